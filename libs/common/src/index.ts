@@ -1,0 +1,8 @@
+export { Grouper } from './grouper.js';
+export { isId, newId } from './ids.js';
+export { log } from './log.js';
+export { Loop } from './loop.js';
+export { invalid, messageOf, notFound, Refusal, unavailable } from './refusal.js';
+export { assertStorable, isStorableText } from './storable.js';
+export { Turns } from './turns.js';
+export { isRecord, validated } from './validated.js';

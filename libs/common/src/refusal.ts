@@ -1,0 +1,31 @@
+interface RefusalExtras {
+  /** The input at fault, as the client spelled it. */
+  field?: string;
+  details?: unknown;
+  retryAfterSeconds?: number;
+}
+
+/** An answer for the client. Each interface (both HTTP APIs, SMTP, the console) gives it its shape. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly extras: RefusalExtras = {},
+  ) {
+    super(message);
+  }
+}
+
+export const invalid = (field: string, message: string, code = 'validation_error') =>
+  new Refusal(422, code, message, { field });
+
+export const notFound = (what: string) => new Refusal(404, 'not_found', `${what} not found`);
+
+export const unavailable = (message: string) =>
+  new Refusal(503, 'application_error', message, { retryAfterSeconds: 1 });
+
+export const messageOf = (error: unknown): string => {
+  if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+};

@@ -1,0 +1,41 @@
+import { resolve } from 'node:path';
+import { flag, oneOf, text, url, wholeNumber, type Environment } from './readers.js';
+
+/** Every setting, read and checked once at start-up. A bad value throws one line that names it. */
+export class Settings {
+  readonly host: string;
+  readonly port: number;
+  readonly workerPort?: number;
+  readonly databaseUrl?: string;
+  readonly databasePoolSize: number;
+  readonly redisUrl?: string;
+  readonly dataDir: string;
+  readonly smtpUrl?: string;
+  readonly smtpConnections: number;
+  readonly smtpIngressPort?: number;
+  readonly printUrl?: string;
+  readonly publicUrl?: string;
+  readonly adminPassword?: string;
+  readonly allowPrivateUrls: boolean;
+  readonly leaseSeconds: number;
+  readonly logLevel: string;
+
+  constructor(env: Environment = process.env) {
+    this.host = text(env, 'HOST') ?? '127.0.0.1';
+    this.port = wholeNumber(env, 'PORT', 0, 65535) ?? 3000;
+    this.workerPort = wholeNumber(env, 'WORKER_PORT', 0, 65535);
+    this.databaseUrl = url(env, 'DATABASE_URL', ['postgres', 'postgresql']);
+    this.databasePoolSize = wholeNumber(env, 'DATABASE_POOL_SIZE', 2, 1000) ?? 10;
+    this.redisUrl = url(env, 'REDIS_URL', ['redis', 'rediss']);
+    this.dataDir = resolve(text(env, 'DATA_DIR') ?? '.sendonce');
+    this.smtpUrl = url(env, 'SMTP_URL', ['smtp', 'smtps', 'file']);
+    this.smtpConnections = wholeNumber(env, 'SMTP_CONNECTIONS', 1, 1000) ?? 20;
+    this.smtpIngressPort = wholeNumber(env, 'SMTP_INGRESS_PORT', 0, 65535);
+    this.printUrl = url(env, 'PRINT_URL', ['file', 'ipp', 'ipps', 'lob']);
+    this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');
+    this.adminPassword = text(env, 'ADMIN_PASSWORD');
+    this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;
+    this.leaseSeconds = wholeNumber(env, 'LEASE_SECONDS', 2, 3600) ?? 15;
+    this.logLevel = oneOf(env, 'LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info';
+  }
+}

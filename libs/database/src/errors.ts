@@ -1,0 +1,33 @@
+import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
+
+function fieldOf(error: unknown, field: 'code' | 'constraint'): string {
+  const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
+  const value = (cause as Record<string, unknown> | null | undefined)?.[field];
+  return typeof value === 'string' ? value : '';
+}
+
+export const violates = (error: unknown, constraint: string) =>
+  fieldOf(error, 'constraint') === constraint;
+
+/** A lock timeout or a deadlock: nothing was stored, and trying again may work. */
+export const isContention = (error: unknown) => ['55P03', '40P01'].includes(fieldOf(error, 'code'));
+
+/** Postgres refused one of the values: SQLSTATE classes 22, 23 and 54. */
+export const isDataError = (error: unknown) => /^(22|23|54)/.test(fieldOf(error, 'code'));
+
+/** Postgres is out of reach, or was: a write that failed this way may or may not have committed. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof QueryRunnerAlreadyReleasedError) return true;
+  if (
+    /^(08|53|57P|25P03|25006|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_))/.test(
+      fieldOf(error, 'code'),
+    )
+  ) {
+    return true;
+  }
+  // pg gives these no code.
+  return (
+    error instanceof Error &&
+    /Connection terminated|timeout exceeded when trying|is not queryable/.test(error.message)
+  );
+}

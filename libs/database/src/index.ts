@@ -1,0 +1,4 @@
+export { Database, type Sql, type Transaction } from './database.js';
+export { DatabaseModule, openDatabase } from './database.module.js';
+export { isContention, isDataError, isOutage, violates } from './errors.js';
+export { migrate } from './migrate.js';
