@@ -3,7 +3,18 @@ import { readFileSync } from 'node:fs';
 const { jsc } = JSON.parse(readFileSync(new URL('.swcrc', import.meta.url), 'utf8'));
 
 // On Node 20 Jest cannot require an ES-only package, so these are compiled to CommonJS too.
-const ES_ONLY = ['@nestjs', 'uuid', 'p-retry', 'is-network-error'];
+const ES_ONLY = [
+  'htmlparser2',
+  'entities',
+  'domhandler',
+  'domutils',
+  'domelementtype',
+  'dom-serializer',
+  '@nestjs',
+  'uuid',
+  'p-retry',
+  'is-network-error',
+];
 
 export default {
   roots: ['apps', 'libs'],

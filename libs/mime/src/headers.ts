@@ -1,0 +1,68 @@
+import { encodeWord, foldLines, quoteString } from 'nodemailer/lib/mime-funcs';
+import type { Mailbox } from './mailbox.js';
+
+const FOLD_AT = 76;
+const WORD_LENGTH = 52;
+const NAME = /^[!-9;-~]{1,76}$/;
+const NOT_PRINTABLE_ASCII = /[^\t -~]/;
+// A line holds 998 characters (RFC 5322) and folds only before a word.
+const UNFOLDABLE = /(?:^|[^ \t])[ \t]{20}|(?:^|[ \t])[^ \t]{900}/;
+
+// These come from the email's own fields. A second copy would change who it is from or how it reads.
+const RESERVED = new Set([
+  'from',
+  'to',
+  'cc',
+  'bcc',
+  'reply-to',
+  'subject',
+  'date',
+  'message-id',
+  'mime-version',
+  'content-type',
+  'content-transfer-encoding',
+  'content-disposition',
+  'content-length',
+  'return-path',
+]);
+
+export const isReservedHeader = (name: string) => RESERVED.has(name.toLowerCase());
+
+/** Why a sender may not add this header, if there is a reason. */
+export function headerFault(name: string, value: string): string | undefined {
+  if (!NAME.test(name)) return 'is not a valid header name';
+  if (isReservedHeader(name)) return 'is set from the fields of the email and cannot be replaced';
+  if (/[\r\n]/.test(value)) return 'must not hold a line break';
+  return undefined;
+}
+
+/** A header whose value is known to be safe as it stands. */
+export function header(name: string, value: string): string {
+  const line = `${name}: ${value}`;
+  return `${line.length <= FOLD_AT ? line : foldLines(line, FOLD_AT)}\r\n`;
+}
+
+/** A sender's own header. ASCII stays as written, since programs read these: URLs, ids, JSON. */
+export function customHeader(name: string, value: string): string {
+  return header(name, canGoPlain(value) ? value : encoded(value));
+}
+
+/** A header for people to read, which decodes to the same text even if it looks encoded. */
+export function textHeader(name: string, text: string): string {
+  return header(name, canGoPlain(text) && !/=\?|^\s|\s$|\s\s|\t/.test(text) ? text : encoded(text));
+}
+
+export function addressHeader(name: string, mailboxes: Mailbox[]): string {
+  return mailboxes.length ? header(name, mailboxes.map(encodeMailbox).join(', ')) : '';
+}
+
+function encodeMailbox({ name, address }: Mailbox): string {
+  if (!name) return address;
+  if (/^\w+(?: \w+)*$/.test(name) && canGoPlain(name)) return `${name} <${address}>`;
+  const quoted = quoteString(name);
+  return `${canGoPlain(quoted) && !/=\?|\s\s/.test(name) ? quoted : encoded(name)} <${address}>`;
+}
+
+const canGoPlain = (text: string) => !NOT_PRINTABLE_ASCII.test(text) && !UNFOLDABLE.test(text);
+
+const encoded = (text: string) => encodeWord(text.replace(/[\r\n]+/g, ' '), 'B', WORD_LENGTH);

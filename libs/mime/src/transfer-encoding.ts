@@ -1,0 +1,49 @@
+import * as quotedPrintable from 'nodemailer/lib/qp';
+
+export interface Encoded {
+  encoding: '7bit' | 'quoted-printable' | 'base64';
+  body: string | Buffer;
+}
+
+const LINE = 76;
+const MAX_LINE = 998;
+
+/**
+ * Text goes as it is where it can. Otherwise mostly Latin text is quoted-printable, because spam
+ * filters mark down base64 that had no need to be, and the rest is base64, which is shorter.
+ */
+export function encodeText(text: string): Encoded {
+  const lines = text.replace(/\r\n?|\n/g, '\r\n');
+  if (is7bit(lines)) return { encoding: '7bit', body: lines };
+  const bytes = Buffer.from(lines);
+  if (bytes.length > lines.length * 1.25) return encodeBytes(bytes);
+  return {
+    encoding: 'quoted-printable',
+    body: quotedPrintable.wrap(quotedPrintable.encode(bytes), LINE),
+  };
+}
+
+/** Base64 in lines, written straight into one buffer so that a large file is not held twice more. */
+export function encodeBytes(bytes: Buffer): Encoded {
+  const length = Math.ceil(bytes.length / 3) * 4;
+  const body = Buffer.allocUnsafe(length + Math.ceil(length / LINE) * 2);
+  const step = (LINE / 4) * 3 * 1024;
+  let at = 0;
+  for (let start = 0; start < bytes.length; start += step) {
+    const block = bytes.toString('base64', start, start + step);
+    at += body.write(block.replace(/.{1,76}/g, '$&\r\n'), at, 'latin1');
+  }
+  return { encoding: 'base64', body };
+}
+
+/** Whether any relay carries this text unchanged: ASCII, in short lines that end in CRLF. */
+export function is7bit(text: string): boolean {
+  if (/[^\t\r\n -~]|\r(?!\n)/.test(text)) return false;
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start);
+    if (end < 0) return text.length - start <= MAX_LINE;
+    if (text[end - 1] !== '\r' || end - 1 - start > MAX_LINE) return false;
+    start = end + 1;
+  }
+  return true;
+}
