@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { buildHeaderValue, detectMimeType, parseHeaderValue } from 'nodemailer/lib/mime-funcs';
+import { buildHeaderValue, parseHeaderValue } from 'nodemailer/lib/mime-funcs';
+import { contentTypeOf } from './content-type.js';
 import { addressHeader, customHeader, header, headerFault, textHeader } from './headers.js';
 import type { Mailbox } from './mailbox.js';
 import { textFromHtml } from './text-from-html.js';
@@ -98,7 +99,7 @@ const textPart = (subtype: string, text: string) =>
   leaf(`Content-Type: text/${subtype}; charset=utf-8\r\n`, encodeText(text));
 
 function filePart({ filename, contentType, contentId, content }: Attachment, shown: string): Part {
-  const type = parseHeaderValue(contentType ?? detectMimeType(filename ?? 'file.bin'));
+  const type = parseHeaderValue(contentTypeOf(filename, contentType));
   const head =
     header('Content-Type', buildHeaderValue(type)) +
     header(

@@ -1,7 +1,7 @@
 import { encodeWord, foldLines, quoteString } from 'nodemailer/lib/mime-funcs';
 import type { Mailbox } from './mailbox.js';
 
-const FOLD_AT = 76;
+const FOLD_AT = 66;
 const WORD_LENGTH = 52;
 const NAME = /^[!-9;-~]{1,76}$/;
 const NOT_PRINTABLE_ASCII = /[^\t -~]/;
@@ -38,8 +38,8 @@ export function headerFault(name: string, value: string): string | undefined {
 
 /** A header whose value is known to be safe as it stands. */
 export function header(name: string, value: string): string {
-  const line = `${name}: ${value}`;
-  return `${line.length <= FOLD_AT ? line : foldLines(line, FOLD_AT)}\r\n`;
+  // Never straight after the colon: some readers then keep the space as part of the value.
+  return `${name}: ${value.length <= FOLD_AT ? value : foldLines(value, FOLD_AT)}\r\n`;
 }
 
 /** A sender's own header. ASCII stays as written, since programs read these: URLs, ids, JSON. */

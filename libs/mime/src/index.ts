@@ -4,3 +4,4 @@ export { headerFault, isReservedHeader } from './headers.js';
 export { formatMailbox, needsSmtpUtf8, parseMailbox } from './mailbox.js';
 export type { Mailbox } from './mailbox.js';
 export { textFromHtml } from './text-from-html.js';
+export { contentTypeOf, isFileType } from './content-type.js';

@@ -30,7 +30,8 @@ class Reader implements TokenizerCallbacks {
   private tag = '';
   private attributes: Record<string, string | undefined> = {};
   private attribute = '';
-  private hidden?: { tag: string; depth: number };
+  /** The element being skipped, and how many of each tag are open inside it. */
+  private hidden?: { tag: string; open: Map<string, number> };
   private link?: { href: string; label: string };
   private preDepth = 0;
   /** The next number of each open list, or 0 where it has bullets. */
@@ -78,12 +79,13 @@ class Reader implements TokenizerCallbacks {
 
   onopentagend() {
     const { tag, attributes } = this;
+    if (this.hidden?.tag === 'p' && BREAKS_AROUND.has(tag)) this.hidden = undefined;
     if (this.hidden) {
-      if (tag === this.hidden.tag) this.hidden.depth++;
+      this.hidden.open.set(tag, (this.hidden.open.get(tag) ?? 0) + 1);
       return;
     }
     if (this.isUnseen()) {
-      if (!VOID.has(tag)) this.hidden = { tag, depth: 1 };
+      if (!VOID.has(tag)) this.hidden = { tag, open: new Map() };
       return;
     }
     this.breakAround(tag);
@@ -109,8 +111,13 @@ class Reader implements TokenizerCallbacks {
 
   private close(tag: string) {
     if (this.hidden) {
-      if (tag === this.hidden.tag && --this.hidden.depth === 0) this.hidden = undefined;
-      return;
+      const open = this.hidden.open.get(tag);
+      // The end of a parent ends the hidden element too, or one missing tag would hide the rest.
+      if (open) {
+        this.hidden.open.set(tag, open - 1);
+        return;
+      }
+      this.hidden = undefined;
     }
     if (tag === 'a') this.endLink();
     else if (tag === 'pre' && this.preDepth) this.preDepth--;

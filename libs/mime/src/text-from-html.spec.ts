@@ -1,0 +1,27 @@
+import { textFromHtml } from './text-from-html.js';
+
+test.each([
+  ['<h1>Hi</h1><p>One\n  <b>t</b>wo</p><p>Three<br>four</p>', 'Hi\n\nOne two\n\nThree\nfour'],
+  ['a &amp; b&nbsp;&lt;c&gt; &#x1F600;', 'a & b <c> 😀'],
+  ['<a href="https://e.test/?a=1&amp;b=2">Sign in</a>.', 'Sign in (https://e.test/?a=1&b=2).'],
+  ['<a href="https://e.test">https://e.test</a> <a href="#top">up</a>', 'https://e.test up'],
+  ['<a href="mailto:a@e.test">a@e.test</a>', 'a@e.test'],
+  ['<a href="https://e.test"><img alt="Logo" src="x"></a>', 'Logo (https://e.test)'],
+  ['<ol><li>a<ul><li>b</ul><li>c</ol>', '1. a\n  - b\n2. c'],
+  ['<table><tr><td>Tea<td>$2<tr><td>Pie<td>$3</table>', 'Tea $2\nPie $3'],
+  ['<title>T</title><style>p{}</style><script>"<p>"</script><!-- c -->Seen', 'Seen'],
+  ['<div style="display: none"><div>Pre</div>view</div>Seen', 'Seen'],
+  ['<p hidden>Preview<p>Seen</p>', 'Seen'],
+  ['<div><span hidden>Preview</div><div>Seen</div>', 'Seen'],
+  ['<pre>a\n  b</pre>', 'a\n  b'],
+  ['1 < 2', '1 < 2'],
+])('%s', (html, text) => {
+  expect(textFromHtml(html)).toBe(text);
+});
+
+test.each(['<div>', '<ul><li>', '<a href="#">', '</b>', ' '])(
+  '%j may repeat without end',
+  (tag) => {
+    expect(textFromHtml(`${tag.repeat(100_000)}deep`)).toMatch(/^[ -]*deep$/);
+  },
+);
