@@ -5,3 +5,4 @@ export { formatMailbox, needsSmtpUtf8, parseMailbox } from './mailbox.js';
 export type { Mailbox } from './mailbox.js';
 export { textFromHtml } from './text-from-html.js';
 export { contentTypeOf, isFileType } from './content-type.js';
+export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
