@@ -1,0 +1,139 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { MultipartFile, MultipartValue } from '@fastify/multipart';
+import type { FastifyRequest } from 'fastify';
+import { parse } from 'secure-json-parse';
+import { assertStorable, invalid, messageOf, Refusal } from '#common';
+
+const MAX_FIELDS = 32;
+const MAX_FIELD_BYTES = 1024 * 1024;
+
+export interface UploadRules {
+  /** The one part that may be a file. */
+  fileField: string;
+  maxBytes: number;
+  /** Fields whose text is JSON: objects, booleans and numbers. */
+  json?: readonly string[];
+}
+
+export interface UploadedFile {
+  path: string;
+  filename: string;
+  bytes: number;
+  sha256: string;
+}
+
+export interface Upload {
+  /** For `validated()`. Like any unreadable body, an unreadable form arrives as its refusal. */
+  fields: unknown;
+  file?: UploadedFile;
+}
+
+/**
+ * Reads a multipart request, with its parts in any order, and keeps its file on disk until `work`
+ * ends. Any other request passes through, with its body as the fields.
+ */
+export async function withUpload<T>(
+  request: FastifyRequest,
+  rules: UploadRules,
+  work: (upload: Upload) => Promise<T>,
+): Promise<T> {
+  if (!request.isMultipart()) return work({ fields: request.body });
+
+  const folder = await mkdtemp(join(tmpdir(), 'sendonce-upload-'));
+  try {
+    const upload = await readForm(request, rules, join(folder, 'file')).catch((error: unknown) => {
+      // Many clients read no answer until they have sent everything.
+      request.raw.unpipe().resume();
+      return { fields: asRefusal(error) };
+    });
+    return await work(upload);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function readForm(
+  request: FastifyRequest,
+  rules: UploadRules,
+  path: string,
+): Promise<Upload> {
+  const declaredBytes = Number(request.headers['content-length']);
+  if (declaredBytes > rules.maxBytes + 2 * MAX_FIELD_BYTES)
+    throw tooLarge(rules.fileField, rules.maxBytes);
+
+  const limits = { parts: MAX_FIELDS, fieldSize: MAX_FIELD_BYTES, fileSize: Infinity };
+  const names = new Set<string>();
+  const fields = new Map<string, unknown>();
+  let file: UploadedFile | undefined;
+  for await (const part of request.parts({ limits })) {
+    const name = part.fieldname;
+    if (names.has(name)) throw invalid(name, `${name} is given twice`);
+    names.add(name);
+    if (part.type === 'file') file = await save(part, rules, path);
+    // A browser sends every input of a form, filled in or not.
+    else if (part.value !== '') fields.set(name, valueOf(part, rules));
+  }
+  const body = Object.fromEntries(fields);
+  assertStorable(body);
+  return { fields: body, file };
+}
+
+function valueOf({ fieldname: name, value, valueTruncated }: MultipartValue, rules: UploadRules) {
+  if (name === rules.fileField) {
+    throw invalid(name, `${name} must be a file; with curl, write -F ${name}=@path`);
+  }
+  if (valueTruncated) throw tooLarge(name, MAX_FIELD_BYTES);
+  if (typeof value !== 'string' || !rules.json?.includes(name)) return value;
+  try {
+    return parse(value) as unknown;
+  } catch {
+    throw invalid(name, `${name} must be valid JSON`);
+  }
+}
+
+async function save(part: MultipartFile, { fileField, maxBytes }: UploadRules, path: string) {
+  if (part.fieldname !== fileField) {
+    throw invalid(
+      part.fieldname,
+      `${part.fieldname} cannot be a file: send the file as ${fileField}`,
+    );
+  }
+  const hash = createHash('sha256');
+  let bytes = 0;
+  await pipeline(
+    part.file,
+    async function* (chunks: AsyncIterable<Buffer>) {
+      for await (const chunk of chunks) {
+        if ((bytes += chunk.length) > maxBytes) throw tooLarge(fileField, maxBytes);
+        hash.update(chunk);
+        yield chunk;
+      }
+    },
+    createWriteStream(path),
+  );
+  if (!part.filename && bytes === 0) return undefined;
+  const filename = part.filename ? part.filename.toWellFormed().replace(/\p{Cc}/gu, '') : '';
+  return {
+    path,
+    filename: filename.slice(0, 255).toWellFormed(),
+    bytes,
+    sha256: hash.digest('hex'),
+  };
+}
+
+const tooLarge = (field: string, maxBytes: number) =>
+  new Refusal(413, 'payload_too_large', `${field} is over the limit of ${maxBytes / 2 ** 20} MB`, {
+    field,
+  });
+
+function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  // The disk is the only part of this that is ours to answer for.
+  if (error instanceof Error && 'syscall' in error && error.syscall !== 'read') throw error;
+  return new Refusal(400, 'validation_error', `The form cannot be read: ${messageOf(error)}`);
+}
