@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 
 const { jsc } = JSON.parse(readFileSync(new URL('.swcrc', import.meta.url), 'utf8'));
 
@@ -17,8 +18,7 @@ const ES_ONLY = [
   'is-network-error',
 ];
 
-export default {
-  roots: ['apps', 'libs'],
+const shared = {
   testMatch: ['**/*.spec.ts'],
   transform: { '\\.[jt]s$': ['@swc/jest', { swcrc: false, jsc, module: { type: 'commonjs' } }] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_ONLY.join('|')})/)`],
@@ -26,4 +26,23 @@ export default {
     '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
+};
+
+const againstProcesses = (name) => ({
+  ...shared,
+  displayName: name,
+  roots: [`test/${name}`],
+  globalSetup: './test/support/global-setup.js',
+  globalTeardown: './test/support/global-teardown.js',
+});
+
+export default {
+  testTimeout: 60_000,
+  // These tests mostly wait on other processes, so even two cores can run two files at once.
+  maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  projects: [
+    { ...shared, displayName: 'unit', roots: ['apps', 'libs'] },
+    againstProcesses('e2e'),
+    againstProcesses('system'),
+  ],
 };

@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+
+/** Tells a process from a later one that was given the same id. Undefined once it has ended. */
+function birthOf(pid: number): string | undefined {
+  try {
+    if (process.platform !== 'linux') {
+      const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+      return execFileSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env });
+    }
+    // After the name in brackets come the state and, 19 fields on, the ticks from boot to birth.
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .replace(/^.*\) /s, '')
+      .split(' ');
+    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    return fields[0] === 'Z' ? undefined : `${boot} ${String(fields[19])}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file's own path is part of it, so that a copy of a folder claims no process. */
+const recordOf = (file: string, pid: number, birth = '') =>
+  [pid, birth, realpathSync(file)].join('\n');
+
+export function writePidFile(file: string, pid: number): void {
+  writeFileSync(file, '');
+  writeFileSync(file, recordOf(file, pid, birthOf(pid)));
+}
+
+/** The process that the file names, if that very process is still running. */
+export function runningPid(file: string): number | undefined {
+  try {
+    const record = readFileSync(file, 'utf8');
+    const pid = parseInt(record);
+    const birth = birthOf(pid);
+    return birth !== undefined && record === recordOf(file, pid, birth) ? pid : undefined;
+  } catch (error) {
+    if (existsSync(file)) throw error;
+    return undefined;
+  }
+}

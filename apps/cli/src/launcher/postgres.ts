@@ -1,0 +1,103 @@
+import { execFileSync, type StdioOptions } from 'node:child_process';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Child } from './child.js';
+import { LOOPBACK } from './free-port.js';
+import { PrivateServer } from './private-server.js';
+import { locate, POSTGRES } from './programs.js';
+import { unprivilegedUser } from './user.js';
+
+const SETTINGS = {
+  listen_addresses: LOOPBACK,
+  // A socket's path is limited to about 100 bytes, and DATA_DIR is not.
+  unix_socket_directories: '',
+  // Statements and their details hold addresses and keys.
+  log_min_error_statement: 'panic',
+  log_error_verbosity: 'terse',
+  log_checkpoints: 'off',
+};
+
+export class PrivatePostgres extends PrivateServer {
+  readonly name = 'Postgres';
+  protected readonly stopSignal = 'SIGINT';
+  private readonly user = unprivilegedUser();
+  private program = '';
+
+  constructor(
+    folder: string,
+    password: string,
+    private readonly settings: Record<string, string> = {},
+  ) {
+    super(folder, password);
+  }
+
+  get url(): string {
+    return `postgres://sendonce:${this.password}@${LOOPBACK}:${this.port}/postgres`;
+  }
+
+  protected async prepare(): Promise<void> {
+    const versionFile = join(this.folder, 'data', 'PG_VERSION');
+    const made = fs.existsSync(versionFile);
+    const major = made ? Number(fs.readFileSync(versionFile, 'utf8')) : undefined;
+    this.program ||= await locate(POSTGRES, { major, user: this.user });
+    this.handOver(this.folder);
+    if (!made) await this.initialize();
+    // Its owner has ended, but Postgres would take any process with the same id for that owner.
+    fs.rmSync(join(this.folder, 'data', 'postmaster.pid'), { force: true });
+  }
+
+  protected spawn(log: number): Child {
+    const settings = Object.entries({ ...SETTINGS, ...this.settings, port: this.port });
+    const args = settings.flatMap(([name, value]) => ['-c', `${name}=${value}`]);
+    return this.run(this.program, ['-D', this.inside('data'), ...args], log);
+  }
+
+  /** Made under another name, so that an interrupted first run leaves no half-made database. */
+  private async initialize(): Promise<void> {
+    const draft = fs.mkdtempSync(join(this.folder, 'draft-'));
+    const inDraft = (name: string) => this.inside(`${draft.slice(this.folder.length + 1)}/${name}`);
+    try {
+      fs.writeFileSync(join(draft, 'password'), this.password);
+      this.handOver(draft);
+      const args = ['--username=sendonce', '--auth=scram-sha-256', '--encoding=UTF8'];
+      args.push(`--pgdata=${inDraft('data')}`, `--pwfile=${inDraft('password')}`);
+      // The C locale alone would not fold the case of "É" in a search.
+      args.push('--locale=C', `--lc-ctype=${process.platform === 'linux' ? 'C' : 'en_US'}.UTF-8`);
+      if (this.settings.fsync === 'off') args.push('--no-sync');
+      const initdb = this.run(join(dirname(this.program), 'initdb'), args, 'pipe');
+      initdb.process.stdout?.resume();
+      const errors = initdb.process.stderr ? await text(initdb.process.stderr) : '';
+      const ended = await initdb.ended;
+      if (initdb.process.exitCode !== 0) {
+        throw new Error(`Cannot create the database: ${errors.split('\n')[0] || ended}`);
+      }
+      fs.renameSync(join(draft, 'data'), join(this.folder, 'data'));
+    } finally {
+      fs.rmSync(draft, { recursive: true, force: true });
+    }
+  }
+
+  private handOver(folder: string): void {
+    if (!this.user || fs.statSync(folder).uid === this.user.uid) return;
+    execFileSync('chown', ['-R', `${this.user.uid}:${this.user.gid}`, folder]);
+  }
+
+  /**
+   * Postgres's user may not pass through the folders above its own (DATA_DIR is owner-only, and so
+   * is /root), so it reaches that folder through a descriptor that root opened.
+   */
+  private inside(name: string): string {
+    return join(this.user ? '/proc/self/fd/3' : this.folder, name);
+  }
+
+  private run(program: string, args: string[], output: number | 'pipe'): Child {
+    const folder = fs.openSync(this.folder, 'r');
+    const stdio: StdioOptions = ['ignore', output, output, folder];
+    const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
+    const { user, stopSignal } = this;
+    const child = new Child(program, args, { ...user, cwd: '/', env, stdio, stopSignal });
+    fs.closeSync(folder);
+    return child;
+  }
+}

@@ -1,0 +1,114 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+
+/** A TCP proxy in front of a loopback server. `url` is the target's, with the proxy's port. */
+export class TcpProxy {
+  #links = new Set();
+  #traps = [];
+  #stalled = false;
+  #refusing = false;
+
+  async start(targetUrl) {
+    const url = new URL(targetUrl);
+    const target = { host: url.hostname, port: Number(url.port), noDelay: true };
+    this.server = createServer({ noDelay: true }, (client) => this.#link(client, target));
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+    url.port = this.port = this.server.address().port;
+    this.url = url.href;
+    return this;
+  }
+
+  /** Closes every open connection. New ones work. */
+  drop() {
+    for (const link of this.#links) link.close();
+  }
+
+  /** Closes every connection, new ones too, until `restore`. */
+  refuse() {
+    this.#refusing = true;
+    this.drop();
+  }
+
+  /** Keeps connections open and passes nothing, until `restore`. */
+  stall() {
+    this.#stalled = true;
+    for (const link of this.#links) link.pause();
+  }
+
+  restore() {
+    this.#stalled = this.#refusing = false;
+    this.#traps = [];
+    for (const link of this.#links) link.resume();
+  }
+
+  /** The next statement that matches never reaches the server, and its connection closes. */
+  cutBefore(pattern) {
+    return this.#trap(pattern, 'before', 'close');
+  }
+
+  /** The server runs the next statement that matches; the connection closes in place of a reply. */
+  cutAfter(pattern) {
+    return this.#trap(pattern, 'after', 'close');
+  }
+
+  /** Holds back the next statement that matches, until `restore`. */
+  stallBefore(pattern) {
+    return this.#trap(pattern, 'before', 'pause');
+  }
+
+  /** The server runs the next statement that matches; its reply is held back until `restore`. */
+  stallAfter(pattern) {
+    return this.#trap(pattern, 'after', 'pause');
+  }
+
+  async stop() {
+    this.drop();
+    await new Promise((resolve) => this.server.close(resolve));
+  }
+
+  #trap(pattern, when, action) {
+    const matches = (text) =>
+      typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text);
+    return new Promise((sprung) => this.#traps.push({ matches, when, action, sprung }));
+  }
+
+  #link(client, target) {
+    if (this.#refusing) return client.destroy();
+    const server = connect(target);
+    const both = (method) => () => [client, server].forEach((socket) => socket[method]());
+    const link = { close: both('destroy'), pause: both('pause'), resume: both('resume') };
+    this.#links.add(link);
+
+    const spring = (trap, socket, chunk) => {
+      link[trap.action]();
+      if (trap.action === 'pause') socket.unshift(chunk);
+      trap.sprung();
+    };
+    let awaitingReply;
+    client.on('data', (chunk) => {
+      const index = this.#traps.findIndex(({ matches }) => matches(chunk.toString('latin1')));
+      const [trap] = index < 0 ? [] : this.#traps.splice(index, 1);
+      if (trap?.when === 'before') return spring(trap, client, chunk);
+      awaitingReply ??= trap;
+      server.write(chunk);
+    });
+    server.on('data', (chunk) => {
+      const trap = awaitingReply;
+      awaitingReply = undefined;
+      if (trap) spring(trap, server, chunk);
+      else client.write(chunk);
+    });
+    for (const [socket, other] of [
+      [client, server],
+      [server, client],
+    ]) {
+      socket.on('error', link.close).on('close', () => {
+        other.destroySoon();
+        this.#links.delete(link);
+      });
+    }
+    if (this.#stalled) link.pause();
+  }
+}
+
+export const startProxy = (targetUrl) => new TcpProxy().start(targetUrl);
