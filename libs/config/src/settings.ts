@@ -14,6 +14,7 @@ export class Settings {
   readonly smtpConnections: number;
   readonly smtpIngressPort?: number;
   readonly printUrl?: string;
+  readonly fontDir?: string;
   readonly publicUrl?: string;
   readonly adminPassword?: string;
   readonly allowPrivateUrls: boolean;
@@ -32,6 +33,7 @@ export class Settings {
     this.smtpConnections = wholeNumber(env, 'SMTP_CONNECTIONS', 1, 1000) ?? 20;
     this.smtpIngressPort = wholeNumber(env, 'SMTP_INGRESS_PORT', 0, 65535);
     this.printUrl = url(env, 'PRINT_URL', ['file', 'ipp', 'ipps', 'lob']);
+    this.fontDir = text(env, 'FONT_DIR');
     this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');
     this.adminPassword = text(env, 'ADMIN_PASSWORD');
     this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;

@@ -1,0 +1,15 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+@Entity('letter_assets')
+export class LetterAsset {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('uuid') accountId!: string;
+  @Column('text') kind!: 'letterhead' | 'image';
+  @Column('text') name!: string;
+  @Column('bytea', { select: false }) bytes!: Buffer;
+  @Column('double precision') width!: number;
+  @Column('double precision') height!: number;
+  @Column('integer') pageCount!: number;
+  @Column('timestamptz') createdAt!: Date;
+  @Column('timestamptz', { nullable: true }) deletedAt!: Date | null;
+}

@@ -1,0 +1,79 @@
+import { imageSize } from 'image-size';
+import { cleanText } from './direction.js';
+import { Unprintable } from './fault.js';
+import type { Fonts } from './fonts.js';
+import type { AssetSize } from './job.js';
+import { imageOf } from './markdown.js';
+import { Merge } from './merge.js';
+import type { Typst } from './typst.js';
+
+const MAX_MEGAPIXELS = 16;
+const IMAGE = /!\[[^[\]]*\]\(\s*([^\s()]*)\s*(?:["']([^"'()]*)["'])?/g;
+
+/** Finds what is wrong with a body whoever it is sent to, in every branch of its conditions. */
+export function inspectBody(given: string, fonts: Fonts) {
+  const body = cleanText(given);
+  const { fields } = new Merge(body);
+  const images: { id: string; line: number }[] = [];
+  body.split('\n').forEach((text, at) => {
+    try {
+      fonts.assertPrintable(text.replaceAll('\t', ' '), 'the text');
+      for (const [, source = '', title = ''] of text.matchAll(IMAGE)) {
+        images.push({ id: imageOf(source, title).image, line: at + 1 });
+      }
+    } catch (error) {
+      throw error instanceof Unprintable
+        ? new Unprintable(`${error.message} (line ${at + 1})`)
+        : error;
+    }
+  });
+  return { fields, images };
+}
+
+function orRefuse<T>(fault: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Unprintable(`${fault}: ${(error as Error).message}`);
+  }
+}
+
+/** Prints the file once, so that a fault in it shows now and not in a campaign. */
+function trial(typst: Typst, bytes: Buffer, format: string, page = 1) {
+  const document = typst.compile('asset.typ', { asset: bytes }, { format, page: String(page) });
+  typst.pdfOf(document);
+  return typst.answerOf(document) as { width: number; height: number };
+}
+
+export function inspectLetterhead(bytes: Buffer, typst: Typst): AssetSize {
+  const size = orRefuse('It is not a PDF that can be printed', () => trial(typst, bytes, 'pdf'));
+  const pageAt = (page: number) =>
+    orRefuse(`Page ${page} cannot be printed`, () => {
+      try {
+        return trial(typst, bytes, 'pdf', page);
+      } catch (error) {
+        if (/does not exist/.test((error as Error).message)) return null;
+        throw error;
+      }
+    });
+  const second = pageAt(2);
+  if (second && pageAt(3)) throw new Unprintable('It has more than two pages');
+  if (second && Math.abs(second.width - size.width) + Math.abs(second.height - size.height) > 1) {
+    throw new Unprintable('Its two pages differ in size');
+  }
+  return { ...size, pageCount: second ? 2 : 1 };
+}
+
+export function inspectImage(bytes: Buffer, typst: Typst): AssetSize {
+  const fault = 'It is not a PNG or JPEG image';
+  const { type = '', width, height, orientation = 1 } = orRefuse(fault, () => imageSize(bytes));
+  if (type !== 'png' && type !== 'jpg') throw new Unprintable(fault);
+  if (width * height > MAX_MEGAPIXELS * 1e6) {
+    throw new Unprintable(`It has more than ${MAX_MEGAPIXELS} megapixels`);
+  }
+  orRefuse('It is damaged', () => trial(typst, bytes, type));
+  // A phone stores an upright photo on its side, with a note to turn it.
+  return orientation > 4
+    ? { width: height, height: width, pageCount: 1 }
+    : { width, height, pageCount: 1 };
+}

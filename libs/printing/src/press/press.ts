@@ -1,0 +1,186 @@
+import type { NodeTypstDocument } from '@myriaddreamin/typst-ts-node-compiler';
+import type { Layout, LetterFault, Paper, Rendered } from '../letter.js';
+import { fitAddress, type AddressBlock } from './address-block.js';
+import { Body } from './body.js';
+import { Unprintable } from './fault.js';
+import { Fonts } from './fonts.js';
+import { BODY_SIZE, GEOMETRY } from './geometry.js';
+import { inspectBody, inspectImage, inspectLetterhead } from './inspect.js';
+import type { Job } from './job.js';
+import { pixelsOf, qrCodeOf } from './qr.js';
+import { Typst } from './typst.js';
+
+/** The most that a print service will fold into one envelope. */
+const MAX_PAGES = 60;
+const RECIPIENT_SIZES = [10, 9.5, 9, 8.5, 8];
+
+interface Composed {
+  id: string;
+  abroad: boolean;
+  blocks: number[];
+  address: AddressBlock | null;
+  /** Where its pixels start in the file of codes, and how many make a side. */
+  qr: [number, number] | null;
+}
+
+/** Makes letters. Every method blocks its thread, so the apps reach it through `Presses`. */
+export class Press {
+  private readonly fonts: Fonts;
+  private readonly typst: Typst;
+
+  constructor(fontDir?: string) {
+    this.fonts = new Fonts(fontDir);
+    this.typst = new Typst(this.fonts.files);
+  }
+
+  render(job: Job): Rendered {
+    const { document, ...layout } = this.layOut(job, true);
+    return { ...layout, pdf: document && this.typst.pdfOf(document) };
+  }
+
+  measure(job: Job): Layout {
+    const { letters, faults, pageCount } = this.layOut(job, false);
+    return { letters, faults, pageCount };
+  }
+
+  inspectBody(body: string) {
+    return inspectBody(body, this.fonts);
+  }
+
+  inspectSender({ sender, paper }: Pick<Job, 'sender' | 'paper'>): void {
+    this.sendersOf(sender, paper);
+  }
+
+  inspectLetterhead(bytes: Buffer) {
+    return inspectLetterhead(bytes, this.typst);
+  }
+
+  inspectImage(bytes: Buffer) {
+    return inspectImage(bytes, this.typst);
+  }
+
+  tidy(): void {
+    this.typst.forget();
+  }
+
+  private layOut(job: Job, drawing: boolean): Layout & { document: NodeTypstDocument | null } {
+    const reasons = new Map<string, string>();
+    const { composed, shared, files } = this.compose(job, drawing, reasons);
+    const typeset = (letters: Composed[], flowing: boolean) => {
+      const data = Buffer.from(JSON.stringify({ ...shared, flowing, letters }));
+      return this.typst.compile('letter.typ', { ...files, 'job.json': data });
+    };
+    const sheetsOf = (pages: number) => (job.duplex ? pages + (pages % 2) : pages);
+
+    // Asking Typst where each letter ends makes it lay the file out twice. Most letters are one
+    // page long, which the file's page count alone can prove.
+    const countPages = (letters: Composed[]) => {
+      if (letters.length === 0) return { document: null, counts: [] };
+      if (typeset(letters.slice(0, 1), false).numOfPages === sheetsOf(1)) {
+        const document = typeset(letters, false);
+        if (document.numOfPages === letters.length * sheetsOf(1)) {
+          return { document, counts: letters.map(() => 1) };
+        }
+      }
+      const document = typeset(letters, true);
+      return { document, counts: this.typst.answerOf(document) as number[] };
+    };
+
+    let kept = composed;
+    let { document, counts } = countPages(kept);
+    if (counts.some((pages) => pages > MAX_PAGES)) {
+      kept = composed.filter(({ id }, at) => {
+        if ((counts[at] ?? 0) <= MAX_PAGES) return true;
+        reasons.set(id, `The letter is longer than ${MAX_PAGES} pages`);
+        return false;
+      });
+      ({ document, counts } = countPages(kept));
+    }
+
+    let pageCount = 0;
+    const letters = kept.map(({ id }, at) => {
+      const letter = { id, firstPage: pageCount + 1, pageCount: counts[at] ?? 0 };
+      pageCount += sheetsOf(letter.pageCount);
+      return letter;
+    });
+    // One wrong count would put every later letter into someone else's envelope.
+    if (pageCount !== (document?.numOfPages ?? 0)) throw new Error('The pages do not add up');
+    const faults = job.letters.flatMap(({ id }): LetterFault[] => {
+      const reason = reasons.get(id);
+      return reason ? [{ id, reason }] : [];
+    });
+    return { letters, faults, pageCount, document };
+  }
+
+  private compose(job: Job, drawing: boolean, reasons: Map<string, string>) {
+    const geometry = GEOMETRY[job.paper];
+    const window = { what: 'the address', area: geometry.recipient, sizes: RECIPIENT_SIZES };
+    const body = new Body(job.body, geometry, job.images, this.fonts);
+    const composed: Composed[] = [];
+    const codes: Buffer[] = [];
+    let codeBytes = 0;
+    let senders: ReturnType<Press['sendersOf']> | undefined;
+
+    for (const letter of job.letters) {
+      try {
+        senders ??= this.sendersOf(job.printAddresses ? job.sender : null, job.paper);
+        const address = job.printAddresses ? fitAddress(letter.address, window, this.fonts) : null;
+        const blocks = body.blocksFor(letter.fields);
+        const code = letter.qrUrl ? qrCodeOf(letter.qrUrl) : null;
+        // Neither an address nor a code moves the body, so a page count needs neither.
+        const qr: Composed['qr'] = code && drawing ? [codeBytes, code.size] : null;
+        if (code && drawing) codeBytes += codes[codes.push(pixelsOf(code)) - 1]?.length ?? 0;
+        composed.push({
+          id: letter.id,
+          abroad: letter.abroad,
+          blocks,
+          address: drawing ? address : null,
+          qr,
+        });
+      } catch (error) {
+        if (!(error instanceof Unprintable)) throw error;
+        reasons.set(letter.id, error.message);
+      }
+    }
+
+    const files: Record<string, Buffer> = { codes: Buffer.concat(codes) };
+    for (const { id, bytes } of job.images) files[id] = bytes;
+    if (job.letterhead) files['letterhead.pdf'] = job.letterhead.bytes;
+    const shared = {
+      geometry,
+      fonts: this.fonts.names,
+      size: BODY_SIZE,
+      duplex: job.duplex,
+      letterheadPages: job.letterhead?.pageCount ?? 0,
+      blocks: body.blocks,
+      senders,
+    };
+    return { composed, shared, files };
+  }
+
+  private sendersOf(sender: Job['sender'], paper: Paper) {
+    return (
+      sender && {
+        home: this.senderOf(sender.home, paper),
+        abroad: this.senderOf(sender.abroad, paper),
+      }
+    );
+  }
+
+  private senderOf(lines: string[], paper: Paper) {
+    const fitting = { what: 'the return address', area: GEOMETRY[paper].sender };
+    // DIN 5008 wants it as one small line above the recipient.
+    if (paper === 'a4') {
+      const block = fitAddress(
+        [lines.join(' · ')],
+        { ...fitting, sizes: [7.5, 7, 6.5, 6] },
+        this.fonts,
+      );
+      return { ...block, masthead: lines };
+    }
+    return {
+      ...fitAddress(lines, { ...fitting, sizes: [9, 8.5, 8, 7.5, 7] }, this.fonts),
+      masthead: null,
+    };
+  }
+}

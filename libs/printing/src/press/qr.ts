@@ -1,0 +1,32 @@
+import { correction, generate, mode, type Bitmap2D } from 'lean-qr';
+import { toPngBuffer } from 'lean-qr/extras/node_export';
+import { Unprintable } from './fault.js';
+
+/** A longer link gives modules too small for a phone to read from an inch of paper. */
+export const MAX_QR_URL_BYTES = 600;
+
+/** Scoring all eight masks costs more than the rest of a letter, and any of them is valid. */
+const MASK = 2;
+
+export function qrCodeOf(url: string): Bitmap2D {
+  if (Buffer.byteLength(url) > MAX_QR_URL_BYTES) {
+    throw new Unprintable(`The link for the QR code is longer than ${MAX_QR_URL_BYTES} bytes`);
+  }
+  const data = /^[ -~]*$/.test(url) ? mode.bytes(Buffer.from(url)) : mode.utf8(url);
+  return generate(data, { minCorrectionLevel: correction.M, mask: MASK });
+}
+
+/** One grey byte a module. Typst places such a picture far faster than it draws squares. */
+export function pixelsOf(code: Bitmap2D): Buffer {
+  const { size } = code;
+  const pixels = Buffer.allocUnsafe(size * size);
+  for (let y = 0; y < size; y++) {
+    for (let x = 0; x < size; x++) pixels[y * size + x] = code.get(x, y) ? 0 : 255;
+  }
+  return pixels;
+}
+
+export function qrPng(url: string): Buffer {
+  const code = generate(url, { minCorrectionLevel: correction.M });
+  return Buffer.from(toPngBuffer(code, { scale: 16, off: [255, 255, 255] }));
+}
