@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { buildHeaderValue, parseHeaderValue } from 'nodemailer/lib/mime-funcs';
 import { contentTypeOf } from './content-type.js';
-import { addressHeader, customHeader, header, headerFault, textHeader } from './headers.js';
+import {
+  addressHeader,
+  customHeader,
+  dateHeader,
+  header,
+  headerFault,
+  textHeader,
+} from './headers.js';
 import type { Mailbox } from './mailbox.js';
 import { textFromHtml } from './text-from-html.js';
 import { encodeBytes, encodeText, is7bit } from './transfer-encoding.js';
@@ -55,7 +62,7 @@ function headOf(message: Message): string {
     addressHeader('Cc', message.cc) +
     addressHeader('Reply-To', message.replyTo) +
     textHeader('Subject', message.subject) +
-    `Date: ${message.date.toUTCString().replace('GMT', '+0000')}\r\n` +
+    dateHeader(message.date) +
     `Message-ID: ${bracketed(message.messageId)}\r\n`;
   for (const [name, value] of Object.entries(message.headers)) {
     if (!headerFault(name, '')) head += customHeader(name, value);

@@ -52,6 +52,9 @@ export function textHeader(name: string, text: string): string {
   return header(name, canGoPlain(text) && !/=\?|^\s|\s$|\s\s|\t/.test(text) ? text : encoded(text));
 }
 
+export const dateHeader = (date: Date) =>
+  header('Date', date.toUTCString().replace('GMT', '+0000'));
+
 export function addressHeader(name: string, mailboxes: Mailbox[]): string {
   return mailboxes.length ? header(name, mailboxes.map(encodeMailbox).join(', ')) : '';
 }

@@ -6,3 +6,4 @@ export type { Mailbox } from './mailbox.js';
 export { textFromHtml } from './text-from-html.js';
 export { contentTypeOf, isFileType } from './content-type.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
+export { Submission, type Summary } from './submission.js';
