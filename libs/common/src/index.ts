@@ -6,3 +6,4 @@ export { invalid, messageOf, notFound, Refusal, unavailable } from './refusal.js
 export { assertStorable, isStorableText } from './storable.js';
 export { Turns } from './turns.js';
 export { isRecord, validated } from './validated.js';
+export { nestLogger } from './nest-logger.js';

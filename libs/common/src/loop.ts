@@ -11,7 +11,7 @@ export class Loop {
   /** `runOnce` answers true when more work is waiting, to go again at once. */
   constructor(
     private readonly name: string,
-    private readonly everyMs: number,
+    public everyMs: number,
     private readonly runOnce: () => Promise<unknown>,
   ) {}
 

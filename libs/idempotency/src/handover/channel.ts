@@ -60,7 +60,7 @@ export type Outcome<Progress = unknown> = Finding<Progress> &
 /** What a kind of mail supplies to be handed over under leases. */
 export interface Channel<Progress = unknown, Mark = unknown> {
   readonly name: ChannelName;
-  /** How many rows recovery may hold at once, over all lanes and for one. */
+  /** How many rows a worker holds at once, over all lanes and for one. Keep `perLane` the smaller. */
   readonly capacity: { total: number; perLane: number };
 
   /**
@@ -71,6 +71,9 @@ export interface Channel<Progress = unknown, Mark = unknown> {
 
   /** Stores what must commit with outcomes, such as webhook events. May give an after-commit step. */
   recordAlongside?(tx: Transaction, alongside: unknown[]): Promise<(() => void) | undefined>;
+
+  /** Reasons why parts of these rows failed although the row was sent, for Bull Board to show. */
+  faultsWithin?(ids: string[]): Promise<string[]>;
 
   /** Why nothing can be handed over just now. While it says so, rows stay queued. */
   trouble?(): string | undefined;

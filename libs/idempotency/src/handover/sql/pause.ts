@@ -1,0 +1,18 @@
+import type { Sql } from '#database';
+import type { ChannelName } from '../channel.js';
+
+/** The switch lives in Postgres and is checked by each claim and mark, so losing Redis cannot undo it. */
+export async function setPaused(sql: Sql, channel: ChannelName, paused: boolean): Promise<void> {
+  await sql.query(
+    paused
+      ? 'INSERT INTO paused_channels SELECT $1 WHERE commit_durably(10000) ON CONFLICT DO NOTHING'
+      : 'DELETE FROM paused_channels WHERE channel = $1',
+    [channel],
+  );
+}
+
+export async function isPaused(sql: Sql, channel: ChannelName): Promise<boolean> {
+  return (
+    (await sql.query('SELECT 1 FROM paused_channels WHERE channel = $1', [channel])).length > 0
+  );
+}

@@ -1,0 +1,27 @@
+import { historyWith } from './history.js';
+
+/**
+ * The holder may record. So may whoever made the mark, however late, since it alone saw the answer:
+ * that turns `unknown` into the truth, unless a person or a later mark has moved the row on.
+ */
+export const RECORD_OUTCOME = `
+  UPDATE handovers SET
+    state = change.state,
+    due_at = CASE WHEN change.state = 'queued' AND change."delayMs" > 0
+      THEN now() + change."delayMs" * interval '1 ms' ELSE due_at END,
+    lease_token = NULL,
+    lease_until = CASE WHEN change.state = 'handing_over'
+      THEN now() + change."delayMs" * interval '1 ms' END,
+    mark = CASE WHEN change.state NOT IN ('queued', 'canceled') THEN handovers.mark END,
+    mark_token = CASE WHEN change.state IN ('handing_over', 'unknown')
+      THEN nullif(mark_token, change.token) END,
+    progress = coalesce(change.progress, handovers.progress),
+    detail = coalesce(change.detail, handovers.detail),
+    history = CASE WHEN change.detail IS NULL THEN history
+      ELSE ${historyWith('change.state', 'change.detail')} END,
+    updated_at = now()
+  FROM change
+  WHERE change.state IS NOT NULL AND handovers.id = ANY ($3) AND handovers.id = change.id
+    AND (lease_token = change.token
+      OR (mark_token = change.token AND change.state NOT IN ('handing_over', 'unknown')))
+  RETURNING change.position`;

@@ -1,0 +1,148 @@
+import { Injectable } from '@nestjs/common';
+import { hash } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
+import { Grouper, log, newId, Refusal } from '#common';
+import { Database, isContention, type Transaction } from '#database';
+import { Tallies } from '../tallies/tallies.js';
+import { Gate } from './gate.js';
+import type { Answer, KeyBid, KeyedRequest, KeyPolicy, KeyScope, Receipt } from './key.js';
+import { Patience } from './patience.js';
+import { deleteKeyIfExpired } from './sql/delete-expired-keys.js';
+import { findKeys, type StoredKey } from './sql/find-keys.js';
+import { insertKeys, keysAsJson } from './sql/insert-keys.js';
+
+/** Validates the request and commits it with its bid. Undefined means that the key was taken. */
+type Store = (bid: KeyBid) => Promise<Receipt | undefined>;
+
+const firstAnswer = ({ resourceIds, response }: Receipt): Answer => ({
+  resourceIds,
+  response,
+  replayed: false,
+  mismatch: false,
+});
+
+/** Runs each request at most once per key. The unique index in Postgres is the only judge. */
+@Injectable()
+export class Idempotency {
+  /** Keys being stored by this process. Without Redis, this keeps duplicates off the pool. */
+  private readonly storing = new Set<string>();
+  private readonly lookups = new Grouper((scopes: KeyScope[]) => findKeys(this.db, scopes));
+
+  constructor(
+    private readonly db: Database,
+    private readonly gate: Gate,
+    private readonly tallies: Tallies,
+  ) {}
+
+  /** `store` does all validation too, because a replay is due even when its body is invalid. */
+  async once(policy: KeyPolicy, request: KeyedRequest, store: Store): Promise<Answer> {
+    const key = request.keyHeader === undefined ? undefined : policy.readKey(request.keyHeader);
+    const bid: KeyBid = {
+      requestId: newId(),
+      accountId: request.account.id,
+      route: policy.route,
+      lifeSeconds: policy.lifeSeconds,
+      patience: new Patience(),
+      key: key ?? null,
+      fingerprint:
+        key === undefined ? null : hash('sha256', stringify(request.body) ?? '', 'base64'),
+    };
+    if (key !== undefined) return this.contend(request, bid, key, store);
+
+    const receipt = await store(bid);
+    if (!receipt) throw new Error('A request without a key cannot lose it');
+    return firstAnswer(receipt);
+  }
+
+  /**
+   * For work too large to share a statement: the key and `work` commit in one transaction. The key
+   * goes in first, so a duplicate that slips past the gate never starts the work.
+   */
+  onceInTransaction(
+    policy: KeyPolicy,
+    request: KeyedRequest,
+    resourceIds: string[],
+    work: (tx: Transaction, requestId: string) => Promise<void>,
+  ): Promise<Answer> {
+    const receipt = { resourceIds, response: null };
+    return this.once(policy, { ...request, lookFirst: true }, (bid) =>
+      this.db.transaction(async (tx) => {
+        const won = await tx.query(insertKeys(), [keysAsJson([{ bid, receipt }])]);
+        if (won.length === 0) return undefined;
+        // The short lock timeout was for the key alone.
+        await tx.query('SELECT commit_durably(10000)');
+        await work(tx, bid.requestId);
+        return receipt;
+      }),
+    );
+  }
+
+  private async contend(request: KeyedRequest, bid: KeyBid, key: string, store: Store) {
+    const scope = { accountId: bid.accountId, route: bid.route, key };
+    const name = `${bid.accountId}:${bid.route}:${key}`;
+    const { patience } = bid;
+    let entered = false;
+    let found: Receipt | StoredKey | undefined;
+    try {
+      for (;;) {
+        const gate = await this.gate.enter(name, bid.requestId);
+        entered ||= gate === 'entered';
+        if (gate === 'used' || request.lookFirst || patience.hasWaited)
+          found = await this.find(scope);
+        if (!found && gate !== 'held' && !this.storing.has(name)) {
+          found = await this.tryToWin(name, scope, () => store(bid));
+        }
+        if (found) break;
+        await patience.wait();
+      }
+    } finally {
+      if (entered) this.gate.leave(name, bid.requestId, found !== undefined);
+    }
+    // A request meets its own key when the answer to its first commit was lost.
+    return 'requestId' in found && found.requestId !== bid.requestId
+      ? this.replay(request, bid, found)
+      : firstAnswer(found);
+  }
+
+  private async tryToWin(name: string, scope: KeyScope, store: () => ReturnType<Store>) {
+    this.storing.add(name);
+    try {
+      return (await store()) ?? (await this.find(scope));
+    } catch (error) {
+      if (isContention(error)) return undefined;
+      // The key names the intent: a used one is a replay, whatever is wrong with this request.
+      const stored = error instanceof Refusal ? await this.find(scope) : undefined;
+      if (stored) return stored;
+      throw error;
+    } finally {
+      this.storing.delete(name);
+    }
+  }
+
+  private async find(scope: KeyScope): Promise<StoredKey | undefined> {
+    const stored = await this.lookups.add(scope);
+    if (!stored?.expired) return stored;
+    await deleteKeyIfExpired(this.db, scope);
+    return undefined;
+  }
+
+  private replay({ account }: KeyedRequest, bid: KeyBid, stored: StoredKey): Answer {
+    const { resourceIds, response } = stored;
+    const mismatch = stored.fingerprint !== bid.fingerprint;
+    this.tallies.addReplay(stored.requestId, mismatch);
+    if (mismatch) {
+      log.warn(
+        { accountId: account.id, route: bid.route, resourceIds },
+        'key reused with a different body',
+      );
+      if (account.onMismatch === 'reject') {
+        throw new Refusal(
+          409,
+          'invalid_idempotent_request',
+          'This Idempotency-Key was already used with a different request body',
+        );
+      }
+    }
+    return { resourceIds, response, replayed: true, mismatch };
+  }
+}
