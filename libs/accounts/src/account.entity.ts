@@ -1,0 +1,14 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** The tenant. Accounts are never deleted. */
+@Entity('accounts')
+export class Account {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('text') name!: string;
+  /** Emails per UTC day; null is unlimited. */
+  @Column('integer', { nullable: true }) dailyQuota!: number | null;
+  /** Requests a second; null is unlimited. */
+  @Column('integer', { nullable: true }) rateLimit!: number | null;
+  @Column('text') onMismatch!: 'replay' | 'reject';
+  @Column('timestamptz') createdAt!: Date;
+}

@@ -1,0 +1,27 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Grouper } from '#common';
+import { Database } from '#database';
+import { findCallers, type Caller } from './sql/find-callers.js';
+import { hashToken } from './token.js';
+
+/** How long a revoked key or a changed account can go unnoticed by a process. */
+const CACHE_MS = 1000;
+
+@Injectable()
+export class Authenticator {
+  private readonly recent = new LRUCache<string, Caller>({ max: 10_000, ttl: CACHE_MS });
+  // Grouped, so that a flood of wrong keys takes one database connection.
+  private readonly lookups = new Grouper((hashes: string[]) => findCallers(this.db, hashes));
+
+  constructor(private readonly db: Database) {}
+
+  async authenticate(token: string): Promise<Caller | undefined> {
+    const hash = hashToken(token);
+    const known = this.recent.get(hash);
+    if (known) return known;
+    const caller = await this.lookups.add(hash);
+    if (caller) this.recent.set(hash, caller);
+    return caller;
+  }
+}
