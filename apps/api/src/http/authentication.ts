@@ -1,0 +1,45 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Authenticator, RateLimiter } from '#accounts';
+import { Refusal } from '#common';
+import { speaksResend } from './dialect.js';
+
+// The admin routes have a guard of their own. These are matched route patterns, never raw URLs.
+const WITHOUT_API_KEY = /^\/(admin|metrics|docs|openapi\.json)(\/|$)/;
+
+function tokenOf({ headers }: FastifyRequest): string | undefined {
+  const given = headers['x-api-key'];
+  if (typeof given === 'string' && given) return given;
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+}
+
+/** Runs before the body is read, so a stranger cannot make the server hold one. */
+export function requireApiKeys(server: FastifyInstance, keys: Authenticator, limiter: RateLimiter) {
+  server.decorateRequest('caller', null);
+  server.addHook('onRequest', async (request) => {
+    const { url, config } = request.routeOptions;
+    const { access, idempotent } = config.rules ?? {};
+    if (url === undefined || access === 'public' || WITHOUT_API_KEY.test(url)) return;
+
+    const token = tokenOf(request);
+    if (!token) {
+      throw new Refusal(
+        401,
+        'missing_api_key',
+        'Missing API key: send "Authorization: Bearer KEY" or "x-api-key: KEY"',
+      );
+    }
+    const caller = await keys.authenticate(token);
+    if (!caller) {
+      throw new Refusal(speaksResend(request) ? 403 : 401, 'invalid_api_key', 'API key is invalid');
+    }
+    if (caller.permission === 'sending_access' && access !== 'sending') {
+      throw new Refusal(
+        401,
+        'restricted_api_key',
+        'This API key is restricted to only send emails',
+      );
+    }
+    request.caller = caller;
+    if (!idempotent) await limiter.admit(caller.account);
+  });
+}

@@ -1,0 +1,61 @@
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { log, messageOf, Refusal, unavailable } from '#common';
+import { isContention, isOutage } from '#database';
+import { speaksResend } from './dialect.js';
+
+const CODES: Record<number, string> = {
+  404: 'not_found',
+  413: 'payload_too_large',
+  415: 'unsupported_media_type',
+};
+
+function statusOf(error: unknown): number {
+  if (error instanceof HttpException) return error.getStatus();
+  return (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
+}
+
+export function refusalFor(error: unknown, reqId: string): Refusal {
+  if (error instanceof Refusal) return error;
+  if (isOutage(error) || isContention(error)) {
+    log.warn({ reqId }, `Postgres did not answer: ${messageOf(error)}`);
+    return unavailable('The database is unavailable. Retry with the same Idempotency-Key.');
+  }
+  const status = statusOf(error);
+  if (status === 415) {
+    return new Refusal(
+      415,
+      'unsupported_media_type',
+      'Send the body with Content-Type: application/json',
+    );
+  }
+  if (status < 500)
+    return new Refusal(status, CODES[status] ?? 'validation_error', messageOf(error));
+  log.error({ err: error, reqId }, 'request failed');
+  return new Refusal(500, 'application_error', `Something went wrong. The request id is ${reqId}.`);
+}
+
+export function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, code, message, extras } = refusalFor(error, request.id);
+  const details = extras.details ?? (extras.field && [{ field: extras.field, message }]);
+  if (extras.retryAfterSeconds) reply.header('retry-after', extras.retryAfterSeconds);
+  void reply
+    // Closing on a client that is still uploading would hide this answer behind a broken pipe.
+    .removeHeader('connection')
+    .removeHeader('content-disposition')
+    .type('application/json')
+    .status(status)
+    .send(
+      speaksResend(request)
+        ? { statusCode: status, name: code, message }
+        : { error: { code, message, details } },
+    );
+}
+
+@Catch()
+export class ErrorShapes implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    const http = host.switchToHttp();
+    sendError(error, http.getRequest(), http.getResponse());
+  }
+}

@@ -1,0 +1,47 @@
+import { createParamDecorator, Param, type ExecutionContext } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import type { FastifyRequest } from 'fastify';
+import type { Caller } from '#accounts';
+import { isId, notFound } from '#common';
+
+export interface RouteRules {
+  /** Who may call. Left out, it takes a full-access API key. */
+  access?: 'public' | 'sending';
+  /** Bytes of JSON, if not 1 MB. */
+  bodyLimit?: number;
+  /** The handler applies the rate limit itself, because a replay is exempt. */
+  idempotent?: boolean;
+}
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    rules?: RouteRules;
+  }
+  interface FastifyRequest {
+    caller: Caller | null;
+  }
+}
+
+export const Route = (rules: RouteRules) => RouteConfig({ rules });
+
+export function callerOf({ caller }: FastifyRequest): Caller {
+  if (!caller) throw new Error('This route is not behind an API key');
+  return caller;
+}
+
+const fromCaller = (pick: (caller: Caller) => unknown) =>
+  createParamDecorator((_: unknown, context) =>
+    pick(callerOf(context.switchToHttp().getRequest())),
+  );
+
+export const CurrentCaller = fromCaller((caller) => caller);
+export const AccountId = fromCaller(({ account }) => account.id);
+
+/** A path id. One that is not a UUID names nothing, so it is a 404 like any other. */
+export const Id = (what: string, name = 'id') =>
+  Param(name, {
+    transform(value: string) {
+      if (!isId(value)) throw notFound(what);
+      return value.toLowerCase();
+    },
+  });

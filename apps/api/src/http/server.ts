@@ -1,0 +1,35 @@
+import multipart from '@fastify/multipart';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { randomUUID } from 'node:crypto';
+import { Authenticator, RateLimiter } from '#accounts';
+import { admitAndLog } from './admission.js';
+import { requireApiKeys } from './authentication.js';
+import { DtoPipe } from './dto.pipe.js';
+import { ErrorShapes, sendError } from './errors.js';
+import { parseJsonBodies } from './json-body.js';
+
+export const createAdapter = () =>
+  new FastifyAdapter({
+    genReqId: () => randomUUID(),
+    // The Resend SDK sends //emails when its base URL ends in a slash.
+    routerOptions: {
+      ignoreDuplicateSlashes: true,
+      ignoreTrailingSlash: true,
+      maxParamLength: 1024,
+    },
+    frameworkErrors: sendError,
+    requestTimeout: 300_000,
+    return503OnClosing: false,
+    skipMiddie: true,
+    multipart: false,
+  });
+
+export async function configureHttp(app: NestFastifyApplication): Promise<void> {
+  const server = app.getHttpAdapter().getInstance();
+  admitAndLog(server);
+  parseJsonBodies(server);
+  requireApiKeys(server, app.get(Authenticator), app.get(RateLimiter));
+  await server.register(multipart);
+  app.useGlobalPipes(new DtoPipe());
+  app.useGlobalFilters(new ErrorShapes());
+}

@@ -1,0 +1,29 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
+import { IsString, Length } from 'class-validator';
+import { Database } from '#database';
+import { listKeyUses } from '#idempotency';
+import { AccountId } from '../http/route.js';
+
+class KeyQuery {
+  @ApiProperty()
+  @IsString()
+  @Length(1, 256)
+  key!: string;
+}
+
+@ApiTags('Idempotency keys')
+@Controller('api/v1/idempotency-keys')
+export class IdempotencyKeysController {
+  constructor(private readonly db: Database) {}
+
+  @Get()
+  @ApiOperation({
+    summary: 'Did my request succeed?',
+    description:
+      'An empty list is no proof, as the request may be in flight: retry with the same key.',
+  })
+  async find(@AccountId() accountId: string, @Query() { key }: KeyQuery) {
+    return { data: await listKeyUses(this.db, accountId, key.trim()) };
+  }
+}

@@ -1,0 +1,26 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { log, nestLogger } from '#common';
+import type { Settings } from '#config';
+import { ApiModule } from './api.module.js';
+import { configureHttp, createAdapter } from './http/server.js';
+
+export async function startApi(
+  settings: Settings,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const app = await NestFactory.create<NestFastifyApplication>(
+    ApiModule.with(settings),
+    createAdapter(),
+    {
+      logger: nestLogger,
+      bodyParser: false,
+      abortOnError: false,
+    },
+  );
+  await configureHttp(app);
+  await app.listen(settings.port, settings.host);
+  const url = await app.getUrl();
+  log.info({ url }, 'api ready');
+  return { url, close: () => app.close() };
+}

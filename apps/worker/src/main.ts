@@ -1,0 +1,27 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { log, nestLogger } from '#common';
+import type { Settings } from '#config';
+import { Channels } from './channels/channels.js';
+import { StatusServer } from './status-server.js';
+import { WorkerModule } from './worker.module.js';
+
+export async function startWorker(
+  settings: Settings,
+): Promise<{ url?: string; close(): Promise<void> }> {
+  const app = await NestFactory.createApplicationContext(WorkerModule.with(settings), {
+    logger: nestLogger,
+    abortOnError: false,
+  });
+  const { url } = app.get(StatusServer);
+  log.info({ url }, 'worker ready');
+  return {
+    url,
+    // Hand-overs in flight need every service until they are recorded.
+    close: () =>
+      app
+        .get(Channels)
+        .drain()
+        .then(() => app.close()),
+  };
+}

@@ -1,0 +1,25 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { AccountsModule } from '#accounts';
+import { ConfigModule, type Settings } from '#config';
+import { DatabaseModule } from '#database';
+import { IdempotencyModule } from '#idempotency';
+import { Health } from '#operations';
+import { ChannelsModule } from './channels/channels.js';
+import { KeyExpiry } from './key-expiry.js';
+import { StatusServer } from './status-server.js';
+
+@Module({
+  imports: [
+    DatabaseModule,
+    IdempotencyModule,
+    AccountsModule,
+    ChannelsModule,
+    // One module for each channel.
+  ],
+  providers: [Health, KeyExpiry, StatusServer],
+})
+export class WorkerModule {
+  static with(settings: Settings): DynamicModule {
+    return { module: WorkerModule, imports: [ConfigModule.with(settings)] };
+  }
+}
