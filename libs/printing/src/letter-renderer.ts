@@ -5,6 +5,8 @@ import { LetterPresses, PRESS_COUNT } from './letter-presses.js';
 import type { Layout, LetterDesign, LetterToRender, Rendered, RenderOptions } from './letter.js';
 import type { Job } from './press/job.js';
 
+const PAGES_PER_CALL = 500;
+
 /** A letter that cannot print comes back as a fault. A rejection means that the renderer broke. */
 @Injectable()
 export class LetterRenderer {
@@ -15,6 +17,13 @@ export class LetterRenderer {
     private readonly presses: LetterPresses,
     private readonly assets: LetterAssets,
   ) {}
+
+  /** How many letters to give one call. Memory follows pages, which are guessed from the body. */
+  lettersPerCall({ body }: LetterDesign): number {
+    const lines = body.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
+    const breaks = body.match(/\{%-?\s*pagebreak/g)?.length ?? 0;
+    return Math.ceil(PAGES_PER_CALL / (breaks + Math.ceil((lines + 1) / 42)));
+  }
 
   async render(
     design: LetterDesign,

@@ -13,7 +13,7 @@ export interface PressRules {
 
 const IDLE_MS = 60_000;
 /** An allocator seldom gives memory back, so a press that one large job has swollen is replaced. */
-const MAX_RSS = 300 * 1024 * 1024;
+const MAX_RSS = 250 * 1024 * 1024;
 
 /** The press crashed or ran out of time on this task. */
 export class PressStopped extends Error {}

@@ -9,7 +9,7 @@ import { columnWidths } from './table-columns.js';
 
 /** How far letter.typ indents a list or a quote, at most. */
 const INDENT = 26;
-const LONG_WORD = /[!-~\u00A0-\u052F]{45,}/g;
+const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{45,}/g;
 
 interface Pattern {
   block: Block;

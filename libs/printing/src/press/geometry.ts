@@ -50,7 +50,7 @@ export const GEOMETRY: Record<Paper, Geometry> = {
     height: 297 * MM,
     margin: { left: 25 * MM, right: 20 * MM, top: 25 * MM, bottom: 30 * MM },
     bodyTop: 98.5 * MM,
-    recipient: area(MM, 25, 63.3, 77, 26),
+    recipient: area(MM, 25, 63.3, 77, 25.6),
     sender: area(MM, 25, 51, 77, 9.5),
     qr: area(MM, 162.5, 58, 30, 30),
     foldMarks: [105 * MM, 148.5 * MM, 210 * MM],

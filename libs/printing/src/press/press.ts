@@ -150,6 +150,7 @@ export class Press {
       geometry,
       fonts: this.fonts.names,
       size: BODY_SIZE,
+      drawing,
       duplex: job.duplex,
       letterheadPages: job.letterhead?.pageCount ?? 0,
       blocks: body.blocks,

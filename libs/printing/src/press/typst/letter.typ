@@ -12,7 +12,7 @@
 // Fixed edges make a line one em high in every script. Only the fonts that were checked are used.
 #set text(font: job.fonts, fallback: false, size: job.size * 1pt, top-edge: 0.77em, bottom-edge: -0.23em)
 #set text(overhang: false, hyphenate: false)
-#set par(leading: 0.42em, spacing: 1.15em, linebreaks: "simple")
+#set par(leading: 0.42em, spacing: 1.3em, linebreaks: "simple")
 
 #let run(it) = {
   if "image" in it { return box(image(it.image, width: it.width * 1pt, height: it.height * 1pt)) }
@@ -35,7 +35,7 @@
     inset: (x: 6pt, y: 5.5pt),
     stroke: (_, y) => (bottom: if headed and y == 0 { 0.8pt } else { hairline }),
     ..if headed { (header,) },
-    ..rows.map(row => row.map(cell => grid.cell(breakable: cell.len() > 0 and cell.any(r => r.at("text", default: "").len() > 400), [#runs(cell)]))).flatten(),
+    ..rows.map(row => row.map(cell => [#runs(cell)])).flatten(),
   )
 }
 
@@ -45,16 +45,19 @@
     block([#runs(it.runs)])
   } else if it.kind == "heading" {
     let size = (1.45em, 1.2em).at(it.level - 1, default: 1em)
-    block(sticky: true, above: 1.5em, below: 0.85em, text(size: size, weight: "bold", [#runs(it.runs)]))
+    block(sticky: true, above: 1.8em, below: 1em, text(size: size, weight: "bold", [#runs(it.runs)]))
   } else if it.kind == "list" {
-    set par(spacing: 0.65em)
+    let tight(item) = {
+      set par(spacing: 0.65em)
+      inner(item)
+    }
     let marker(at) = if it.start == none { "•" } else { str(it.start + at) + "." }
-    block(spacing: 1.15em, grid(
+    block(grid(
       columns: (auto, 1fr),
       column-gutter: 0.6em,
       row-gutter: 0.65em,
       align: (end, start),
-      ..it.items.enumerate().map(((at, item)) => (h(0.3em) + marker(at), [#inner(item)])).flatten(),
+      ..it.items.enumerate().map(((at, item)) => (h(0.3em) + marker(at), [#tight(item)])).flatten(),
     ))
   } else if it.kind == "quote" {
     let side = if rtl { "right" } else { "left" }
@@ -139,7 +142,7 @@
         place(bottom + right, dx: -margin.right, dy: 16pt - margin.bottom, count)
       }
     }
-    page(background: behind, {
+    page(background: if job.drawing { behind }, {
       [#metadata(none)#first]
       content-of(letter)
       [#metadata(none)#last]
