@@ -42,12 +42,11 @@ class RedisServer extends Server {
   }
 }
 
-export const startRedis = (folder) =>
-  new RedisServer(new PrivateRedis(folder, randomName())).start();
+export const startRedis = (folder) => new RedisServer(new PrivateRedis(folder)).start();
 
 /** A Postgres that holds the migrated template from which each stack's database is copied. */
 export async function startPostgres(folder, settings) {
-  const postgres = await new Server(new PrivatePostgres(folder, randomName(), settings)).start();
+  const postgres = await new Server(new PrivatePostgres(folder, settings)).start();
   await runOnce(postgres.url, `CREATE DATABASE ${TEMPLATE}`);
   const DATABASE_URL = withDatabase(postgres.url, TEMPLATE);
   const { code, stderr } = await cli(['migrate'], { DATABASE_URL });

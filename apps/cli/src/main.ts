@@ -1,24 +1,110 @@
-import { Command } from 'commander';
+import { createRequire } from 'node:module';
+import { Argument, Command, Option } from 'commander';
+import type { ChannelName } from '#idempotency';
+import type { AccountOptions } from './commands/accounts.js';
+import type { KeyOptions } from './commands/keys.js';
+import type { Output } from './commands/print.js';
 import { exit, fail } from './exit.js';
 
+const { version } = createRequire(import.meta.url)('../../../../package.json') as {
+  version: string;
+};
+
 // Each command imports what it needs when it runs, so that none pays for loading the others.
-const program = new Command('sendonce').description(
-  'Sends email and paper mail. A retry never sends twice.',
-);
+const roles = () => import('./commands/roles.js');
+const accounts = () => import('./commands/accounts.js');
+const keys = () => import('./commands/keys.js');
+
+const program = new Command('sendonce')
+  .description('Sends email and paper mail. A retry never sends twice.')
+  .version(version)
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'sendonce:')) })
+  .addHelpText('after', '\nSettings are environment variables: see docs/configuration.md.');
+
+program
+  .command('start')
+  .description('run everything on this machine: Postgres, Redis, the API and a worker')
+  .action(async () => (await import('./commands/start.js')).start());
 
 program
   .command('api')
   .description('serve the HTTP APIs and the console')
-  .action(async () => (await import('./commands/roles.js')).runApi());
+  .action(async () => (await roles()).runApi());
 
 program
   .command('worker')
   .description('deliver email and print letters')
-  .action(async () => (await import('./commands/roles.js')).runWorker());
+  .addOption(new Option('--supervised').hideHelp())
+  .action(async (options: { supervised?: boolean }) => (await roles()).runWorker(options));
 
 program
   .command('migrate')
   .description('bring the database up to date')
   .action(async () => (await import('./commands/migrate.js')).runMigrations());
+
+const printing = (command: Command) => command.option('--json', 'print JSON and nothing else');
+const withLimits = (command: Command) =>
+  printing(command)
+    .option('--daily-quota <n>', 'emails per UTC day, or "unlimited"')
+    .option('--rate-limit <n>', 'requests a second, or "unlimited"')
+    .addOption(
+      new Option('--on-mismatch <action>', 'when a key comes back with another body').choices([
+        'replay',
+        'reject',
+      ]),
+    );
+
+const accountCommands = program.command('accounts').description('create, list and update accounts');
+
+withLimits(accountCommands.command('create <name>'))
+  .description('create an account and its first API key')
+  .action(async (name: string, options: AccountOptions) =>
+    (await accounts()).create(name, options),
+  );
+
+printing(accountCommands.command('list'))
+  .description('list the accounts')
+  .action(async (options: Output) => (await accounts()).list(options));
+
+withLimits(accountCommands.command('update <account>'))
+  .description('change an account, given by id or name')
+  .option('--name <name>', 'a new name')
+  .action(async (id: string, options: AccountOptions) => (await accounts()).update(id, options));
+
+const keyCommands = program.command('keys').description('create, list and revoke API keys');
+
+printing(keyCommands.command('create <account>'))
+  .description('create an API key for an account, given by id or name')
+  .option('--name <name>', 'what the key is for')
+  .option('--sending-only', 'the key may send email and nothing else')
+  .action(async (account: string, options: KeyOptions) => (await keys()).create(account, options));
+
+printing(keyCommands.command('list [account]'))
+  .description('list the keys that still work')
+  .action(async (id: string | undefined, options: Output) => (await keys()).list(id, options));
+
+keyCommands
+  .command('revoke <id>')
+  .description('stop a key from working')
+  .action(async (id: string) => (await keys()).revoke(id));
+
+for (const [name, description] of Object.entries({
+  pause: 'stop hand-overs on every worker; requests are still accepted',
+  resume: 'let hand-overs go on',
+})) {
+  program
+    .command(name)
+    .description(description)
+    .addArgument(
+      new Argument('[channel]', 'email and print, if left out').choices([
+        'email',
+        'print',
+        'webhook',
+      ]),
+    )
+    .action(async (channel: ChannelName | undefined) =>
+      (await import('./commands/pause.js')).switchChannels(channel, name === 'pause'),
+    );
+}
 
 await program.parseAsync().then(() => exit(0), fail);

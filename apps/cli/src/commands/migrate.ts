@@ -1,8 +1,8 @@
-import { Settings } from '#config';
 import { migrate } from '#database';
+import { withSettings } from './database.js';
 
-export async function runMigrations(): Promise<void> {
-  const applied = await migrate(new Settings());
-  for (const name of applied) console.log(`Applied ${name}`);
-  console.log('The database is up to date.');
-}
+export const runMigrations = () =>
+  withSettings(async (settings) => {
+    for (const name of await migrate(settings)) console.log(`Applied ${name}`);
+    console.log('The database is up to date.');
+  });

@@ -1,26 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from '#common';
 import { required, Settings } from '#config';
-import { stopRequested } from '../stop-signal.js';
+import { STOP_LIMIT_MS, stopRequested } from '../stop-signal.js';
 
-type Start = (settings: Settings) => Promise<{ close(): Promise<void> }>;
+type Start = (settings: Settings) => Promise<{ url?: string; close(): Promise<void> }>;
 
-export const runApi = () => run(async () => (await import('../../../api/src/main.js')).startApi);
+const FLUSH_LIMIT_MS = 1000;
 
-export const runWorker = () =>
-  run(async () => (await import('../../../worker/src/main.js')).startWorker);
+export async function runApi(): Promise<void> {
+  const settings = readSettings();
+  await run((await import('../../../api/src/main.js')).startApi, settings);
+}
 
-async function run(load: () => Promise<Start>): Promise<void> {
+/** Under `start`, a worker with neither channel still has webhooks and upkeep to see to. */
+export async function runWorker({ supervised = false }): Promise<void> {
+  const settings = readSettings();
+  if (!supervised && !settings.smtpUrl && !settings.printUrl) {
+    throw new Error('The worker needs SMTP_URL or PRINT_URL, and neither is set');
+  }
+  await run((await import('../../../worker/src/main.js')).startWorker, settings);
+}
+
+function readSettings(): Settings {
   const settings = new Settings();
   required(settings.databaseUrl, 'DATABASE_URL');
   required(settings.redisUrl, 'REDIS_URL');
   log.level = settings.logLevel;
-  const start = await load();
+  return settings;
+}
+
+async function run(start: Start, settings: Settings): Promise<void> {
   const stopping = stopRequested();
-  const role = await start(settings);
-  log.flush();
-  // `sendonce start` is listening, if it is the parent.
-  process.send?.({ url: 'url' in role ? role.url : undefined }, () => undefined);
+  const role = await start(settings).catch((error: unknown) => {
+    throw explainListenFailure(error, settings) ?? error;
+  });
+  await flushLogs();
+  // Tells `sendonce start`, if that is the parent.
+  process.send?.({ url: role.url }, () => undefined);
+
   await stopping;
-  await role.close();
-  await new Promise((done) => log.flush(done));
+  const closed = await Promise.race([role.close().then(() => true), sleep(STOP_LIMIT_MS, false)]);
+  await flushLogs();
+  if (!closed) throw new Error(`Gave up on stopping cleanly after ${STOP_LIMIT_MS / 1000} s`);
+}
+
+const flushLogs = () =>
+  Promise.race([new Promise((done) => log.flush(done)), sleep(FLUSH_LIMIT_MS)]);
+
+function explainListenFailure(error: unknown, settings: Settings): Error | undefined {
+  const { syscall, code, port, hostname } = error as Record<string, unknown>;
+  if (hostname === settings.host || (syscall === 'listen' && code === 'EADDRNOTAVAIL')) {
+    return new Error(`HOST must be an address of this machine, not "${settings.host}"`);
+  }
+  if (syscall !== 'listen') return undefined;
+  const ports = {
+    PORT: settings.port,
+    WORKER_PORT: settings.workerPort,
+    SMTP_INGRESS_PORT: settings.smtpIngressPort,
+  };
+  const [setting] = Object.entries(ports).findLast(([, value]) => value === port) ?? ['PORT'];
+  const problem = { EADDRINUSE: 'is already in use', EACCES: 'needs privileges' }[String(code)];
+  if (!problem) return undefined;
+  return new Error(`Port ${String(port)} on ${settings.host} ${problem}: set another ${setting}`);
 }

@@ -20,7 +20,7 @@ export class Child {
     this.stopSignal = options.stopSignal ?? 'SIGTERM';
     this.process = spawn(command, args, { ...options, detached: true });
     const { pid } = this.process;
-    const untie = pid === undefined ? undefined : tether(pid, this.stopSignal);
+    const untie = pid === undefined ? undefined : tether(pid);
     this.ended = new Promise<string>((resolve) => {
       this.process.on('error', (error) => resolve(error.message));
       this.process.on('exit', (code, signal) => resolve(signal ?? `exit code ${String(code)}`));
@@ -39,9 +39,12 @@ export class Child {
   }
 }
 
-/** No handler runs on SIGKILL, but our pipes close: a shell that reads one stops the child. */
-function tether(pid: number, signal: NodeJS.Signals): () => void {
-  const script = `read -r line || { kill -${signal.slice(3)} ${pid}; kill -CONT ${pid}; }`;
+/**
+ * No handler runs on SIGKILL, but our pipes close: a shell that reads one stops the child. On
+ * SIGTERM Postgres waits for its clients, so a worker can still record what it was sending.
+ */
+function tether(pid: number): () => void {
+  const script = `read -r line || { kill -TERM ${pid}; kill -CONT ${pid}; }`;
   const shell = spawn('/bin/sh', ['-c', script], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

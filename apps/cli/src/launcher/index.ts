@@ -1,6 +1,7 @@
 export { Child } from './child.js';
+export { DataDir } from './data-dir.js';
 export { freePort } from './free-port.js';
-export { holderOf, lock } from './lock.js';
 export { PrivatePostgres } from './postgres.js';
-export type { PrivateServer } from './private-server.js';
 export { PrivateRedis } from './redis.js';
+export { Role } from './role.js';
+export { Supervisor } from './supervisor.js';

@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const LEFTOVER_GRACE_MS = 30_000;
 
 /** Tells a process from a later one that was given the same id. Undefined once it has ended. */
 function birthOf(pid: number): string | undefined {
@@ -38,5 +41,19 @@ export function runningPid(file: string): number | undefined {
   } catch (error) {
     if (existsSync(file)) throw error;
     return undefined;
+  }
+}
+
+/** A launcher that was killed may have left this process running, or still shutting down. */
+export async function stopLeftover(file: string, signal: NodeJS.Signals): Promise<void> {
+  const deadline = Date.now() + LEFTOVER_GRACE_MS;
+  for (let pid = runningPid(file); pid !== undefined; pid = runningPid(file)) {
+    try {
+      process.kill(pid, Date.now() < deadline ? signal : 'SIGKILL');
+      process.kill(pid, 'SIGCONT');
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+    await sleep(100);
   }
 }

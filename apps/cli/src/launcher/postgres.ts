@@ -26,10 +26,9 @@ export class PrivatePostgres extends PrivateServer {
 
   constructor(
     folder: string,
-    password: string,
     private readonly settings: Record<string, string> = {},
   ) {
-    super(folder, password);
+    super(folder);
   }
 
   get url(): string {
@@ -43,6 +42,7 @@ export class PrivatePostgres extends PrivateServer {
     this.program ||= await locate(POSTGRES, { major, user: this.user });
     this.handOver(this.folder);
     if (!made) await this.initialize();
+    this.password = fs.readFileSync(join(this.folder, 'password'), 'utf8');
     // Its owner has ended, but Postgres would take any process with the same id for that owner.
     fs.rmSync(join(this.folder, 'data', 'postmaster.pid'), { force: true });
   }
@@ -55,32 +55,36 @@ export class PrivatePostgres extends PrivateServer {
 
   /** Made under another name, so that an interrupted first run leaves no half-made database. */
   private async initialize(): Promise<void> {
-    const draft = fs.mkdtempSync(join(this.folder, 'draft-'));
-    const inDraft = (name: string) => this.inside(`${draft.slice(this.folder.length + 1)}/${name}`);
-    try {
-      fs.writeFileSync(join(draft, 'password'), this.password);
-      this.handOver(draft);
-      const args = ['--username=sendonce', '--auth=scram-sha-256', '--encoding=UTF8'];
-      args.push(`--pgdata=${inDraft('data')}`, `--pwfile=${inDraft('password')}`);
+    const draft = join(this.folder, 'draft');
+    fs.rmSync(draft, { recursive: true, force: true, maxRetries: 10 });
+    const passwordFile = join(this.folder, 'password');
+    fs.writeFileSync(passwordFile, this.password, { mode: 0o600, flush: true });
+    this.handOver(passwordFile);
+
+    const args = [
+      `--pgdata=${this.inside('draft')}`,
+      `--pwfile=${this.inside('password')}`,
+      '--username=sendonce',
+      '--auth=scram-sha-256',
+      '--encoding=UTF8',
+      '--locale=C',
       // The C locale alone would not fold the case of "É" in a search.
-      args.push('--locale=C', `--lc-ctype=${process.platform === 'linux' ? 'C' : 'en_US'}.UTF-8`);
-      if (this.settings.fsync === 'off') args.push('--no-sync');
-      const initdb = this.run(join(dirname(this.program), 'initdb'), args, 'pipe');
-      initdb.process.stdout?.resume();
-      const errors = initdb.process.stderr ? await text(initdb.process.stderr) : '';
-      const ended = await initdb.ended;
-      if (initdb.process.exitCode !== 0) {
-        throw new Error(`Cannot create the database: ${errors.split('\n')[0] || ended}`);
-      }
-      fs.renameSync(join(draft, 'data'), join(this.folder, 'data'));
-    } finally {
-      fs.rmSync(draft, { recursive: true, force: true });
+      `--lc-ctype=${process.platform === 'linux' ? 'C' : 'en_US'}.UTF-8`,
+      ...(this.settings.fsync === 'off' ? ['--no-sync'] : []),
+    ];
+    const initdb = this.run(join(dirname(this.program), 'initdb'), args, 'pipe');
+    initdb.process.stdout?.resume();
+    const errors = initdb.process.stderr ? await text(initdb.process.stderr) : '';
+    const ended = await initdb.ended;
+    if (initdb.process.exitCode !== 0) {
+      throw new Error(`Cannot create the database: ${errors.split('\n')[0] || ended}`);
     }
+    fs.renameSync(draft, join(this.folder, 'data'));
   }
 
-  private handOver(folder: string): void {
-    if (!this.user || fs.statSync(folder).uid === this.user.uid) return;
-    execFileSync('chown', ['-R', `${this.user.uid}:${this.user.gid}`, folder]);
+  private handOver(path: string): void {
+    if (!this.user || fs.statSync(path).uid === this.user.uid) return;
+    execFileSync('chown', ['-R', `${this.user.uid}:${this.user.gid}`, path]);
   }
 
   /**

@@ -1,11 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Child } from './child.js';
 import { freePort } from './free-port.js';
-import { runningPid, writePidFile } from './pid-file.js';
-
-const LEFTOVER_GRACE_MS = 30_000;
+import { stopLeftover, writePidFile } from './pid-file.js';
 
 /** A password-protected server on loopback, with all its files in one folder. */
 export abstract class PrivateServer {
@@ -13,13 +12,11 @@ export abstract class PrivateServer {
   abstract readonly url: string;
   protected abstract readonly stopSignal: NodeJS.Signals;
   /** Chosen at the first start and kept, so that clients find it again after a restart. */
-  port = 0;
+  protected port = 0;
   child?: Child;
+  protected password = randomBytes(24).toString('hex');
 
-  constructor(
-    protected readonly folder: string,
-    protected readonly password: string,
-  ) {}
+  constructor(protected readonly folder: string) {}
 
   /** Finds the program and makes the folder ready for it. */
   protected abstract prepare(): Promise<void>;
@@ -28,7 +25,7 @@ export abstract class PrivateServer {
   async start(): Promise<this> {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const pidFile = join(this.folder, 'server.pid');
-    await this.stopLeftover(pidFile);
+    await stopLeftover(pidFile, this.stopSignal);
     await this.prepare();
     this.port ||= await freePort();
 
@@ -51,19 +48,5 @@ export abstract class PrivateServer {
 
   async stop(): Promise<void> {
     await this.child?.stop();
-  }
-
-  /** A launcher that was killed may have left this server running, or still shutting down. */
-  private async stopLeftover(pidFile: string): Promise<void> {
-    const deadline = Date.now() + LEFTOVER_GRACE_MS;
-    for (let pid = runningPid(pidFile); pid !== undefined; pid = runningPid(pidFile)) {
-      try {
-        process.kill(pid, Date.now() < deadline ? this.stopSignal : 'SIGKILL');
-        process.kill(pid, 'SIGCONT');
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-      }
-      await sleep(100);
-    }
   }
 }

@@ -1,0 +1,41 @@
+import { Accounts, ApiKeys } from '#accounts';
+import { withDatabase } from './database.js';
+import { print, type Output } from './print.js';
+
+export interface KeyOptions extends Output {
+  name?: string;
+  sendingOnly?: boolean;
+}
+
+export const create = (account: string, options: KeyOptions) =>
+  withDatabase(async (db) => {
+    const { id: accountId } = await new Accounts(db).find(account);
+    const permission = options.sendingOnly ? 'sending_access' : 'full_access';
+    const { id, token } = await new ApiKeys(db).create(accountId, {
+      name: options.name,
+      permission,
+    });
+    print({ id, accountId, apiKey: token }, options);
+    if (!options.json) console.log('\nCopy the key now: only its hash is kept.');
+  });
+
+export const list = (account: string | undefined, options: Output) =>
+  withDatabase(async (db) => {
+    const owner = account === undefined ? undefined : await new Accounts(db).find(account);
+    const keys = await new ApiKeys(db).list(owner?.id);
+    const rows = keys.map(({ id, accountId, name, permission, createdAt, lastUsedAt }) => ({
+      id,
+      accountId,
+      name,
+      permission,
+      createdAt,
+      lastUsedAt,
+    }));
+    print(rows, options);
+  });
+
+export const revoke = (id: string) =>
+  withDatabase(async (db) => {
+    await new ApiKeys(db).revoke(id);
+    console.log(`Revoked ${id}`);
+  });

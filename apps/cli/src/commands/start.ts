@@ -1,0 +1,53 @@
+import { Settings } from '#config';
+import { DataDir, PrivatePostgres, PrivateRedis, Role, Supervisor } from '../launcher/index.js';
+import { stopRequested } from '../stop-signal.js';
+import { banner } from './banner.js';
+
+export async function start(): Promise<void> {
+  const settings = new Settings();
+  const stopping = stopRequested();
+  const dataDir = new DataDir(settings.dataDir);
+  await dataDir.claim();
+  // Whoever was reading may be gone by the time there is something to say about stopping.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+  const supervisor = new Supervisor();
+  try {
+    await Promise.race([startEverything(settings, dataDir, supervisor), stopping]);
+    await stopping;
+    console.error('Stopping…');
+  } finally {
+    await supervisor.stop();
+  }
+}
+
+async function startEverything(given: Settings, dataDir: DataDir, supervisor: Supervisor) {
+  const api = new Role('api', dataDir.path('api.pid'));
+  const worker = new Role('worker', dataDir.path('worker.pid'), ['--supervised']);
+  await Promise.all([api.stopLeftover(), worker.stopLeftover()]);
+
+  const postgres = given.databaseUrl ? undefined : new PrivatePostgres(dataDir.path('postgres'));
+  const redis = given.redisUrl ? undefined : new PrivateRedis(dataDir.path('redis'));
+  const [, { prepareDatabase }] = await Promise.all([
+    supervisor.start(...[postgres, redis].filter((server) => server !== undefined)),
+    import('./first-run.js'),
+  ]);
+
+  // Another database may hold real mail, which must never be marked as sent into a local folder.
+  const capture = (folder: string) => postgres && dataDir.folderUrl(folder);
+  const env = {
+    ...process.env,
+    DATABASE_URL: given.databaseUrl ?? postgres?.url,
+    REDIS_URL: given.redisUrl ?? redis?.url,
+    SMTP_URL: given.smtpUrl ?? capture('mail'),
+    PRINT_URL: given.printUrl ?? capture('print'),
+  };
+  const settings = new Settings(env);
+  const credentials = await prepareDatabase(settings, dataDir);
+  if (postgres) dataDir.announceDatabase(postgres.url);
+
+  const adminPassword = given.adminPassword ?? credentials.adminPassword;
+  api.env = worker.env = { ...env, ADMIN_PASSWORD: adminPassword };
+  await supervisor.start(api, worker);
+  console.log(banner(settings, credentials, api.url ?? ''));
+}
