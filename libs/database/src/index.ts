@@ -3,3 +3,4 @@ export { DatabaseModule, openDatabase } from './database.module.js';
 export { isContention, isDataError, isOutage, violates } from './errors.js';
 export { migrate } from './migrate.js';
 export { resendList, type ListQuery, type ListWindow, type ResendList } from './resend-list.js';
+export { listEntities } from './list-entities.js';

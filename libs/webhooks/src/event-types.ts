@@ -1,0 +1,27 @@
+export const EVENT_TYPES = [
+  'email.scheduled',
+  'email.sent',
+  'email.delivery_delayed',
+  'email.bounced',
+  'email.failed',
+  'email.suppressed',
+  'email.unknown',
+  'domain.created',
+  'domain.updated',
+  'domain.deleted',
+  'suppression.added',
+  'suppression.removed',
+  'campaign.completed',
+  'campaign.failed',
+  'qr_code.scanned',
+] as const;
+
+export type EventType = (typeof EVENT_TYPES)[number];
+
+const RESEND_ONLY =
+  /^(email\.(delivered|complained|opened|clicked|received)|(contact|topic|inbox)\.[a-z.]{1,40})$/;
+
+/** Resend sends it and we cannot know it. Code written for Resend may still subscribe to it. */
+export const isNeverSent = (type: string) => RESEND_ONLY.test(type);
+
+export const isEventType = (type: string) => (EVENT_TYPES as readonly string[]).includes(type);
