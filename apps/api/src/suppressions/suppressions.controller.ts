@@ -1,0 +1,68 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { ApiBody, ApiQuery, ApiTags } from '@nestjs/swagger';
+import type { ListQuery } from '#database';
+import {
+  AddSuppressionDto,
+  AddSuppressionsDto,
+  RemoveSuppressionsDto,
+  Suppressions,
+} from '#suppressions';
+import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { AccountId } from '../http/route.js';
+
+const REFERENCE = { object: 'suppression', id: EXAMPLE_ID };
+const REMOVED = { ...REFERENCE, deleted: true };
+const SUPPRESSION = {
+  id: EXAMPLE_ID,
+  email: 'ann@example.com',
+  origin: 'manual',
+  source_id: null,
+  created_at: EXAMPLE_TIME,
+};
+
+@ApiTags('Suppressions')
+@Controller('suppressions')
+export class SuppressionsController {
+  constructor(private readonly suppressions: Suppressions) {}
+
+  @Post()
+  @ApiBody({ type: AddSuppressionDto })
+  @Documented('Stop email to an address', REFERENCE, 201)
+  add(@AccountId() accountId: string, @Body() body: unknown) {
+    return this.suppressions.add(accountId, body);
+  }
+
+  @Post('batch/add')
+  @ApiBody({ type: AddSuppressionsDto })
+  @Documented('Stop email to up to 100 addresses', { data: [REFERENCE] }, 201)
+  addMany(@AccountId() accountId: string, @Body() body: unknown) {
+    return this.suppressions.addMany(accountId, body);
+  }
+
+  @Post('batch/remove')
+  @HttpCode(200)
+  @ApiBody({ type: RemoveSuppressionsDto })
+  @Documented('Remove up to 100 suppressions, by address or by id', { data: [REMOVED] })
+  removeMany(@AccountId() accountId: string, @Body() body: unknown) {
+    return this.suppressions.removeMany(accountId, body);
+  }
+
+  @Get()
+  @DocumentedList('List suppressions', SUPPRESSION)
+  @ApiQuery({ name: 'origin', required: false, enum: ['bounce', 'complaint', 'manual'] })
+  list(@AccountId() accountId: string, @Query() query: ListQuery) {
+    return this.suppressions.list(accountId, query);
+  }
+
+  @Get(':idOrEmail')
+  @Documented('Get a suppression', { ...REFERENCE, ...SUPPRESSION })
+  get(@AccountId() accountId: string, @Param('idOrEmail') idOrEmail: string) {
+    return this.suppressions.get(accountId, idOrEmail);
+  }
+
+  @Delete(':idOrEmail')
+  @Documented('Remove a suppression', REMOVED)
+  remove(@AccountId() accountId: string, @Param('idOrEmail') idOrEmail: string) {
+    return this.suppressions.remove(accountId, idOrEmail);
+  }
+}

@@ -1,0 +1,6 @@
+import { Module } from '@nestjs/common';
+import { SuppressionsModule } from '#suppressions';
+import { SuppressionsController } from './suppressions.controller.js';
+
+@Module({ imports: [SuppressionsModule], controllers: [SuppressionsController] })
+export class SuppressionsApiModule {}
