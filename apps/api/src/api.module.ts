@@ -6,6 +6,10 @@ import { IdempotencyModule } from '#idempotency';
 import { Health } from '#operations';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
+import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
+import { DomainsApiModule } from './domains/domains.module.js';
+import { SuppressionsApiModule } from './suppressions/suppressions.module.js';
+import { WebhooksApiModule } from './webhooks/webhooks.module.js';
 
 @Module({
   imports: [
@@ -13,6 +17,10 @@ import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.c
     IdempotencyModule,
     AccountsModule,
     // One module for each area of the API.
+    ApiKeysApiModule,
+    DomainsApiModule,
+    SuppressionsApiModule,
+    WebhooksApiModule,
   ],
   controllers: [HealthController, IdempotencyKeysController],
   providers: [Health],

@@ -7,6 +7,8 @@ import { Health } from '#operations';
 import { ChannelsModule } from './channels/channels.js';
 import { KeyExpiry } from './key-expiry.js';
 import { StatusServer } from './status-server.js';
+import { DomainChecksModule } from './domain-checks.module.js';
+import { WebhookDeliveryModule } from './webhook-delivery.module.js';
 
 @Module({
   imports: [
@@ -15,6 +17,8 @@ import { StatusServer } from './status-server.js';
     AccountsModule,
     ChannelsModule,
     // One module for each channel.
+    WebhookDeliveryModule,
+    DomainChecksModule,
   ],
   providers: [Health, KeyExpiry, StatusServer],
 })

@@ -1,3 +1,5 @@
+import { Resolver } from 'node:dns';
+
 export type Environment = Record<string, string | undefined>;
 
 /** An empty value counts as unset, which is how Compose passes on a variable that has none. */
@@ -33,4 +35,14 @@ export function url(env: Environment, name: string, schemes: string[]) {
   const starts = schemes.map((scheme) => `${scheme}://`);
   if (URL.canParse(value) && starts.some((start) => value.startsWith(start))) return value;
   throw new Error(`${name} must be a valid URL that starts with ${starts.join(' or ')}`);
+}
+
+export function dnsServers(env: Environment, name: string) {
+  const servers = text(env, name)?.split(/\s*,\s*/);
+  try {
+    if (servers) new Resolver().setServers(servers);
+    return servers;
+  } catch {
+    throw new Error(`${name} must be IP addresses, each with an optional port, between commas`);
+  }
 }

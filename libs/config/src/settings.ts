@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { flag, oneOf, text, url, wholeNumber, type Environment } from './readers.js';
+import { dnsServers, flag, oneOf, text, url, wholeNumber, type Environment } from './readers.js';
 
 /** Every setting, read and checked once at start-up. A bad value throws one line that names it. */
 export class Settings {
@@ -18,6 +18,7 @@ export class Settings {
   readonly publicUrl?: string;
   readonly adminPassword?: string;
   readonly allowPrivateUrls: boolean;
+  readonly dnsServers?: string[];
   readonly leaseSeconds: number;
   readonly logLevel: string;
 
@@ -37,6 +38,7 @@ export class Settings {
     this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');
     this.adminPassword = text(env, 'ADMIN_PASSWORD');
     this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;
+    this.dnsServers = dnsServers(env, 'DNS_SERVERS');
     this.leaseSeconds = wholeNumber(env, 'LEASE_SECONDS', 2, 3600) ?? 15;
     this.logLevel = oneOf(env, 'LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info';
   }

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { DomainsModule } from '#domains';
+import { ApiKeysController } from './api-keys.controller.js';
+import { OwnKeys } from './own-keys.js';
+
+@Module({ imports: [DomainsModule], controllers: [ApiKeysController], providers: [OwnKeys] })
+export class ApiKeysApiModule {}

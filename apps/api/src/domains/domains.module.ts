@@ -1,0 +1,6 @@
+import { Module } from '@nestjs/common';
+import { DomainsModule } from '#domains';
+import { DomainsController } from './domains.controller.js';
+
+@Module({ imports: [DomainsModule], controllers: [DomainsController] })
+export class DomainsApiModule {}

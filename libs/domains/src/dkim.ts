@@ -1,0 +1,90 @@
+import { generateKeyPair, randomBytes, sign, subtle, type KeyObject } from 'node:crypto';
+import { promisify } from 'node:util';
+
+export interface DkimKey {
+  domain: string;
+  selector: string;
+  privateKey: KeyObject;
+}
+
+// What a reader sees or acts on. RFC 8058 requires both unsubscribe headers to be signed.
+const SIGNED_HEADERS = [
+  'from',
+  'sender',
+  'reply-to',
+  'to',
+  'cc',
+  'subject',
+  'date',
+  'message-id',
+  'in-reply-to',
+  'references',
+  'mime-version',
+  'content-type',
+  'content-transfer-encoding',
+  'list-id',
+  'list-unsubscribe',
+  'list-unsubscribe-post',
+];
+// Naming a header once more than it occurs breaks the signature if another is added on the way.
+const SEALED_HEADERS = ['from', 'to', 'cc', 'reply-to', 'subject'];
+
+const signOffThread = promisify(sign);
+
+export async function newDkimKey() {
+  const { publicKey, privateKey } = await promisify(generateKeyPair)('rsa', {
+    modulusLength: 2048,
+  });
+  return {
+    // Its own selector, so that two installations can both sign for one domain.
+    selector: `sendonce-${randomBytes(4).toString('hex')}`,
+    publicKey: publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
+    privateKey: privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
+  };
+}
+
+/**
+ * Puts an RFC 6376 signature (rsa-sha256, relaxed/simple) on a message whose lines all end in CRLF.
+ * nodemailer's signer does the RSA and the body on the event loop; here both run in the thread pool.
+ */
+export async function signed(message: Buffer, key: DkimKey): Promise<Buffer> {
+  const headEnd = message.indexOf('\r\n\r\n');
+  const fields = message
+    .toString('latin1', 0, headEnd)
+    .split(/\r\n(?![ \t])/)
+    .map(relaxed)
+    .reverse();
+  const covered = SIGNED_HEADERS.flatMap((name) =>
+    fields.filter((field) => field.startsWith(`${name}:`)),
+  );
+  const names = [...covered.map((field) => field.slice(0, field.indexOf(':'))), ...SEALED_HEADERS];
+  const bodyHash = await subtle.digest('SHA-256', simpleBody(message, headEnd + 4));
+
+  const header = [
+    'DKIM-Signature: v=1; a=rsa-sha256; c=relaxed/simple;',
+    `d=${key.domain}; s=${key.selector};`,
+    `h=${names.join(':')};`,
+    `bh=${Buffer.from(bodyHash).toString('base64')};`,
+    'b=',
+  ].join('\r\n ');
+  const input = Buffer.from([...covered, relaxed(header)].join('\r\n'), 'latin1');
+  const signature = await signOffThread('sha256', input, key.privateKey);
+  const folded = signature.toString('base64').replace(/.{72}(?=.)/g, '$&\r\n ');
+  return Buffer.concat([Buffer.from(`${header}${folded}\r\n`), message]);
+}
+
+function relaxed(field: string): string {
+  const colon = field.indexOf(':');
+  const value = field
+    .slice(colon + 1)
+    .replace(/[ \t\r\n]+/g, ' ')
+    .replace(/^ | $/g, '');
+  return `${field.slice(0, colon).toLowerCase()}:${value}`;
+}
+
+/** The body less its trailing empty lines. An empty body counts as one line end. */
+function simpleBody(message: Buffer, start: number) {
+  let end = message.length;
+  while (end - 2 >= start && message[end - 3] === 0x0a) end -= 2;
+  return end > start ? message.subarray(start, end) : Buffer.from('\r\n');
+}
