@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 
 const { jsc } = JSON.parse(readFileSync(new URL('.swcrc', import.meta.url), 'utf8'));
@@ -12,18 +12,25 @@ const ES_ONLY = [
   'domutils',
   'domelementtype',
   'dom-serializer',
+  'fontkit',
+  'brotli',
+  'dfa',
+  'unicode-(properties|trie)',
   '@nestjs',
   'uuid',
   'p-retry',
   'is-network-error',
 ];
 
+// Packages have `#names` of their own, which must not be taken for ours.
+const LIBS = readdirSync(new URL('libs', import.meta.url));
+
 const shared = {
   testMatch: ['**/*.spec.ts'],
   transform: { '\\.[jt]s$': ['@swc/jest', { swcrc: false, jsc, module: { type: 'commonjs' } }] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_ONLY.join('|')})/)`],
   moduleNameMapper: {
-    '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',
+    [`^#(${LIBS.join('|')})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
 };

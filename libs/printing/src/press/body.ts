@@ -1,7 +1,7 @@
 import { cleanText, isolated, isRightToLeft, joinIsolates } from './direction.js';
 import { Unprintable } from './fault.js';
 import type { Fonts } from './fonts.js';
-import { bodyWidth, type Geometry } from './geometry.js';
+import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
 import type { Asset } from './job.js';
 import { mapRuns, parseMarkdown, type Block, type ImageRun } from './markdown.js';
 import { Merge, SLOT, type Draft } from './merge.js';
@@ -9,7 +9,7 @@ import { columnWidths } from './table-columns.js';
 
 /** How far letter.typ indents a list or a quote, at most. */
 const INDENT = 26;
-const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{45,}/g;
+const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{30,}/g;
 
 interface Pattern {
   block: Block;
@@ -86,9 +86,17 @@ export class Body {
       const merged = run.text.replace(SLOT, (_, slot) =>
         isolated(values.get(Number(slot)) ?? '', rtl),
       );
-      return { ...run, text: breakable(joinIsolates(merged).replaceAll('\t', ' ')) };
+      return { ...run, text: this.breakable(joinIsolates(merged).replaceAll('\t', ' ')) };
     });
     return { ...this.fit(filled, bodyWidth(this.geometry)), rtl };
+  }
+
+  /** Typst lets a word that is longer than the line run off the page. */
+  private breakable(text: string): string {
+    return text.replace(LONG_WORD, (word) => {
+      if (this.fonts.widthOf(word) * BODY_SIZE < 0.7 * bodyWidth(this.geometry)) return word;
+      return word.replace(/(?:\P{M}\p{M}*){15}(?=.)/gu, '$&\u200B');
+    });
   }
 
   /** Sizes tables and images, so that nothing runs off the page. */
@@ -110,10 +118,6 @@ export class Body {
     return { ...run, width, height: width * shape };
   }
 }
-
-/** Typst lets a word that is longer than the line run off the page. */
-const breakable = (text: string) =>
-  text.replace(LONG_WORD, (word) => word.replace(/(?:\P{M}\p{M}*){15}(?=.)/gu, '$&\u200B'));
 
 function remembered<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
   let value = known.get(key);

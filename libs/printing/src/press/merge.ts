@@ -4,6 +4,7 @@ import {
   Liquid,
   LiquidError,
   Output,
+  ParseError,
   Parser,
   toValue,
   toValueSync,
@@ -72,7 +73,13 @@ class Field extends Output {
 class LetterParser extends Parser {
   override parseToken(token: TopLevelToken, rest: TopLevelToken[]) {
     const parsed = super.parseToken(token, rest);
-    return parsed instanceof Output ? new Field(parsed.token, liquid) : parsed;
+    if (!(parsed instanceof Output)) return parsed;
+    // Liquid would read `{{ name suffix }}` as `{{ name }}`.
+    if (parsed.value.initial.postfix.length !== 1) {
+      const message = `expected one field name, without spaces, in ${token.getText()}`;
+      throw new ParseError(new Error(message), token);
+    }
+    return new Field(parsed.token, liquid);
   }
 }
 

@@ -1,0 +1,67 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { until } from '../../../test/support/until.js';
+import { Presses } from './presses.js';
+
+// Stands in for Typst, which cannot be made to crash or hang on demand.
+const PROGRAM = `process.on('message', ({ input }) => {
+  if (input === 'crash') process.kill(process.pid, 'SIGKILL');
+  while (input === 'spin');
+  process.send({ result: process.pid, rss: input === 'swell' ? 1e9 : 0 });
+});`;
+
+const folder = mkdtempSync(join(tmpdir(), 'sendonce-presses-'));
+const program = pathToFileURL(join(folder, 'press.cjs'));
+writeFileSync(program, PROGRAM);
+
+let presses;
+const start = (count, timeLimitMs = 30_000) => (presses = new Presses({ program, args: [], count, timeLimitMs }));
+const run = (input = '') => presses.run('lane', 'inspectBody', input);
+const isGone = (pid) => {
+  try {
+    return !process.kill(pid, 0);
+  } catch {
+    return true;
+  }
+};
+
+afterEach(() => presses.close());
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test('work is shared among a fixed number of presses, which stop on close', async () => {
+  start(2);
+  const pids = [...new Set(await Promise.all(Array.from({ length: 8 }, () => run())))];
+  expect(pids).toHaveLength(2);
+  presses.close();
+  await until(() => pids.every(isGone));
+});
+
+test('a crash fails its own task and not the next', async () => {
+  start(1);
+  const [crashed, next] = await Promise.allSettled([run('crash'), run()]);
+  expect(crashed).toMatchObject({ reason: { message: 'The renderer stopped unexpectedly' } });
+  expect(next.status).toBe('fulfilled');
+});
+
+test('a runaway press is killed at the time limit', async () => {
+  const rules = { program, args: [], count: 1, timeLimitMs: 30_000 };
+  presses = new Presses(rules);
+  const pid = await run();
+  rules.timeLimitMs = 100;
+  await expect(run('spin')).rejects.toThrow('took over');
+  await until(() => isGone(pid));
+  rules.timeLimitMs = 30_000;
+  expect(await run()).not.toBe(pid);
+});
+
+test('a press that has swollen, or died while idle, is replaced', async () => {
+  start(1);
+  const swollen = await run('swell');
+  const idle = await run();
+  expect(idle).not.toBe(swollen);
+  process.kill(idle, 'SIGKILL');
+  await until(() => isGone(idle) && isGone(swollen));
+  expect(await run()).not.toBe(idle);
+});
