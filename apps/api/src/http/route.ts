@@ -1,4 +1,4 @@
-import { createParamDecorator, Param, type ExecutionContext } from '@nestjs/common';
+import { createParamDecorator, Param } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '#accounts';

@@ -55,26 +55,19 @@ export class Idempotency {
   }
 
   /**
-   * For work too large to share a statement: the key and `work` commit in one transaction. The key
-   * goes in first, so a duplicate that slips past the gate never starts the work.
+   * A `store` step for work too large to share a statement: the key and `work` commit in one
+   * transaction. The key goes in first, so a duplicate that slips past the gate never starts the work.
    */
-  onceInTransaction(
-    policy: KeyPolicy,
-    request: KeyedRequest,
-    resourceIds: string[],
-    work: (tx: Transaction, requestId: string) => Promise<void>,
-  ): Promise<Answer> {
-    const receipt = { resourceIds, response: null };
-    return this.once(policy, { ...request, lookFirst: true }, (bid) =>
-      this.db.transaction(async (tx) => {
-        const won = await tx.query(insertKeys(), [keysAsJson([{ bid, receipt }])]);
-        if (won.length === 0) return undefined;
-        // The short lock timeout was for the key alone.
-        await tx.query('SELECT commit_durably(10000)');
-        await work(tx, bid.requestId);
-        return receipt;
-      }),
-    );
+  inTransaction(bid: KeyBid, resourceIds: string[], work: (tx: Transaction) => Promise<void>) {
+    const receipt: Receipt = { resourceIds, response: null };
+    return this.db.transaction(async (tx) => {
+      const won = await tx.query(insertKeys(), [keysAsJson([{ bid, receipt }])]);
+      if (won.length === 0) return undefined;
+      // The short lock timeout was for the key alone.
+      await tx.query('SELECT commit_durably(10000)');
+      await work(tx);
+      return receipt;
+    });
   }
 
   private async contend(request: KeyedRequest, bid: KeyBid, key: string, store: Store) {

@@ -1,0 +1,32 @@
+import { ApiPropertyOptional } from '@nestjs/swagger';
+import { IsOptional, IsUUID, Matches } from 'class-validator';
+
+const DEFAULT_LIMIT = 100;
+
+export class PageQuery {
+  @ApiPropertyOptional({ type: 'integer', minimum: 1, maximum: 1000, default: DEFAULT_LIMIT })
+  @IsOptional()
+  @Matches(/^([1-9]\d{0,2}|1000)$/, { message: 'limit must be a whole number from 1 to 1000' })
+  limit?: string;
+
+  @ApiPropertyOptional({ description: 'The `nextCursor` of the page before' })
+  @IsOptional()
+  @IsUUID('loose', { message: 'cursor must be the nextCursor of an earlier page' })
+  cursor?: string;
+}
+
+export interface Page<Row> {
+  data: Row[];
+  nextCursor: string | null;
+}
+
+/** A page of the paper API. `find` gives up to `take` rows that come after the id `cursor`. */
+export async function pageOf<Row extends { id: string }>(
+  query: PageQuery,
+  find: (range: { cursor: string | undefined; take: number }) => Promise<Row[]>,
+): Promise<Page<Row>> {
+  const limit = Number(query.limit ?? DEFAULT_LIMIT);
+  const rows = await find({ cursor: query.cursor, take: limit + 1 });
+  const data = rows.slice(0, limit);
+  return { data, nextCursor: rows.length > limit ? (data.at(-1)?.id ?? null) : null };
+}
