@@ -7,4 +7,5 @@ export function letterheadPdf(paper, ...pages) {
   return NodeCompiler.create().pdf({ mainFileContent: source.join('\n') });
 }
 
-export const blackPng = (side) => Buffer.from(toPngBuffer({ size: side, get: () => true }, { pad: 0 }));
+export const blackPng = (side) =>
+  Buffer.from(toPngBuffer({ size: side, get: () => true }, { pad: 0 }));

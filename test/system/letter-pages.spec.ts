@@ -11,35 +11,73 @@ import { blackPng, letterheadPdf } from '../support/sample-files.js';
 const [INCH, MM] = [72, 72 / 25.4];
 const area = (unit, ...sides) => sides.map((side) => side * unit);
 const WINDOWS = {
-  'us-letter': { sender: area(INCH, 0.625, 0.5, 3.25, 0.875), recipient: area(INCH, 0.625, 1.7, 4, 1) },
+  'us-letter': {
+    sender: area(INCH, 0.625, 0.5, 3.25, 0.875),
+    recipient: area(INCH, 0.625, 1.7, 4, 1),
+  },
   a4: { sender: area(MM, 20, 45, 85, 17.7), recipient: area(MM, 20, 62.7, 85, 27.3) },
 };
 const LEFT_FOR_LOB = area(INCH, 0.6, 0.84, 3.15, 2);
 
 const press = new Press();
-const ANN = { name: 'Ann Lee', company: null, addressLine1: '1 Main St', addressLine2: null, city: 'Norwich', state: 'VT', postalCode: '05055', country: 'US' };
+const ANN = {
+  name: 'Ann Lee',
+  company: null,
+  addressLine1: '1 Main St',
+  addressLine2: null,
+  city: 'Norwich',
+  state: 'VT',
+  postalCode: '05055',
+  country: 'US',
+};
 const returnAddress = { ...ANN, name: 'Acme', addressLine1: '9 Mill Road' };
 
 function render(body, recipients, { using = press, ...extra }: any = {}) {
   const design = { paper: extra.paper ?? 'us-letter', returnAddress };
-  const letters = recipients.map(({ qrUrl, ...recipient }, at) => jobLetterOf(design, { id: `${at}`, recipient: { ...ANN, ...recipient }, qrUrl }));
-  const { pdf, faults } = using.render({ body, paper: design.paper, duplex: false, sender: senderOf(design), printAddresses: true, letterhead: null, images: [], letters, ...extra });
+  const letters = recipients.map(({ qrUrl, ...recipient }, at) =>
+    jobLetterOf(design, { id: `${at}`, recipient: { ...ANN, ...recipient }, qrUrl }),
+  );
+  const { pdf, faults } = using.render({
+    body,
+    paper: design.paper,
+    duplex: false,
+    sender: senderOf(design),
+    printAddresses: true,
+    letterhead: null,
+    images: [],
+    letters,
+    ...extra,
+  });
   expect(faults).toEqual([]);
   return pdf;
 }
 
-const poppler = (tool, input, ...args) => execFileSync(tool, args.map(String), { input, maxBuffer: 1e8 });
+const poppler = (tool, input, ...args) =>
+  execFileSync(tool, args.map(String), { input, maxBuffer: 1e8 });
 const pagesOf = (pdf) =>
-  poppler('pdftotext', pdf, '-', '-').toString().replace(/[\u202A-\u202E]/g, '').split('\f').slice(0, -1);
+  poppler('pdftotext', pdf, '-', '-')
+    .toString()
+    .replace(/[\u202A-\u202E]/g, '')
+    .split('\f')
+    .slice(0, -1);
 
 const wordsOf = (pdf) =>
   Array.from(
-    poppler('pdftotext', pdf, '-bbox', '-l', 1, '-', '-').toString().matchAll(/xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g),
-    ([, left, top, right, bottom, text]) => ({ text, left: +left, right: +right, y: (+top + +bottom) / 2 }),
+    poppler('pdftotext', pdf, '-bbox', '-l', 1, '-', '-')
+      .toString()
+      .matchAll(/xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g),
+    ([, left, top, right, bottom, text]) => ({
+      text,
+      left: +left,
+      right: +right,
+      y: (+top + +bottom) / 2,
+    }),
   );
 const textIn = (pdf, [x, y, width, height]) =>
   wordsOf(pdf)
-    .filter((word) => word.left >= x && word.right <= x + width && word.y > y && word.y < y + height)
+    .filter(
+      (word) => word.left >= x && word.right <= x + width && word.y > y && word.y < y + height,
+    )
     .map(({ text }) => text)
     .join(' ');
 
@@ -54,7 +92,9 @@ function inkIn({ width: stride, grey }, place) {
   const [x, y, width, height] = place.map((side) => Math.round(side * 2));
   let ink = 0;
   for (let row = y; row < y + height; row++) {
-    ink += grey.subarray(row * stride + x, row * stride + x + width).filter((shade) => shade < 200).length;
+    ink += grey
+      .subarray(row * stride + x, row * stride + x + width)
+      .filter((shade) => shade < 200).length;
   }
   return ink;
 }
@@ -70,21 +110,37 @@ describe.each(['us-letter', 'a4'])('%s', (paper) => {
 
   test('a 70-character company in a 7-line address is whole and inside the window', () => {
     const company = 'The International Society of Heating and Ventilating Engineers Limited';
-    const british = { name: 'Ånn Lee', company, addressLine2: 'Flat 2', city: 'London', state: null, postalCode: 'SW1A 2AA', country: 'GB' };
+    const british = {
+      name: 'Ånn Lee',
+      company,
+      addressLine2: 'Flat 2',
+      city: 'London',
+      state: null,
+      postalCode: 'SW1A 2AA',
+      country: 'GB',
+    };
     const pdf = render('Private', [british], { paper });
     expect(company).toHaveLength(70);
-    expect(textIn(pdf, recipient)).toBe(`Ånn Lee ${company} 1 Main St Flat 2 London SW1A 2AA UNITED KINGDOM`);
+    expect(textIn(pdf, recipient)).toBe(
+      `Ånn Lee ${company} 1 Main St Flat 2 London SW1A 2AA UNITED KINGDOM`,
+    );
     expect(textIn(pdf, sender)).toContain('UNITED STATES');
 
     const picture = pictureOf(pdf, 1, 144);
     const [x, y, width, height] = recipient;
     expect(inkIn(picture, recipient)).toBeGreaterThan(1000);
-    expect(inkIn(picture, [x - 10, y - 2, width + 100, height + 14])).toBe(inkIn(picture, recipient));
+    expect(inkIn(picture, [x - 10, y - 2, width + 100, height + 14])).toBe(
+      inkIn(picture, recipient),
+    );
   });
 
   test("each letter's QR code decodes from its page", () => {
     const links = ['https://mail.test/q/0Ab', `https://mail.test/offer?c=${'long-'.repeat(40)}`];
-    const pdf = render('Hello', links.map((qrUrl) => ({ qrUrl })), { paper });
+    const pdf = render(
+      'Hello',
+      links.map((qrUrl) => ({ qrUrl })),
+      { paper },
+    );
     const decoded = links.map((_, at) => {
       const { width, grey } = pictureOf(pdf, at + 1, 200);
       const height = 800;
@@ -96,35 +152,69 @@ describe.each(['us-letter', 'a4'])('%s', (paper) => {
 });
 
 test('the area where Lob prints is left blank', () => {
-  const ink = (printAddresses) => inkIn(pictureOf(render('# Hello', [{ qrUrl: 'https://a.test' }], { printAddresses }), 1, 144), LEFT_FOR_LOB);
+  const ink = (printAddresses) =>
+    inkIn(
+      pictureOf(render('# Hello', [{ qrUrl: 'https://a.test' }], { printAddresses }), 1, 144),
+      LEFT_FOR_LOB,
+    );
   expect(ink(true)).toBeGreaterThan(0);
   expect(ink(false)).toBe(0);
 });
 
 test('names in every built-in script print whole, from embedded fonts', () => {
   // The Arabic font draws dots as glyphs of their own, which poppler reads as second letters.
-  const names = ['Łąchowski', 'Đường Nguyễn', 'Đường Nguyễn'.normalize('NFD'), 'Γιώργος Παππάς', 'Дмитрий Ёлкин', 'محمد سالم', 'דוד כהן'];
-  const pdf = render('{{ name }}', names.map((name) => ({ name })));
-  const counts = pagesOf(pdf).map((page, at) => page.normalize('NFKC').split(names[at].normalize()).length - 1);
+  const names = [
+    'Łąchowski',
+    'Đường Nguyễn',
+    'Đường Nguyễn'.normalize('NFD'),
+    'Γιώργος Παππάς',
+    'Дмитрий Ёлкин',
+    'محمد سالم',
+    'דוד כהן',
+  ];
+  const pdf = render(
+    '{{ name }}',
+    names.map((name) => ({ name })),
+  );
+  const counts = pagesOf(pdf).map(
+    (page, at) => page.normalize('NFKC').split(names[at].normalize()).length - 1,
+  );
   expect(counts).toEqual(names.map(() => 2));
   const fonts = poppler('pdffonts', pdf, '-').toString().trim().split('\n').slice(2);
   expect(fonts).toEqual(Array(3).fill(expect.stringMatching(/NotoSans.* yes +yes +yes/)));
 });
 
 test('right-to-left names run right to left, and leave the text around them in place', () => {
-  const pdf = render('Dear {{ first }} {{ last }} 20 off', [{ fields: { first: 'דוד', last: 'ממממ' } }]);
-  const line = wordsOf(pdf).filter(({ y }) => y > 3 * INCH).sort((a, b) => a.left - b.left);
-  expect(line.flatMap(({ text }) => text.match(/[\p{L}\d]+/gu))).toEqual(['Dear', 'ממממ', 'דוד', '20', 'off']);
+  const pdf = render('Dear {{ first }} {{ last }} 20 off', [
+    { fields: { first: 'דוד', last: 'ממממ' } },
+  ]);
+  const line = wordsOf(pdf)
+    .filter(({ y }) => y > 3 * INCH)
+    .sort((a, b) => a.left - b.left);
+  expect(line.flatMap(({ text }) => text.match(/[\p{L}\d]+/gu))).toEqual([
+    'Dear',
+    'ממממ',
+    'דוד',
+    '20',
+    'off',
+  ]);
 });
 
 test('Typst, Liquid and Markdown in a value or a template print as text', () => {
   const value = '#read("x") {{ x }} *a* $b$ @c // d';
-  expect(pagesOf(render('#panic() {{ v }}', [{ fields: { v: value } }]))[0]).toContain(`#panic() ${value}`);
+  expect(pagesOf(render('#panic() {{ v }}', [{ fields: { v: value } }]))[0]).toContain(
+    `#panic() ${value}`,
+  );
 });
 
 test('a word longer than the line stays inside the margins', () => {
   const words = wordsOf(render('{{ v }}', [{ fields: { v: 'W'.repeat(200) } }]));
-  expect(words.map(({ text }) => text).join('').match(/W/g)).toHaveLength(200);
+  expect(
+    words
+      .map(({ text }) => text)
+      .join('')
+      .match(/W/g),
+  ).toHaveLength(200);
   expect(Math.max(...words.map(({ right }) => right))).toBeLessThan(7.7 * INCH);
 });
 
@@ -133,10 +223,28 @@ test('letterhead, page numbers and blank backs fall on the right pages', () => {
   const letterhead = { id: 'head', bytes, ...press.inspectLetterhead(bytes) };
   const body = '{% for page in (1..pages) %}Text{% pagebreak %}{% endfor %}';
   const marksOf = (counts) =>
-    pagesOf(render(body, counts.map((pages) => ({ fields: { pages } })), { letterhead, duplex: true })).map(
-      (page) => (page.match(/FRONT|LATER|Ann|\d ?\/ ?\d/g) ?? []).map((mark) => mark.replaceAll(' ', '')).sort().join(' '),
+    pagesOf(
+      render(
+        body,
+        counts.map((pages) => ({ fields: { pages } })),
+        { letterhead, duplex: true },
+      ),
+    ).map((page) =>
+      (page.match(/FRONT|LATER|Ann|\d ?\/ ?\d/g) ?? [])
+        .map((mark) => mark.replaceAll(' ', ''))
+        .sort()
+        .join(' '),
     );
-  expect(marksOf([1, 3, 2])).toEqual(['Ann FRONT', '', '1/3 Ann FRONT', '2/3 LATER', '3/3 LATER', '', '1/2 Ann FRONT', '2/2 LATER']);
+  expect(marksOf([1, 3, 2])).toEqual([
+    'Ann FRONT',
+    '',
+    '1/3 Ann FRONT',
+    '2/3 LATER',
+    '3/3 LATER',
+    '',
+    '1/2 Ann FRONT',
+    '2/2 LATER',
+  ]);
   expect(marksOf([1, 1])).toEqual(['Ann FRONT', '', 'Ann FRONT', '']);
 });
 
@@ -150,10 +258,15 @@ test('an image prints at the width asked for', () => {
 test('a font in FONT_DIR prints what the built-in ones cannot', () => {
   const folder = mkdtempSync(join(tmpdir(), 'sendonce-fonts-'));
   try {
-    copyFileSync(require.resolve('@expo-google-fonts/noto-sans-thai/400Regular/NotoSansThai_400Regular.ttf'), join(folder, 'Thai.TTF'));
+    copyFileSync(
+      require.resolve('@expo-google-fonts/noto-sans-thai/400Regular/NotoSansThai_400Regular.ttf'),
+      join(folder, 'Thai.TTF'),
+    );
     const name = 'สมชาย';
     expect(() => press.inspectBody(name)).toThrow('U+0E2A');
-    expect(pagesOf(render('Dear {{ name }}', [{ name }], { using: new Press(folder) }))[0]).toContain(`Dear ${name}`);
+    expect(
+      pagesOf(render('Dear {{ name }}', [{ name }], { using: new Press(folder) }))[0],
+    ).toContain(`Dear ${name}`);
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -8,6 +8,7 @@ import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
 import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
 import { DomainsApiModule } from './domains/domains.module.js';
+import { LetterTemplatesApiModule } from './letter-templates/letter-templates.module.js';
 import { SuppressionsApiModule } from './suppressions/suppressions.module.js';
 import { WebhooksApiModule } from './webhooks/webhooks.module.js';
 
@@ -19,6 +20,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     // One module for each area of the API.
     ApiKeysApiModule,
     DomainsApiModule,
+    LetterTemplatesApiModule,
     SuppressionsApiModule,
     WebhooksApiModule,
   ],

@@ -14,6 +14,7 @@ export class Settings {
   readonly smtpConnections: number;
   readonly smtpIngressPort?: number;
   readonly printUrl?: string;
+  /** A folder of fonts for scripts that the built-in ones lack; the same for API and workers. */
   readonly fontDir?: string;
   readonly publicUrl?: string;
   readonly adminPassword?: string;

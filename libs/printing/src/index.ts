@@ -1,4 +1,6 @@
-export { LetterAssets, MAX_ASSET_BYTES } from './letter-assets.js';
+export { LetterAsset } from './letter-asset.entity.js';
+export { MAX_ASSET_BYTES } from './letter-assets.js';
+export { LetterImages } from './letter-images.js';
 export { LetterRenderer } from './letter-renderer.js';
 export { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
 export { LetterTemplate } from './letter-template.entity.js';
@@ -6,3 +8,4 @@ export { designOf, LetterTemplates } from './letter-templates.js';
 export * from './letter.js';
 export { MAX_QR_URL_BYTES, qrPng } from './press/qr.js';
 export { PrintingModule } from './printing.module.js';
+export { ProofQuery, Proofs } from './proofs.js';

@@ -20,6 +20,7 @@ export class LetterRenderer {
 
   /** How many letters to give one call. Memory follows pages, which are guessed from the body. */
   lettersPerCall({ body }: LetterDesign): number {
+    if (/\{%-?\s*for\b/.test(body)) return PAGES_PER_CALL / 10;
     const lines = body.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
     const breaks = body.match(/\{%-?\s*pagebreak/g)?.length ?? 0;
     return Math.ceil(PAGES_PER_CALL / (breaks + Math.ceil((lines + 1) / 42)));

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, type EntityManager } from 'typeorm';
+import { In, LessThan, type EntityManager } from 'typeorm';
 import { invalid, newId, notFound, validated } from '#common';
-import { Database } from '#database';
+import { Database, pageOf, type Page, type PageQuery } from '#database';
 import { readAddress } from '#recipients';
 import { senderOf } from './job-of.js';
 import { LetterAsset } from './letter-asset.entity.js';
 import { LetterAssets } from './letter-assets.js';
+import { imagesOf } from './letter-images.js';
 import { LetterPresses } from './letter-presses.js';
 import { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
 import { LetterTemplate } from './letter-template.entity.js';
@@ -79,6 +80,16 @@ export class LetterTemplates {
     return template;
   }
 
+  list(accountId: string, query: PageQuery): Promise<Page<LetterTemplate>> {
+    return pageOf(query, ({ cursor, take }) =>
+      this.db.repository(LetterTemplate).find({
+        where: { accountId, ...(cursor && { id: LessThan(cursor) }) },
+        order: { id: 'DESC' },
+        take,
+      }),
+    );
+  }
+
   async design(accountId: string, id: string): Promise<LetterDesign> {
     return designOf(await this.get(accountId, id));
   }
@@ -131,7 +142,7 @@ export class LetterTemplates {
       throw invalid('body', `body uses more than ${MAX_IMAGES} images`);
     const known = await this.db
       .repository(LetterAsset)
-      .findBy({ accountId, id: In(imageIds), kind: 'image', deletedAt: IsNull() });
+      .findBy({ ...imagesOf(accountId), id: In(imageIds) });
     const missing = images.find((image) => !known.some(({ id }) => id === image.id));
     if (missing)
       throw invalid('body', `body: There is no image ${missing.id} (line ${missing.line})`);

@@ -17,7 +17,8 @@ const program = pathToFileURL(join(folder, 'press.cjs'));
 writeFileSync(program, PROGRAM);
 
 let presses;
-const start = (count, timeLimitMs = 30_000) => (presses = new Presses({ program, args: [], count, timeLimitMs }));
+const start = (count, timeLimitMs = 30_000) =>
+  (presses = new Presses({ program, args: [], count, timeLimitMs }));
 const run = (input = '') => presses.run('lane', 'inspectBody', input);
 const isGone = (pid) => {
   try {

@@ -65,7 +65,7 @@ export class Presses {
       serialization: 'advanced',
       execArgv: ['--expose-gc', '--max-semi-space-size=4'],
       // It needs no secrets. The presses already fill the cores, so each keeps to one.
-      env: { RAYON_NUM_THREADS: '1' },
+      env: { RAYON_NUM_THREADS: '1', TZ: 'UTC' },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     this.running.add(press);

@@ -1,10 +1,15 @@
 import { Module } from '@nestjs/common';
 import { LetterAssets } from './letter-assets.js';
+import { LetterImages } from './letter-images.js';
 import { LetterPresses } from './letter-presses.js';
 import { LetterRenderer } from './letter-renderer.js';
 import { LetterTemplates } from './letter-templates.js';
+import { Proofs } from './proofs.js';
 
-const services = [LetterAssets, LetterRenderer, LetterTemplates];
+const services = [LetterImages, LetterRenderer, LetterTemplates, Proofs];
 
-@Module({ providers: [...services, LetterPresses], exports: services })
+@Module({
+  providers: [...services, LetterAssets, LetterPresses],
+  exports: services,
+})
 export class PrintingModule {}

@@ -14,7 +14,10 @@ function blocksOf(source, fields = {}): any[] {
   return body.blocksFor(fields).map((at) => body.blocks[at]);
 }
 const plain = (runs) => runs.map(({ text }) => text).join('');
-const textOf = (source, fields = {}) => blocksOf(source, fields).map(({ runs }) => plain(runs)).join('¶');
+const textOf = (source, fields = {}) =>
+  blocksOf(source, fields)
+    .map(({ runs }) => plain(runs))
+    .join('¶');
 
 describe('values', () => {
   test.each([
@@ -40,7 +43,9 @@ describe('values', () => {
     const values = fc.string({ maxLength: 40 }).filter((v) => v.trim() !== '');
     const property = fc.property(values, (v) => {
       const blocks = body.blocksFor({ v }).map((at) => body.blocks[at]);
-      expect(blocks).toMatchObject([{ runs: [{ text: 'a ' }, { text: v, bold: true }, { text: ' b' }] }]);
+      expect(blocks).toMatchObject([
+        { runs: [{ text: 'a ' }, { text: v, bold: true }, { text: ' b' }] },
+      ]);
     });
     fc.assert(property, { seed: 4, numRuns: 300 });
   });
@@ -48,7 +53,9 @@ describe('values', () => {
   test('letters that share a template never share a value', () => {
     const body = bodyOf('{% if a %}{{ a }}{% else %}{{ b }}{% endif %}\n\nSame\n\n{{ b }}');
     const rows = [{ a: '1', b: '2' }, { b: '3' }, { a: '2', b: '1' }];
-    const texts = rows.map((row) => body.blocksFor(row).map((at) => plain((body.blocks[at] as any).runs)));
+    const texts = rows.map((row) =>
+      body.blocksFor(row).map((at) => plain((body.blocks[at] as any).runs)),
+    );
     expect(texts.map(String)).toEqual(['1,Same,2', '3,Same,3', '2,Same,1']);
   });
 
@@ -61,7 +68,9 @@ describe('values', () => {
     '{% assign sum = a | plus: 1 %}{{ sum }}',
   ])('an empty field is refused in %s', (source) => {
     for (const fields of [{}, { a: '' }, { a: ' ' }]) {
-      expect(() => textOf(`Hello\n${source}`, fields)).toThrow(/}} is empty and has no default \(line 2\)/);
+      expect(() => textOf(`Hello\n${source}`, fields)).toThrow(
+        /}} is empty and has no default \(line 2\)/,
+      );
     }
   });
 
@@ -81,8 +90,23 @@ describe('values', () => {
     expect(() => textOf('{{ n | times: 2 }}', { n: '$1,200' })).toThrow('not a number');
   });
 
+  test('sums and comparisons treat text as the number it spells', () => {
+    const holds = (condition, fields) =>
+      textOf(`{% if ${condition} %}y{% else %}n{% endif %}`, fields) === 'y';
+    expect(holds('a == 2', { a: '2' })).toBe(true);
+    expect(holds('a == "5055"', { a: '05055' })).toBe(false);
+    expect(holds('a > b', { a: '10', b: '9' })).toBe(true);
+    expect(holds('a < "2027-03-01"', { a: '2027-02-28' })).toBe(true);
+    expect(holds('a < 5', {})).toBe(false);
+    expect(() => holds('a > 5', { a: '1,200' })).toThrow('not a number');
+    expect(textOf('{{ a | times: 3 }}', { a: '19.99' })).toBe('59.97');
+    expect(textOf('{% case a %}{% when 2 %}y{% else %}n{% endcase %}', { a: '2' })).toBe('y');
+  });
+
   test('decomposed letters are composed', () => {
-    expect(textOf('{{ v }}', { v: 'Đường Nguyễn'.normalize('NFD') })).toBe('Đường Nguyễn'.normalize());
+    expect(textOf('{{ v }}', { v: 'Đường Nguyễn'.normalize('NFD') })).toBe(
+      'Đường Nguyễn'.normalize(),
+    );
   });
 
   test.each([
@@ -104,13 +128,15 @@ describe('values', () => {
 
 describe('Markdown', () => {
   test('reads as a letter writer means it', () => {
-    expect(textOf('Yours,\r\nAlex<br>Sales\n\n    Indented (c)\n\n[1]: over')).toBe('Yours,\nAlex\nSales¶Indented (c)¶[1]: over');
+    expect(textOf('Yours,\r\nAlex<br>Sales\n\n    Indented (c)\n\n[1]: over')).toBe(
+      'Yours,\nAlex\nSales¶Indented (c)¶[1]: over',
+    );
   });
 
   test('a link shows where it goes', () => {
-    expect(textOf('[Book](https://a.test/ü?c={{ c }}) <https://b.test> <x@c.test>', { c: '7' })).toBe(
-      'Book (https://a.test/ü?c=7) https://b.test x@c.test',
-    );
+    expect(
+      textOf('[Book](https://a.test/ü?c={{ c }}) <https://b.test> <x@c.test>', { c: '7' }),
+    ).toBe('Book (https://a.test/ü?c=7) https://b.test x@c.test');
   });
 
   test('a condition on its own line does not end a table', () => {
@@ -120,27 +146,35 @@ describe('Markdown', () => {
   });
 
   test('a table fills the line, and is refused when its words cannot fit', () => {
-    const table = (columns) => ['|Unbreakable words'.repeat(columns), '|-'.repeat(columns)].join('|\n') + '|';
+    const table = (columns) =>
+      ['|Unbreakable words'.repeat(columns), '|-'.repeat(columns)].join('|\n') + '|';
     const [{ widths }] = blocksOf(table(5));
     expect(widths.reduce((a, b) => a + b)).toBeCloseTo(bodyWidth(GEOMETRY['us-letter']));
     expect(() => blocksOf(table(9))).toThrow('wider than the page');
   });
 
   test('an image keeps its shape and stays on the page', () => {
-    const [small, huge] = ['1in', '90cm'].map((width) => blocksOf(`![](image:${IMAGE} "${width}")`)[0].runs[0]);
+    const [small, huge] = ['1in', '90cm'].map(
+      (width) => blocksOf(`![](image:${IMAGE} "${width}")`)[0].runs[0],
+    );
     expect(small).toMatchObject({ width: 72, height: 288 });
     expect(huge.height).toBeLessThan(500);
     expect(huge.height / huge.width).toBeCloseTo(4);
   });
 
   test('a page break never makes a blank page', () => {
-    const kinds = blocksOf('{% pagebreak %}a{% pagebreak %}{% pagebreak %}b{% pagebreak %}').map(({ kind }) => kind);
+    const kinds = blocksOf('{% pagebreak %}a{% pagebreak %}{% pagebreak %}b{% pagebreak %}').map(
+      ({ kind }) => kind,
+    );
     expect(kinds).toEqual(['paragraph', 'pagebreak', 'paragraph']);
     expect(() => blocksOf('{% if a %}text{% endif %}')).toThrow('no text');
   });
 
   test("a paragraph's direction is the template's, not a value's", () => {
-    const blocks = blocksOf('{{ he }}, hello\n\n{{ en }} שלום\n\n{{ he }}', { he: 'דוד', en: 'Ann' });
+    const blocks = blocksOf('{{ he }}, hello\n\n{{ en }} שלום\n\n{{ he }}', {
+      he: 'דוד',
+      en: 'Ann',
+    });
     expect(blocks.map(({ rtl }) => rtl)).toEqual([false, true, true]);
   });
 });
@@ -165,6 +199,9 @@ describe('a body that is being saved', () => {
 
   test('its fields and images are listed', () => {
     const body = `{% assign x = a %}{{ x }}\n{% if b %}{{ c }} ![Sig](image:${IMAGE}){% endif %}`;
-    expect(inspectBody(body, fonts)).toEqual({ fields: ['a', 'b', 'c'], images: [{ id: IMAGE, line: 2 }] });
+    expect(inspectBody(body, fonts)).toEqual({
+      fields: ['a', 'b', 'c'],
+      images: [{ id: IMAGE, line: 2 }],
+    });
   });
 });

@@ -4,9 +4,13 @@ import type { Fonts } from './fonts.js';
 import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
 import type { Asset } from './job.js';
 import { mapRuns, parseMarkdown, type Block, type ImageRun } from './markdown.js';
-import { Merge, SLOT, type Draft } from './merge.js';
+import { Merge, PAGE_BREAK, SLOT, type Draft } from './merge.js';
 import { columnWidths } from './table-columns.js';
 
+/** The most that a print service will put into one envelope. */
+export const MAX_PAGES = 60;
+export const TOO_LONG = `The letter is longer than ${MAX_PAGES} pages`;
+const MAX_LINES_ON_PAGE = 60;
 /** How far letter.typ indents a list or a quote, at most. */
 const INDENT = 26;
 const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{30,}/g;
@@ -50,6 +54,12 @@ export class Body {
   }
 
   private parse(markdown: string): Pattern[] {
+    // Laying out thousands of pages only to refuse them would take gigabytes.
+    const lines = markdown.match(/\S.*/g)?.length ?? 0;
+    const breaks = markdown.split(PAGE_BREAK).length - 1;
+    if (breaks > MAX_PAGES || lines > MAX_PAGES * MAX_LINES_ON_PAGE)
+      throw new Unprintable(TOO_LONG);
+
     const blocks = parseMarkdown(markdown);
     // A break with nothing on one side of it would cost a blank page.
     const isBreak = (block?: Block) => !block || block.kind === 'pagebreak';
@@ -101,6 +111,8 @@ export class Body {
 
   /** Sizes tables and images, so that nothing runs off the page. */
   private fit(block: Block, width: number): Block {
+    if (width < bodyWidth(this.geometry) / 2)
+      throw new Unprintable('Lists or quotes are nested too deeply');
     const inner = (blocks: Block[]) => blocks.map((each) => this.fit(each, width - INDENT));
     if ('items' in block) return { ...block, items: block.items.map(inner) };
     if ('blocks' in block) return { ...block, blocks: inner(block.blocks) };

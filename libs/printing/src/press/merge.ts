@@ -1,6 +1,6 @@
 import {
+  CaseTag,
   Context,
-  filters,
   Liquid,
   LiquidError,
   Output,
@@ -10,11 +10,11 @@ import {
   toValueSync,
   TypeGuards,
   type Emitter,
-  type FilterImplOptions,
   type Template,
   type TopLevelToken,
 } from 'liquidjs';
 import { lineAt, Unprintable } from './fault.js';
+import { isEmpty, LETTER_FILTERS, LETTER_OPERATORS, matchNumbersAsText } from './liquid-rules.js';
 
 /** Unicode reserves these for a program's own use, and no font prints them, so no input has one. */
 export const SLOT = /\uFDD0(\d+)\uFDD1/g;
@@ -23,7 +23,6 @@ export const PAGE_BREAK = '\uFDD2';
 const MAX_LETTER_CHARACTERS = 200_000;
 /** The others read files, or write a value straight into the Markdown. */
 const TAGS = 'if unless case for break continue assign capture comment raw # pagebreak'.split(' ');
-const ARITHMETIC = 'abs at_least at_most ceil divided_by floor minus modulo plus round times';
 const TAG_ALONE_ON_LINE = /^[ \t]*(\{%(?:(?!%\}).)*?)(-?%\})[ \t]*\n/gm;
 
 /** One letter's Markdown, with a numbered slot wherever a value goes. */
@@ -48,9 +47,6 @@ export class Draft implements Emitter {
   }
 }
 
-const isEmpty = (value: unknown) =>
-  value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
-
 class Field extends Output {
   private readonly name = this.token.content.replace(/\s*\|[^]*/, '');
   private readonly mayBeEmpty = this.value.filters.some(
@@ -73,6 +69,7 @@ class Field extends Output {
 class LetterParser extends Parser {
   override parseToken(token: TopLevelToken, rest: TopLevelToken[]) {
     const parsed = super.parseToken(token, rest);
+    if (parsed instanceof CaseTag) matchNumbersAsText(parsed);
     if (!(parsed instanceof Output)) return parsed;
     // Liquid would read `{{ name suffix }}` as `{{ name }}`.
     if (parsed.value.initial.postfix.length !== 1) {
@@ -83,23 +80,10 @@ class LetterParser extends Parser {
   }
 }
 
-/** An empty field stays empty through a filter, where Liquid would print "0" for a missing amount. */
-function guarded(name: string, filter: FilterImplOptions): FilterImplOptions {
-  const handler = typeof filter === 'function' ? filter : filter.handler;
-  const takesNumbers = ARITHMETIC.split(' ').includes(name);
-  return function (input: unknown, ...args: unknown[]) {
-    const fields = args.filter((_, at) => TypeGuards.isPropertyAccessToken(this.token.args[at]));
-    if (isEmpty(input) || fields.some(isEmpty)) return '';
-    if (takesNumbers && [input, ...args].some((value) => Number.isNaN(Number(value)))) {
-      throw new Unprintable(`The filter "${name}" was given text that is not a number`);
-    }
-    return handler.call(this, input, ...args) as unknown;
-  };
-}
-
 const liquid = new Liquid({
   strictFilters: true,
   jsTruthy: true,
+  operators: LETTER_OPERATORS,
   timezoneOffset: 0,
   locale: 'en-US',
   memoryLimit: 1_000_000,
@@ -108,9 +92,7 @@ liquid.registerTag('pagebreak', { render: () => `\n\n${PAGE_BREAK}\n\n` });
 for (const name of Object.keys(liquid.tags)) {
   if (!TAGS.includes(name)) Reflect.deleteProperty(liquid.tags, name);
 }
-for (const [name, filter] of Object.entries(filters)) {
-  if (name !== 'default' && name !== 'size') liquid.registerFilter(name, guarded(name, filter));
-}
+for (const { name, filter } of LETTER_FILTERS) liquid.registerFilter(name, filter);
 
 function withLine<T>(work: () => T): T {
   try {

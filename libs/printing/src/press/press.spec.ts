@@ -15,11 +15,21 @@ const jobOf = (body, letters, extra = {}) => ({
   printAddresses: true,
   letterhead: null,
   images: [],
-  letters: letters.map((letter, at) => ({ id: `L${at}`, address: ADDRESS, abroad: false, fields: {}, ...letter })),
+  letters: letters.map((letter, at) => ({
+    id: `L${at}`,
+    address: ADDRESS,
+    abroad: false,
+    fields: {},
+    ...letter,
+  })),
   ...extra,
 });
 const ofPages = (counts, extra = {}) =>
-  jobOf('{% for page in (1..pages) %}Text{% pagebreak %}{% endfor %}', counts.map((pages) => ({ fields: { pages } })), extra);
+  jobOf(
+    '{% for page in (1..pages) %}Text{% pagebreak %}{% endfor %}',
+    counts.map((pages) => ({ fields: { pages } })),
+    extra,
+  );
 const pagesIn = (pdf) => Number(/\/Count (\d+)/.exec(pdf.toString('latin1'))[1]);
 
 test('duplex letters of 1, 3 and 2 pages start on pages 1, 3 and 7', () => {
@@ -37,14 +47,19 @@ test('any run of letters is counted right, by render and by measure', () => {
   const property = fc.property(runs, fc.boolean(), (counts, duplex) => {
     const { pdf, ...layout } = press.render(ofPages(counts, { duplex }));
     expect(layout.letters.map(({ pageCount }) => pageCount)).toEqual(counts);
-    expect(pagesIn(pdf)).toBe(counts.reduce((sum, pages) => sum + pages + (duplex ? pages % 2 : 0), 0));
+    expect(pagesIn(pdf)).toBe(
+      counts.reduce((sum, pages) => sum + pages + (duplex ? pages % 2 : 0), 0),
+    );
     expect(press.measure(ofPages(counts, { duplex }))).toEqual(layout);
   });
   fc.assert(property, { seed: 7, numRuns: 25 });
 });
 
 test('measure and render agree where the text just fills a page', () => {
-  const letters = Array.from({ length: 12 }, (_, at) => ({ fields: { lines: 28 + at }, qrUrl: 'https://a.test' }));
+  const letters = Array.from({ length: 12 }, (_, at) => ({
+    fields: { lines: 28 + at },
+    qrUrl: 'https://a.test',
+  }));
   const job = jobOf('{% for line in (1..lines) %}Text\n{% endfor %}', letters);
   const { letters: placed } = press.render(job);
   expect(new Set(placed.map(({ pageCount }) => pageCount))).toEqual(new Set([1, 2]));
@@ -54,7 +69,7 @@ test('measure and render agree where the text just fills a page', () => {
 test('a letter that cannot print fails alone, with the reason', () => {
   const good = { fields: { code: 'A', pages: 1 } };
   const job = jobOf('{% for page in (1..pages) %}{{ code }}{% pagebreak %}{% endfor %}', [
-    { fields: { code: 'A', pages: 61 } },
+    { fields: { code: 'A\n'.repeat(100), pages: 25 } },
     good,
     { fields: { pages: 1 } },
     { ...good, address: ['李', ...ADDRESS] },
@@ -64,7 +79,10 @@ test('a letter that cannot print fails alone, with the reason', () => {
     good,
   ]);
   const { letters, faults, pdf } = press.render(job);
-  expect(letters.map(({ id, firstPage }) => [id, firstPage])).toEqual([['L1', 1], ['L7', 2]]);
+  expect(letters.map(({ id, firstPage }) => [id, firstPage])).toEqual([
+    ['L1', 1],
+    ['L7', 2],
+  ]);
   expect(faults.map(({ id, reason }) => `${id}: ${reason}`)).toEqual([
     'L0: The letter is longer than 60 pages',
     'L2: {{ code }} is empty and has no default (line 1)',
@@ -77,8 +95,49 @@ test('a letter that cannot print fails alone, with the reason', () => {
   expect(press.measure(job).faults).toEqual(faults);
 });
 
+test('any Markdown prints or is refused, and never breaks the press', () => {
+  const pieces = [
+    '- ',
+    '1. ',
+    '> ',
+    '# ',
+    '\n',
+    '\n\n',
+    '  ',
+    '|',
+    '|-|-|\n',
+    '**',
+    '~~',
+    '```',
+    '---',
+    '[',
+    '](',
+    ')',
+    '\\',
+    'word',
+    'שלום',
+    '{{ v }}',
+    '{% pagebreak %}',
+  ];
+  const bodies = fc
+    .array(fc.constantFrom(...pieces), { maxLength: 30, size: 'max' })
+    .map((parts) => parts.join(''));
+  const property = fc.property(bodies, (body) => {
+    const { letters, faults } = press.render(jobOf(body, [{ fields: { v: 'x' } }]));
+    expect(letters.length + faults.length).toBe(1);
+  });
+  const nested = [8, 9, 40, 200].flatMap((depth) =>
+    ['- ', '> '].map((mark): [string] => [`${mark.repeat(depth)}x`]),
+  );
+  fc.assert(property, { seed: 3, numRuns: 60, examples: nested });
+});
+
 test('there is no file when nothing can print', () => {
-  expect(press.render(jobOf('{{ a }}', [{}]))).toMatchObject({ pdf: null, pageCount: 0, letters: [] });
+  expect(press.render(jobOf('{{ a }}', [{}]))).toMatchObject({
+    pdf: null,
+    pageCount: 0,
+    letters: [],
+  });
 });
 
 test('a letterhead is measured, or refused', () => {
@@ -100,7 +159,10 @@ test('an image is measured, or refused', () => {
 });
 
 test('a QR code decodes to its link, although its mask is fixed', () => {
-  const links = fc.oneof(fc.webUrl({ withQueryParameters: true }), fc.constant('https://bücher.test/ü'));
+  const links = fc.oneof(
+    fc.webUrl({ withQueryParameters: true }),
+    fc.constant('https://bücher.test/ü'),
+  );
   const property = fc.property(links, (url) => {
     const code = qrCodeOf(url);
     const pixels = pixelsOf(code);
@@ -108,7 +170,8 @@ test('a QR code decodes to its link, although its mask is fixed', () => {
     const picture = new Uint8ClampedArray(side * side * 4).fill(255);
     for (let at = 0; at < side * side; at++) {
       const [x, y] = [at % side, at / side].map((place) => Math.floor(place / 3) - 4);
-      if (Math.min(x, y) >= 0 && Math.max(x, y) < code.size) picture.fill(pixels[y * code.size + x], at * 4, at * 4 + 3);
+      if (Math.min(x, y) >= 0 && Math.max(x, y) < code.size)
+        picture.fill(pixels[y * code.size + x], at * 4, at * 4 + 3);
     }
     expect(jsQR(picture, side, side)?.data).toBe(url);
   });

@@ -1,7 +1,7 @@
 import type { NodeTypstDocument } from '@myriaddreamin/typst-ts-node-compiler';
 import type { Layout, LetterFault, Paper, Rendered } from '../letter.js';
 import { fitAddress, type AddressBlock } from './address-block.js';
-import { Body } from './body.js';
+import { Body, MAX_PAGES, TOO_LONG } from './body.js';
 import { Unprintable } from './fault.js';
 import { Fonts } from './fonts.js';
 import { BODY_SIZE, GEOMETRY } from './geometry.js';
@@ -10,8 +10,6 @@ import type { Job } from './job.js';
 import { pixelsOf, qrCodeOf } from './qr.js';
 import { Typst } from './typst.js';
 
-/** The most that a print service will fold into one envelope. */
-const MAX_PAGES = 60;
 const RECIPIENT_SIZES = [10, 9.5, 9, 8.5, 8];
 
 interface Composed {
@@ -91,7 +89,7 @@ export class Press {
     if (counts.some((pages) => pages > MAX_PAGES)) {
       kept = composed.filter(({ id }, at) => {
         if ((counts[at] ?? 0) <= MAX_PAGES) return true;
-        reasons.set(id, `The letter is longer than ${MAX_PAGES} pages`);
+        reasons.set(id, TOO_LONG);
         return false;
       });
       ({ document, counts } = countPages(kept));

@@ -1,0 +1,108 @@
+import { readFile } from 'node:fs/promises';
+import { Controller, Delete, Get, Patch, Post, Query, Req, StreamableFile } from '@nestjs/common';
+import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { PageQuery } from '#database';
+import {
+  CreateLetterTemplateDto,
+  LetterTemplates,
+  MAX_ASSET_BYTES,
+  ProofQuery,
+  Proofs,
+  UpdateLetterTemplateDto,
+  type LetterTemplate,
+} from '#printing';
+import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/paper-docs.js';
+import { AccountId, Id } from '../http/route.js';
+import { withUpload } from '../http/upload.js';
+import { LetterTemplateView, templateView } from './views.js';
+
+const FORM = {
+  fileField: 'letterhead',
+  maxBytes: MAX_ASSET_BYTES,
+  json: ['returnAddress', 'duplex', 'color'],
+};
+
+const saved = (
+  request: FastifyRequest,
+  save: (input: unknown, letterhead?: Buffer) => Promise<LetterTemplate>,
+) =>
+  withUpload(request, FORM, async ({ fields, file }) => ({
+    data: templateView(await save(fields, file && (await readFile(file.path)))),
+  }));
+
+@ApiTags('Letter templates')
+@Controller('api/v1/templates')
+export class LetterTemplatesController {
+  constructor(
+    private readonly templates: LetterTemplates,
+    private readonly proofs: Proofs,
+  ) {}
+
+  @Post()
+  @ApiOperation({ summary: 'Create a letter template' })
+  @ApiConsumes('application/json', 'multipart/form-data')
+  @ApiBody({ type: CreateLetterTemplateDto })
+  @ApiData(LetterTemplateView, 201)
+  create(@AccountId() accountId: string, @Req() request: FastifyRequest) {
+    return saved(request, (input, letterhead) =>
+      this.templates.create(accountId, input, letterhead),
+    );
+  }
+
+  @Get()
+  @ApiOperation({ summary: 'List letter templates, newest first' })
+  @ApiPage(LetterTemplateView)
+  async list(@AccountId() accountId: string, @Query() query: PageQuery) {
+    const { data, nextCursor } = await this.templates.list(accountId, query);
+    return { data: data.map(templateView), nextCursor };
+  }
+
+  @Get(':id')
+  @ApiOperation({ summary: 'Get a letter template' })
+  @ApiData(LetterTemplateView)
+  async get(@AccountId() accountId: string, @Id('Template') id: string) {
+    return { data: templateView(await this.templates.get(accountId, id)) };
+  }
+
+  @Get(':id/proof')
+  @ApiOperation({ summary: 'See one letter as it would print' })
+  @ApiFile('application/pdf')
+  async proof(
+    @AccountId() accountId: string,
+    @Id('Template') id: string,
+    @Query() query: ProofQuery,
+  ) {
+    const pdf = await this.proofs.pdf(accountId, id, query);
+    return new StreamableFile(pdf, {
+      type: 'application/pdf',
+      disposition: 'inline; filename="proof.pdf"',
+    });
+  }
+
+  @Patch(':id')
+  @ApiOperation({
+    summary: 'Change a letter template',
+    description: 'Campaigns that exist keep the template as it was.',
+  })
+  @ApiConsumes('application/json', 'multipart/form-data')
+  @ApiBody({ type: UpdateLetterTemplateDto })
+  @ApiData(LetterTemplateView)
+  update(
+    @AccountId() accountId: string,
+    @Id('Template') id: string,
+    @Req() request: FastifyRequest,
+  ) {
+    return saved(request, (input, letterhead) =>
+      this.templates.update(accountId, id, input, letterhead),
+    );
+  }
+
+  @Delete(':id')
+  @ApiOperation({ summary: 'Delete a letter template' })
+  @ApiDeleted()
+  async delete(@AccountId() accountId: string, @Id('Template') id: string) {
+    await this.templates.delete(accountId, id);
+    return { data: { id, deleted: true } };
+  }
+}
