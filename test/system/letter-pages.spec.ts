@@ -3,7 +3,8 @@ import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import jsQR from 'jsqr';
-import { jobLetterOf, senderOf } from '../../libs/printing/src/job-of.js';
+import { jobLettersOf, senderOf } from '../../libs/printing/src/job-of.js';
+import { LetterRenderer } from '../../libs/printing/src/letter-renderer.js';
 import { Press } from '../../libs/printing/src/press/press.js';
 import { blackPng, letterheadPdf } from '../support/sample-files.js';
 
@@ -33,9 +34,14 @@ const ANN = {
 const returnAddress = { ...ANN, name: 'Acme', addressLine1: '9 Mill Road' };
 
 function render(body, recipients, { using = press, ...extra }: any = {}) {
-  const design = { paper: extra.paper ?? 'us-letter', returnAddress };
-  const letters = recipients.map(({ qrUrl, ...recipient }, at) =>
-    jobLetterOf(design, { id: `${at}`, recipient: { ...ANN, ...recipient }, qrUrl }),
+  const design = { body, paper: extra.paper ?? 'us-letter', returnAddress };
+  const letters = jobLettersOf(
+    design,
+    recipients.map(({ qrUrl, ...recipient }, at) => ({
+      id: `${at}`,
+      recipient: { ...ANN, ...recipient },
+      qrUrl,
+    })),
   );
   const { pdf, faults } = using.render({
     body,
@@ -270,4 +276,35 @@ test('a font in FONT_DIR prints what the built-in ones cannot', () => {
   } finally {
     rmSync(folder, { recursive: true });
   }
+});
+
+test('more pages than a press should hold are set in parts, and bound in order', async () => {
+  const tasks = [];
+  const presses = { run: async (_, task, input) => tasks.push(task) && press[task](input) };
+  const renderer = new LetterRenderer(presses as any, null);
+  const design: any = {
+    body: '{{ name }} {{ text }}',
+    paper: 'a4',
+    duplex: true,
+    returnAddress,
+    imageIds: [],
+  };
+  const letters = Array.from({ length: 14 }, (_, at) => ({
+    id: `${at}`,
+    recipient: {
+      ...ANN,
+      name: `Person${at}x`,
+      fields: { text: at === 12 ? '' : 'line\n'.repeat(1700) },
+    },
+  }));
+  const { pdf, ...layout } = await renderer.render(design, letters);
+  expect(tasks).toEqual(['render', 'render', 'bind']);
+  expect(layout.faults.map(({ id }) => id)).toEqual(['12']);
+  expect(await renderer.measure(design, letters)).toEqual(layout);
+
+  const pages = pagesOf(pdf);
+  expect(pages).toHaveLength(layout.pageCount);
+  expect(layout.letters).toHaveLength(13);
+  for (const { id, firstPage } of layout.letters)
+    expect(pages[firstPage - 1]).toContain(`Person${id}x`);
 });

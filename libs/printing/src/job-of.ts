@@ -15,29 +15,33 @@ export const senderOf = ({ returnAddress }: Origin): Job['sender'] =>
   };
 
 /** What a template can read. The parts of the address answer to both spellings. */
-export function fieldsOf(recipient: Addressee): Record<string, unknown> {
+function fieldsOf(recipient: Addressee, names: ReadonlySet<string>): Record<string, unknown> {
   const { addressLine1, addressLine2, postalCode } = recipient;
   const snakeCase = {
     address_line1: addressLine1,
     address_line2: addressLine2,
     postal_code: postalCode,
   };
-  const fields: Record<string, unknown> = {
-    ...recipient.fields,
-    ...addressOf(recipient),
-    ...snakeCase,
-  };
-  for (const name in fields) fields[name] ??= '';
+  const fields: Record<string, unknown> = {};
+  for (const source of [recipient.fields ?? {}, addressOf(recipient), snakeCase]) {
+    for (const [name, value] of Object.entries(source))
+      if (names.has(name)) fields[name] = value ?? '';
+  }
   return fields;
 }
 
-export const jobLetterOf = (
-  design: Origin,
-  { id, recipient, qrUrl }: LetterToRender,
-): JobLetter => ({
-  id,
-  address: addressLines(recipient, countryOf(design)),
-  abroad: recipient.country !== countryOf(design),
-  fields: fieldsOf(recipient),
-  qrUrl,
-});
+export function jobLettersOf(
+  design: Origin & Pick<LetterDesign, 'body'>,
+  letters: LetterToRender[],
+): JobLetter[] {
+  const from = countryOf(design);
+  // A CRM's export has many columns that the body never names.
+  const names = new Set(design.body.normalize().match(/[\p{L}\p{M}\p{N}_]+/gu));
+  return letters.map(({ id, recipient, qrUrl }) => ({
+    id,
+    address: addressLines(recipient, from),
+    abroad: recipient.country !== from,
+    fields: fieldsOf(recipient, names),
+    qrUrl,
+  }));
+}

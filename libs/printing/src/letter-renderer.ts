@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { jobLetterOf, senderOf } from './job-of.js';
+import { jobLettersOf, senderOf } from './job-of.js';
 import { LetterAssets } from './letter-assets.js';
 import { LetterPresses, PRESS_COUNT } from './letter-presses.js';
 import type { Layout, LetterDesign, LetterToRender, Rendered, RenderOptions } from './letter.js';
+import { joinLayouts, likelyPages, PAGES_PER_JOB, portionsOf } from './portions.js';
 import type { Job } from './press/job.js';
-
-const PAGES_PER_CALL = 500;
 
 /** A letter that cannot print comes back as a fault. A rejection means that the renderer broke. */
 @Injectable()
@@ -18,12 +17,9 @@ export class LetterRenderer {
     private readonly assets: LetterAssets,
   ) {}
 
-  /** How many letters to give one call. Memory follows pages, which are guessed from the body. */
+  /** The best number of letters for one call. More are set in parts and bound, which is slower. */
   lettersPerCall({ body }: LetterDesign): number {
-    if (/\{%-?\s*for\b/.test(body)) return PAGES_PER_CALL / 10;
-    const lines = body.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
-    const breaks = body.match(/\{%-?\s*pagebreak/g)?.length ?? 0;
-    return Math.ceil(PAGES_PER_CALL / (breaks + Math.ceil((lines + 1) / 42)));
+    return Math.max(1, Math.floor(PAGES_PER_JOB / likelyPages(body)));
   }
 
   async render(
@@ -31,7 +27,17 @@ export class LetterRenderer {
     letters: LetterToRender[],
     options: RenderOptions = {},
   ): Promise<Rendered> {
-    return this.presses.run(design.accountId, 'render', await this.jobOf(design, letters, options));
+    const { accountId, paper } = design;
+    const parts: Rendered[] = [];
+    for (const job of await this.jobsOf(design, letters, options)) {
+      parts.push(await this.presses.run(accountId, 'render', job));
+    }
+    const files = parts.flatMap(({ pdf, pageCount }) => (pdf ? [{ pdf, pageCount }] : []));
+    const pdf =
+      files.length > 1
+        ? await this.presses.run(accountId, 'bind', { paper, files })
+        : files[0]?.pdf;
+    return { ...joinLayouts(parts), pdf: pdf ?? null };
   }
 
   /** The same pages and faults as `render`, without the cost of making the PDF. */
@@ -40,20 +46,20 @@ export class LetterRenderer {
     letters: LetterToRender[],
     options: RenderOptions = {},
   ): Promise<Layout> {
-    return this.presses.run(
-      design.accountId,
-      'measure',
-      await this.jobOf(design, letters, options),
-    );
+    const parts: Layout[] = [];
+    for (const job of await this.jobsOf(design, letters, options)) {
+      parts.push(await this.presses.run(design.accountId, 'measure', job));
+    }
+    return joinLayouts(parts);
   }
 
-  private async jobOf(
+  private async jobsOf(
     design: LetterDesign,
     letters: LetterToRender[],
     options: RenderOptions,
-  ): Promise<Job> {
+  ): Promise<Job[]> {
     const { accountId, body, paper, duplex, letterheadId, imageIds } = design;
-    return {
+    const shared = {
       body,
       paper,
       duplex,
@@ -61,7 +67,10 @@ export class LetterRenderer {
       printAddresses: options.addresses !== 'blank',
       letterhead: letterheadId ? await this.assets.load(accountId, letterheadId) : null,
       images: await Promise.all(imageIds.map((id) => this.assets.load(accountId, id))),
-      letters: letters.map((letter) => jobLetterOf(design, letter)),
     };
+    return portionsOf(body, jobLettersOf(design, letters)).map((portion) => ({
+      ...shared,
+      letters: portion,
+    }));
   }
 }

@@ -41,6 +41,13 @@ export class Press {
     return { letters, faults, pageCount };
   }
 
+  bind({ paper, files }: { paper: Paper; files: { pdf: Buffer; pageCount: number }[] }): Buffer {
+    const pageCounts = files.map(({ pageCount }) => pageCount);
+    const data = Buffer.from(JSON.stringify({ ...GEOMETRY[paper], pageCounts }));
+    const named = Object.fromEntries(files.map(({ pdf }, at) => [`${at}.pdf`, pdf]));
+    return this.typst.pdfOf(this.typst.compile('bind.typ', { ...named, 'job.json': data }));
+  }
+
   inspectBody(body: string) {
     return inspectBody(body, this.fonts);
   }

@@ -1,0 +1,44 @@
+import type { Layout } from './letter.js';
+import type { JobLetter } from './press/job.js';
+
+/** A press holds every page of a job in memory. */
+export const PAGES_PER_JOB = 500;
+const LINES_PER_PAGE = 42;
+
+const linesOf = (text: string) => text.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
+
+/** A guess at one letter's length, which is known only once it is laid out. */
+export function likelyPages(body: string): number {
+  const breaks = body.match(/\{%-?\s*pagebreak/g)?.length ?? 0;
+  const repeats = /\{%-?\s*for\b/.test(body) ? 5 : 1;
+  return repeats * (breaks + Math.ceil((linesOf(body) + 1) / LINES_PER_PAGE));
+}
+
+/** Splits letters into jobs that a press has room for. There is always at least one. */
+export function portionsOf(body: string, letters: JobLetter[]): JobLetter[][] {
+  const bodyPages = likelyPages(body);
+  const portions: JobLetter[][] = [[]];
+  let pages = 0;
+  for (const letter of letters) {
+    const lines = linesOf(Object.values(letter.fields).join(''));
+    const own = bodyPages + Math.round(lines / LINES_PER_PAGE);
+    if (pages > 0 && pages + own > PAGES_PER_JOB) {
+      portions.push([]);
+      pages = 0;
+    }
+    portions.at(-1)?.push(letter);
+    pages += own;
+  }
+  return portions;
+}
+
+/** The layout of several files bound one after another. */
+export function joinLayouts(parts: Layout[]): Layout {
+  let pageCount = 0;
+  const letters = parts.flatMap((part) => {
+    const before = pageCount;
+    pageCount += part.pageCount;
+    return part.letters.map((letter) => ({ ...letter, firstPage: before + letter.firstPage }));
+  });
+  return { letters, faults: parts.flatMap(({ faults }) => faults), pageCount };
+}
