@@ -8,6 +8,7 @@ import { Merge } from './merge.js';
 import type { Typst } from './typst.js';
 
 const MAX_MEGAPIXELS = 16;
+const JPEG_END = Buffer.from([0xff, 0xd9]);
 const IMAGE = /!\[[^[\]]*\]\(\s*([^\s()]*)\s*(?:["']([^"'()]*)["'])?/g;
 
 /** Finds what is wrong with a body whoever it is sent to, in every branch of its conditions. */
@@ -46,6 +47,9 @@ function trial(typst: Typst, bytes: Buffer, format: string, page = 1) {
 }
 
 export function inspectLetterhead(bytes: Buffer, typst: Typst): AssetSize {
+  // Letters are PDF 1.7, which more printers take, and which cannot hold a later version's pages.
+  if (bytes.toString('latin1', 0, 6) === '%PDF-2')
+    throw new Unprintable('Save it as PDF 1.7 or earlier');
   const size = orRefuse('It is not a PDF that can be printed', () => trial(typst, bytes, 'pdf'));
   const pageAt = (page: number) =>
     orRefuse(`Page ${page} cannot be printed`, () => {
@@ -71,6 +75,9 @@ export function inspectImage(bytes: Buffer, typst: Typst): AssetSize {
   if (width * height > MAX_MEGAPIXELS * 1e6) {
     throw new Unprintable(`It has more than ${MAX_MEGAPIXELS} megapixels`);
   }
+  // A JPEG goes into the PDF without being decoded.
+  if (type === 'jpg' && !bytes.includes(JPEG_END))
+    throw new Unprintable('It is damaged: its end is missing');
   orRefuse('It is damaged', () => trial(typst, bytes, type));
   // A phone stores an upright photo on its side, with a note to turn it.
   return orientation > 4
