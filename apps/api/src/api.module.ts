@@ -4,6 +4,7 @@ import { ConfigModule, type Settings } from '#config';
 import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
 import { Health } from '#operations';
+import { EmailsApiModule } from './emails/emails.module.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
 import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
@@ -17,6 +18,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     DatabaseModule,
     IdempotencyModule,
     AccountsModule,
+    EmailsApiModule,
     // One module for each area of the API.
     ApiKeysApiModule,
     DomainsApiModule,

@@ -5,6 +5,7 @@ import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
 import { Health } from '#operations';
 import { ChannelsModule } from './channels/channels.js';
+import { EmailDeliveryModule } from './email-delivery.module.js';
 import { KeyExpiry } from './key-expiry.js';
 import { StatusServer } from './status-server.js';
 import { DomainChecksModule } from './domain-checks.module.js';
@@ -16,6 +17,7 @@ import { WebhookDeliveryModule } from './webhook-delivery.module.js';
     IdempotencyModule,
     AccountsModule,
     ChannelsModule,
+    EmailDeliveryModule,
     // One module for each channel.
     WebhookDeliveryModule,
     DomainChecksModule,

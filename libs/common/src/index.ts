@@ -1,6 +1,7 @@
 export { Grouper } from './grouper.js';
 export { isId, newId } from './ids.js';
 export { log } from './log.js';
+export { isLoopback } from './loopback.js';
 export { Loop } from './loop.js';
 export { invalid, messageOf, notFound, Refusal, unavailable } from './refusal.js';
 export { assertStorable, isStorableText } from './storable.js';

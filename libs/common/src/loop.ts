@@ -16,7 +16,7 @@ export class Loop {
   ) {}
 
   start(): this {
-    this.finished = this.repeat();
+    this.finished = Promise.resolve().then(() => this.repeat());
     return this;
   }
 

@@ -11,6 +11,7 @@ export type { Channel, ChannelName, HandoverState, Lease, Outcome } from './hand
 export { Dispatcher } from './handover/dispatcher.js';
 export { Handover, type HistoryEntry } from './handover/handover.entity.js';
 export type { HeldLease } from './handover/held-lease.js';
+export { ResolveDto } from './handover/resolve.dto.js';
 export { claimExpired, claimLapsedMarked, claimOldestDue } from './handover/sql/claim.js';
 export {
   cancelUnmarked,

@@ -1,0 +1,43 @@
+export interface Outgoing {
+  from: string;
+  to: string[];
+  message: Buffer;
+  needsUtf8: boolean;
+  /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
+  beforeDot(accepted: string[], refused: Refusals): Promise<void>;
+  /** Polled during a slow start; true gives up while that is still safe. */
+  abandoned(): boolean;
+}
+
+/** The relay's reply to each recipient that it turned away. */
+export type Refusals = Record<string, string>;
+
+/** What became of the recipients who were not refused one by one. */
+export type Ending =
+  /** The relay took the message. */
+  | 'accepted'
+  /** The relay said no, with a 4xx or 5xx reply. */
+  | 'refused'
+  /** The attempt broke off before the dot. */
+  | 'interrupted'
+  /** The relay cannot be reached or refuses our login, which is no fault of this message. */
+  | 'unreachable'
+  /** We chose not to finish: the mark was refused, or the worker is stopping. */
+  | 'withheld'
+  /** The dot went out and no clear answer came. */
+  | 'silent';
+
+export interface Attempt {
+  ending: Ending;
+  reply: string;
+  refused: Refusals;
+}
+
+export interface Relay {
+  /** Names the relay to people. It holds no credentials. */
+  readonly name: string;
+  /** Callers keep to SMTP_CONNECTIONS sends at once. */
+  send(outgoing: Outgoing): Promise<Attempt>;
+  trouble(): string | undefined;
+  close(): void;
+}

@@ -1,0 +1,63 @@
+import type { Sql } from '#database';
+import type { Attachment } from '#mime';
+import type { Email } from '../../email.entity.js';
+
+export type Content = Pick<Email, 'html' | 'text' | 'raw'> & { attachments: Attachment[] };
+
+export type LoadedEmail = Pick<
+  Email,
+  | 'id'
+  | 'messageId'
+  | 'envelopeFrom'
+  | 'envelopeTo'
+  | 'from'
+  | 'to'
+  | 'cc'
+  | 'replyTo'
+  | 'subject'
+  | 'headers'
+  | 'bytes'
+  | 'resendOnUnknown'
+> & {
+  /** Seconds since 1970. */
+  date: number;
+  /** Null when it is too large to hold while the email waits its turn. */
+  content: Content | null;
+};
+
+const MAX_WAITING_BYTES = 100_000;
+
+// One JSON value a row: V8 parses it faster than the driver parses arrays and timestamps.
+const LOAD = `
+  SELECT json_build_object(
+    'id', id, 'messageId', message_id, 'envelopeFrom', envelope_from, 'envelopeTo', envelope_to,
+    'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
+    'bytes', bytes, 'resendOnUnknown', resend_on_unknown,
+    'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
+    small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
+    CASE WHEN small THEN raw END AS raw
+  FROM emails, LATERAL (SELECT bytes <= ${MAX_WAITING_BYTES} AND attachment_count = 0 AS small) size
+  WHERE id = ANY ($1)`;
+
+export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, LoadedEmail>> {
+  const rows = await sql.query<Content & { email: LoadedEmail; small: boolean }>(LOAD, [ids]);
+  return new Map(
+    rows.map(({ email, small, html, text, raw }) => {
+      email.content = small ? { html, text, raw, attachments: [] } : null;
+      return [email.id, email];
+    }),
+  );
+}
+
+export async function loadContent(sql: Sql, id: string): Promise<Content> {
+  const [bodies] = await sql.query<Content>('SELECT html, text, raw FROM emails WHERE id = $1', [
+    id,
+  ]);
+  if (!bodies) throw new Error(`Email ${id} is missing`);
+  const attachments = await sql.query<Attachment>(
+    `SELECT filename, content_type AS "contentType", content_id AS "contentId", content
+     FROM email_attachments WHERE email_id = $1 ORDER BY id`,
+    [id],
+  );
+  return { ...bodies, attachments };
+}
