@@ -2,10 +2,16 @@ import { Module, type OnApplicationBootstrap, type OnApplicationShutdown } from 
 import { log } from '#common';
 import { Settings } from '#config';
 import { Database } from '#database';
-import { EmailChannel, openRelay, type Relay } from '#email';
+import { DomainsModule } from '#domains';
+import { Consequences, EmailChannel, openRelay, Screening, type Relay } from '#email';
+import { SuppressionsModule } from '#suppressions';
+import { WebhooksModule } from '#webhooks';
 import { Channels } from './channels/channels.js';
 
-@Module({})
+@Module({
+  imports: [DomainsModule, SuppressionsModule, WebhooksModule],
+  providers: [Screening, Consequences],
+})
 export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicationShutdown {
   private relay?: Relay;
 
@@ -13,6 +19,8 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicatio
     private readonly settings: Settings,
     private readonly db: Database,
     private readonly channels: Channels,
+    private readonly screening: Screening,
+    private readonly consequences: Consequences,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -22,7 +30,9 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicatio
       return;
     }
     this.relay = openRelay(smtpUrl);
-    this.channels.serve(new EmailChannel(this.db, this.relay, smtpConnections));
+    this.channels.serve(
+      new EmailChannel(this.db, this.relay, smtpConnections, this.screening, this.consequences),
+    );
   }
 
   onApplicationShutdown(): void {

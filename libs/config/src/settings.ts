@@ -19,6 +19,7 @@ export class Settings {
   readonly publicUrl?: string;
   readonly adminPassword?: string;
   readonly allowPrivateUrls: boolean;
+  /** Resolvers for verifying domains, such as `10.0.0.2,10.0.0.3:5353`. Unset, those of the system. */
   readonly dnsServers?: string[];
   readonly leaseSeconds: number;
   readonly logLevel: string;

@@ -57,6 +57,14 @@ it('signs any message so that an independent verifier passes it', async () => {
   );
 });
 
+it("signs a mail client's own message, with its odd spacing, repeats and raw bytes", async () => {
+  const head =
+    'FROM: a@example.test\r\nSubject :  caf\xe9\r\n\tmore \r\nCc: b@x.test\r\nCc: c@x.test';
+  expect(await verdictOn(await sign(Buffer.from(`${head}\r\n\r\n\xff \r\n\r\n`, 'latin1')))).toBe(
+    'pass',
+  );
+});
+
 it.each([
   ['body', (raw: string) => raw.replace('Pay 10', 'Pay 99')],
   ['subject', (raw: string) => raw.replace('Invoice', 'Receipt')],

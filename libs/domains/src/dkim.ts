@@ -79,7 +79,7 @@ function relaxed(field: string): string {
     .slice(colon + 1)
     .replace(/[ \t\r\n]+/g, ' ')
     .replace(/^ | $/g, '');
-  return `${field.slice(0, colon).toLowerCase()}:${value}`;
+  return `${field.slice(0, colon).trimEnd().toLowerCase()}:${value}`;
 }
 
 /** The body less its trailing empty lines. An empty body counts as one line end. */

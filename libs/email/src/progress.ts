@@ -17,6 +17,8 @@ export interface Progress {
   firstDeferredAt?: number;
   /** The one automatic resend has been used. */
   resent?: true;
+  /** Recipients whose result was saved with a mark, which commits no event or suppression. */
+  unreported?: string[];
 }
 
 /** Who the relay had agreed to take when the final dot was about to go. */

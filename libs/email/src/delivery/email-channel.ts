@@ -1,11 +1,14 @@
 import { log, messageOf, Turns } from '#common';
-import type { Database } from '#database';
+import type { Database, Transaction } from '#database';
+import type { Standing } from '#domains';
 import type { Channel, Lease, Outcome } from '#idempotency';
-import { stillDue, type Mark, type Progress } from '../progress.js';
+import { stillDue, type Mark, type Progress, type Results } from '../progress.js';
+import { newsIn, type Consequence, type Consequences } from './consequences.js';
 import { messageFor } from './message.js';
 import type { Relay } from './relay.js';
+import type { Screening } from './screening.js';
 import { loadContent, loadEmails, type LoadedEmail } from './sql/load-emails.js';
-import { afterAttempt, afterSilence, giveUp, withRefusals } from './verdict.js';
+import { afterAttempt, afterSilence, conclude, giveUp, withRefusals } from './verdict.js';
 
 type EmailLease = Lease<Progress, Mark>;
 
@@ -23,6 +26,8 @@ export class EmailChannel implements Channel<Progress, Mark> {
     private readonly db: Database,
     private readonly relay: Relay,
     connections: number,
+    private readonly screening: Screening,
+    private readonly consequences: Consequences,
   ) {
     this.connections = new Turns(connections);
     this.capacity = { perLane: connections * 10, total: connections * 30 };
@@ -37,43 +42,60 @@ export class EmailChannel implements Channel<Progress, Mark> {
       this.db,
       leases.map(({ id }) => id),
     );
+    const suppressed = await this.screening.suppressed(leases, emails);
     // Every send must end before this returns: returning gives back the leases that have no record.
     const results = await Promise.allSettled(
-      leases.map((lease) => this.deliver(lease, emails.get(lease.id))),
+      leases.map((lease) => this.deliver(lease, emails.get(lease.id), suppressed.get(lease.id))),
     );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 
-  private async deliver(lease: EmailLease, email: LoadedEmail | undefined): Promise<void> {
+  recordAlongside(tx: Transaction, alongside: unknown[]) {
+    return this.consequences.store(tx, alongside as Consequence[]);
+  }
+
+  private async deliver(
+    lease: EmailLease,
+    email: LoadedEmail | undefined,
+    suppressed: Results | undefined,
+  ): Promise<void> {
     if (!email) throw new Error(`Email ${lease.id} is missing`);
-    const progress = lease.progress ?? { results: {} };
+    const record = (outcome: Outcome<Progress>) => this.record(lease, email, outcome);
+    const saved: Progress = { results: {}, ...lease.progress, unreported: undefined };
     if (lease.priorMark) {
       const why =
         "The worker stopped while the message was being handed over, and the relay's answer was lost";
-      await this.record(lease, afterSilence(email, progress, lease.priorMark.recipients, why));
-    } else if (lease.expired) {
-      await this.record(
-        lease,
-        giveUp(email, progress, 'Expired before it could be sent (Sendonce-Expires-In)'),
-      );
-    } else {
-      // The record is queued before the connection is passed on, and marks commit in order behind it,
-      // so a killed worker leaves at most one unknown for each connection.
-      const send = () =>
-        this.connections.take(lease.lane, async () => ({
-          recorded: this.record(lease, await this.send(lease, email, progress)),
-        }));
-      const { recorded } = await (email.bytes > LARGE_BYTES
-        ? this.largeEmails.take(lease.lane, send)
-        : send());
-      await recorded;
+      return record(afterSilence(email, saved, lease.priorMark.recipients, why));
     }
+    if (lease.expired) {
+      return record(giveUp(email, saved, 'Expired before it could be sent (Sendonce-Expires-In)'));
+    }
+    const progress = suppressed
+      ? { ...saved, results: { ...saved.results, ...suppressed } }
+      : saved;
+    if (suppressed && stillDue(email.envelopeTo, progress.results).length === 0) {
+      return record(conclude(email, saved, suppressed, 'Every remaining recipient is suppressed'));
+    }
+    const { refusal, sign } = await this.screening.sender(lease.accountId, email);
+    if (refusal) return record(giveUp(email, progress, refusal));
+
+    // The record is queued before the connection is passed on, and marks commit in order behind it,
+    // so a killed worker leaves at most one unknown for each connection.
+    const send = () =>
+      this.connections.take(lease.lane, async () => ({
+        recorded: record(await this.send(lease, email, progress, sign)),
+      }));
+    const { recorded } = await (email.bytes > LARGE_BYTES
+      ? this.largeEmails.take(lease.lane, send)
+      : send());
+    await recorded;
   }
 
   private async send(
     lease: EmailLease,
     email: LoadedEmail,
     progress: Progress,
+    sign: Standing['sign'],
   ): Promise<Outcome<Progress>> {
     if (lease.revoked) return { state: 'queued', delayMs: 0 };
     const to = stillDue(email.envelopeTo, progress.results);
@@ -84,19 +106,30 @@ export class EmailChannel implements Channel<Progress, Mark> {
     } catch (error) {
       return giveUp(email, progress, `The message could not be built: ${messageOf(error)}`);
     }
+    if (sign) built.message = await sign(built.message);
     const attempt = await this.relay.send({
       ...built,
       from: email.envelopeFrom,
       to,
       abandoned: () => lease.revoked,
-      beforeDot: (recipients, refused) =>
-        lease.mark({ relay: this.relay.name, recipients }, withRefusals(progress, refused)),
+      beforeDot: (recipients, refused) => {
+        const marked = withRefusals(progress, refused);
+        const unreported = Object.keys(newsIn(marked.results, lease.progress));
+        if (unreported.length > 0) marked.unreported = unreported;
+        return lease.mark({ relay: this.relay.name, recipients }, marked);
+      },
     });
     return afterAttempt(email, progress, attempt);
   }
 
-  private async record(lease: EmailLease, outcome: Outcome<Progress>): Promise<void> {
-    const recorded = await lease.record(outcome);
+  private async record(
+    lease: EmailLease,
+    email: LoadedEmail,
+    outcome: Outcome<Progress>,
+  ): Promise<void> {
+    const alongside =
+      outcome.progress && this.consequences.of(lease, email, outcome.progress.results);
+    const recorded = await lease.record({ ...outcome, alongside });
     const { id: emailId, attempt } = lease;
     log[outcome.state === 'unknown' ? 'warn' : 'info'](
       { emailId, attempt, state: outcome.state, recorded },

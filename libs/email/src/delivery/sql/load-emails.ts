@@ -1,5 +1,7 @@
 import type { Sql } from '#database';
 import type { Attachment } from '#mime';
+import { hasSuppressions } from '#suppressions';
+import { hasWebhook } from '#webhooks';
 import type { Email } from '../../email.entity.js';
 
 export type Content = Pick<Email, 'html' | 'text' | 'raw'> & { attachments: Attachment[] };
@@ -23,6 +25,10 @@ export type LoadedEmail = Pick<
   date: number;
   /** Null when it is too large to hold while the email waits its turn. */
   content: Content | null;
+  /** Whether its account has any. */
+  hasSuppressions: boolean;
+  /** Null when its account has no webhook to tell. */
+  forEvents: { createdAt: string; tags: Email['tags'] } | null;
 };
 
 const MAX_WAITING_BYTES = 100_000;
@@ -33,6 +39,9 @@ const LOAD = `
     'id', id, 'messageId', message_id, 'envelopeFrom', envelope_from, 'envelopeTo', envelope_to,
     'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
     'bytes', bytes, 'resendOnUnknown', resend_on_unknown,
+    'hasSuppressions', ${hasSuppressions('emails.account_id')},
+    'forEvents', CASE WHEN ${hasWebhook('emails.account_id')}
+      THEN json_build_object('createdAt', created_at, 'tags', tags) END,
     'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
     small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
     CASE WHEN small THEN raw END AS raw
