@@ -1,0 +1,37 @@
+export function percentile(values, rank) {
+  const sorted = Float64Array.from(values).sort();
+  return sorted[Math.min(sorted.length - 1, Math.floor((sorted.length * rank) / 100))];
+}
+
+export const median = (values) => percentile(values, 50);
+
+export const show = (value) =>
+  value.toLocaleString(
+    'en',
+    value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
+  );
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  const result = await work();
+  return [performance.now() - startedAt, result];
+}
+
+/** Runs both sides in turn, swapping who goes first, and prints each figure's medians and median ratio. */
+export async function compare(title, pairs, units, sides) {
+  const runs = { sendonce: [], baseline: [] };
+  for (let pair = 0; pair < pairs; pair++) {
+    for (const side of pair % 2 ? ['baseline', 'sendonce'] : ['sendonce', 'baseline']) {
+      runs[side].push(await sides[side]());
+    }
+  }
+  console.log(`\n${title}`);
+  for (const [figure, unit] of Object.entries(units)) {
+    const [ours, theirs] = Object.values(runs).map((side) => side.map((run) => run[figure]));
+    const ratios = ours.map((value, pair) => value / theirs[pair]);
+    console.log(
+      `  ${figure.padEnd(5)} Sendonce ${show(median(ours))} ${unit}, baseline ${show(median(theirs))} ${unit}:` +
+        ` ${median(ratios).toFixed(2)}x (pairs: ${ratios.map((ratio) => ratio.toFixed(2)).join(' ')})`,
+    );
+  }
+}

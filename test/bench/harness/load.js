@@ -1,0 +1,60 @@
+import { connect } from 'node:net';
+import { percentile } from './figures.js';
+import { emailTo } from './samples.js';
+
+const BODY = JSON.stringify(emailTo('RECIPIENT')).split('RECIPIENT');
+
+let serial = 0;
+export const newKey = () => `key-${process.pid}-${serial++}`;
+
+/**
+ * Posts one email for each key, on connections that each wait for their answer, until `seconds` or
+ * `count` runs out. It writes to bare sockets because it shares two cores with what it measures.
+ */
+export async function postEmails(
+  url,
+  apiKey,
+  { connections, seconds = 600, count = Infinity, nextKey = newKey },
+) {
+  const { hostname, port } = new URL(url);
+  const head = `POST /emails HTTP/1.1\r\nHost: ${hostname}\r\nAuthorization: Bearer ${apiKey}\r\nContent-Type: application/json\r\n`;
+  const latencies = [];
+  const startedAt = performance.now();
+  let sent = 0;
+
+  const drive = () =>
+    new Promise((resolve, reject) => {
+      const socket = connect({ host: hostname, port, noDelay: true }).setEncoding('latin1');
+      let askedAt;
+      let answer = '';
+      const ask = () => {
+        askedAt = performance.now();
+        if (sent >= count || askedAt - startedAt > seconds * 1000)
+          return resolve(void socket.end());
+        sent++;
+        const key = nextKey();
+        const body = BODY.join(`${key}@example.com`);
+        socket.write(
+          `${head}Idempotency-Key: ${key}\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
+        );
+      };
+      socket.on('connect', ask).on('error', reject);
+      socket.on('data', (text) => {
+        answer += text;
+        if (!answer.endsWith('}')) return;
+        if (!answer.startsWith('HTTP/1.1 200') || !answer.includes('"id"'))
+          return reject(new Error(answer));
+        latencies.push(performance.now() - askedAt);
+        answer = '';
+        ask();
+      });
+    });
+
+  await Promise.all(Array.from({ length: connections }, drive));
+  return {
+    count: latencies.length,
+    rate: (latencies.length / (performance.now() - startedAt)) * 1000,
+    p50: percentile(latencies, 50),
+    p99: percentile(latencies, 99),
+  };
+}

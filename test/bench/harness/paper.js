@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { newKey } from './load.js';
+import { csvOf, letterTo, residents, RETURN_ADDRESS } from './samples.js';
+
+/** The paper API's steps, as a client takes them. */
+export function paperClient({ account, stack }, api) {
+  const create = async (path, body) => {
+    const {
+      status,
+      body: answer,
+      text,
+    } = await account.post(`/api/v1${path}`, body, { api, key: newKey() });
+    assert.ok(status < 300, text);
+    return answer.data;
+  };
+  return {
+    create,
+    template: () =>
+      create('/templates', {
+        name: 'Offer',
+        body: letterTo('{{ name }}'),
+        returnAddress: RETURN_ADDRESS,
+      }),
+
+    async importList(count) {
+      const { id } = await create('/lists', { name: 'Residents' });
+      const form = new FormData();
+      form.set('file', new Blob([csvOf(residents(count))]), 'residents.csv');
+      assert.equal((await create(`/lists/${id}/imports`, form)).imported, count);
+      return id;
+    },
+
+    async print(templateId, listId) {
+      const qrCode = { url: 'https://shop.example.com/offer' };
+      const { id } = await create('/campaigns', { name: 'Offer', templateId, listId, qrCode });
+      for (const deadline = Date.now() + 20 * 60_000; Date.now() < deadline; await sleep(50)) {
+        const { data } = (await account.get(`/api/v1/campaigns/${id}`, { api })).body;
+        if (data.status === 'completed') return id;
+        assert.notEqual(data.status, 'failed', data.error);
+      }
+      throw new Error('The campaign did not complete');
+    },
+
+    /** Empties the print folder, and checks that it held this many different one-page letters. */
+    collect(count) {
+      const letters = [];
+      for (const name of readdirSync(stack.printFolder).filter((name) =>
+        /^[^.].*\.json$/.test(name),
+      )) {
+        const manifest = join(stack.printFolder, name);
+        letters.push(...JSON.parse(readFileSync(manifest, 'utf8')).letters);
+        for (const file of [manifest, manifest.replace(/json$/, 'pdf')]) rmSync(file);
+      }
+      assert.deepEqual([letters.length, new Set(letters.map(({ id }) => id)).size], [count, count]);
+      assert.ok(letters.every(({ pageCount }) => pageCount === 1));
+    },
+  };
+}

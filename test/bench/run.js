@@ -1,0 +1,37 @@
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { prepareBaseline } from './harness/baseline.js';
+import { withRig } from './harness/rig.js';
+import * as ratios from './scenarios/ratios.js';
+
+const SCENARIOS = { ...ratios };
+const USUAL = ['accept', 'single', 'replay', 'deliver', 'print'];
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    pairs: { type: 'string', default: '5' },
+    seconds: { type: 'string', default: '5' },
+    minutes: { type: 'string', default: '15' },
+  },
+});
+const options = Object.fromEntries(
+  Object.entries(values).map(([name, value]) => [name, Number(value)]),
+);
+const names = positionals.length > 0 ? positionals : USUAL;
+if (
+  names.some((name) => !(name in SCENARIOS)) ||
+  !Object.values(options).every((value) => value > 0)
+) {
+  console.error(
+    `Usage: npm run bench -- [${Object.keys(SCENARIOS).join('|')}]... [--pairs N] [--seconds N] [--minutes N]`,
+  );
+  process.exit(2);
+}
+
+console.log(
+  `${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
+);
+if (names.some((name) => name in ratios)) prepareBaseline();
+for (const name of names)
+  await withRig((rig) => SCENARIOS[name](rig, options), { ALLOW_PRIVATE_URLS: 'true' });
