@@ -64,3 +64,13 @@ export class Controlled {
     return this.start(...args);
   }
 }
+
+/** The command lines of those that have not ended. A zombie has. */
+export function stillRunning(pids) {
+  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { encoding: 'utf8' });
+  return table
+    .split('\n')
+    .map((line) => /^\s*(\d+) +([^Z ]\S*) +(.*)/.exec(line))
+    .filter((row) => row && pids.includes(Number(row[1])))
+    .map((row) => row[3]);
+}

@@ -1,5 +1,5 @@
-/** How long an API or a worker may take to finish what is in flight. */
-export const STOP_LIMIT_MS = 60_000;
+/** A relay may take ten minutes to answer for a message, and leaving sooner would make it unknown. */
+export const STOP_LIMIT_MS = 11 * 60_000;
 
 /** Ctrl-C under npm arrives twice at once: from the terminal, and passed on by npm. */
 const ECHO_MS = 1000;

@@ -1,11 +1,16 @@
 import type { LoggerService } from '@nestjs/common';
 import { log } from './log.js';
 
+const STARTING: unknown[] = ['ExceptionHandler', 'NestApplication'];
+
 /** Nest's own messages, in our format. Its start-up chatter shows only at debug level. */
 export const nestLogger: LoggerService = {
   log: (message: unknown) => log.debug(String(message)),
   warn: (message: unknown) => log.warn(String(message)),
   // Nest logs a failure to start and then throws it; whoever catches it reports it.
   error: (message: unknown, ...context: unknown[]) =>
-    log[context.includes('ExceptionHandler') ? 'debug' : 'error']({ err: message }, 'Nest error'),
+    log[context.some((name) => STARTING.includes(name)) ? 'debug' : 'error'](
+      { err: message },
+      'Nest error',
+    ),
 };

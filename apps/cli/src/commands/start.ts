@@ -15,7 +15,7 @@ export async function start(): Promise<void> {
   try {
     await Promise.race([startEverything(settings, dataDir, supervisor), stopping]);
     await stopping;
-    console.error('Stopping…');
+    console.error('Stopping, once what is being sent has finished…');
   } finally {
     await supervisor.stop();
   }

@@ -2,6 +2,7 @@ export { Child } from './child.js';
 export { DataDir } from './data-dir.js';
 export { freePort } from './free-port.js';
 export { PrivatePostgres } from './postgres.js';
+export { locate, REDIS } from './programs.js';
 export { PrivateRedis } from './redis.js';
 export { Role } from './role.js';
 export { Supervisor } from './supervisor.js';

@@ -59,18 +59,19 @@ async function withHomebrew({ brew: name }: Packages): Promise<void> {
 
 async function withApt({ apt: name }: Packages): Promise<void> {
   if (onPath('apt-get').length === 0) return;
-  if (!isRoot() && spawnSync('sudo', ['-n', 'true']).status !== 0) return;
-  const apt = (...args: string[]) => {
-    const command = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
-    return isRoot() ? run('env', ...command) : run('sudo', '-n', 'env', ...command);
-  };
+  if (!isRoot() && spawnSync('sudo', ['-n', 'true'], { env: process.env }).status !== 0) return;
+  const apt = (...args: string[]) =>
+    isRoot()
+      ? run('apt-get', '-qq', ...args)
+      : run('sudo', '-n', 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args);
   await apt('update');
   await apt('install', '--yes', '--no-install-recommends', name);
 }
 
 async function run(command: string, ...args: string[]): Promise<boolean> {
   console.error(`Running: ${[command, ...args].join(' ')}`);
-  const child = new Child(command, args, { stdio: ['ignore', 2, 2] });
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  const child = new Child(command, args, { env, stdio: ['ignore', 2, 2] });
   await child.ended;
   return child.process.exitCode === 0;
 }
