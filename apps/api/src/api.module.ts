@@ -4,6 +4,7 @@ import { ConfigModule, type Settings } from '#config';
 import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
 import { Health } from '#operations';
+import { EmailTemplatesApiModule } from './email-templates/email-templates.module.js';
 import { EmailsApiModule } from './emails/emails.module.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
@@ -19,6 +20,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     IdempotencyModule,
     AccountsModule,
     EmailsApiModule,
+    EmailTemplatesApiModule,
     // One module for each area of the API.
     ApiKeysApiModule,
     DomainsApiModule,

@@ -1,7 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { notFound } from '#common';
-import { Database } from '#database';
-import { Handover, Jobs, settleUnknown, type ResolveDto } from '#idempotency';
+import { invalid, notFound } from '#common';
+import { Database, resendList, type ListQuery } from '#database';
+import {
+  cancelUnmarked,
+  Handover,
+  Jobs,
+  rescheduleIfWaiting,
+  settleUnknown,
+  type HandoverState,
+  type ResolveDto,
+} from '#idempotency';
+import { textFromHtml } from '#mime';
+import { readSchedule } from './accept/schedule.js';
+import type { RescheduleDto } from './accept/send-email.dto.js';
 import { Email } from './email.entity.js';
 import {
   lastEventOf,
@@ -11,6 +22,27 @@ import {
   withStatus,
   type Progress,
 } from './progress.js';
+import { listEmails, type ListedEmail } from './sql/list-emails.js';
+
+const TOO_LATE: Partial<Record<HandoverState, string>> = {
+  sent: 'it has been sent',
+  failed: 'it has failed',
+  unknown: 'it may have been sent',
+};
+
+const summaryOf = (email: ListedEmail, standing: Parameters<typeof lastEventOf>[0]) => ({
+  id: email.id,
+  message_id: email.messageId,
+  from: email.from,
+  to: email.to,
+  cc: email.cc,
+  bcc: email.bcc,
+  reply_to: email.replyTo,
+  subject: email.subject,
+  created_at: email.createdAt,
+  scheduled_at: email.scheduledAt,
+  last_event: lastEventOf(standing, email.scheduledAt),
+});
 
 @Injectable()
 export class Emails {
@@ -21,25 +53,47 @@ export class Emails {
 
   async get(accountId: string, id: string) {
     const { email, standing, attempt } = await this.find(accountId, id);
+    const { html, text, tags, envelopeTo } = email;
     return {
       object: 'email',
-      id,
-      message_id: email.messageId,
-      from: email.from,
-      to: email.to,
-      cc: email.cc,
-      bcc: email.bcc,
-      reply_to: email.replyTo,
-      subject: email.subject,
-      html: email.html,
-      text: email.text,
-      tags: email.tags ?? [],
-      created_at: email.createdAt,
-      scheduled_at: email.scheduledAt,
-      last_event: lastEventOf(standing, email.scheduledAt),
+      ...summaryOf(email, standing),
+      html,
+      text: text ?? (html && textFromHtml(html)),
+      tags: tags ?? [],
       attempt,
-      recipients: recipientsOf(email.envelopeTo, standing),
+      recipients: recipientsOf(envelopeTo, standing),
     };
+  }
+
+  list(accountId: string, query: ListQuery) {
+    return resendList(query, async (window) => {
+      const rows = await listEmails(this.db, accountId, window);
+      return rows.map((row) => summaryOf(row, row));
+    });
+  }
+
+  async reschedule(accountId: string, id: string, { scheduled_at }: RescheduleDto): Promise<void> {
+    const { scheduledAt } = await this.findWithoutBody(accountId, id);
+    const dueAt = readSchedule('scheduled_at', scheduled_at);
+    await this.db.transaction(async (tx) => {
+      if (!scheduledAt || !(await rescheduleIfWaiting(tx, id, dueAt))) {
+        throw invalid('id', 'Only an email that is still scheduled can be rescheduled');
+      }
+      await tx.manager.update(Email, id, { scheduledAt: dueAt });
+    });
+  }
+
+  /** Stops an email that has not been handed over. Canceling it again changes nothing. */
+  async cancel(accountId: string, id: string): Promise<void> {
+    await this.findWithoutBody(accountId, id);
+    const stopped = await cancelUnmarked(this.db, [id], 'Canceled');
+    if (stopped.length > 0) return;
+    const { state } = await this.db.repository(Handover).findOneByOrFail({ id });
+    if (state === 'canceled') return;
+    throw invalid(
+      'id',
+      `It is too late to cancel this email: ${TOO_LATE[state] ?? 'it is being sent'}`,
+    );
   }
 
   /** Settles the recipients whose fate is unknown. Any that were only deferred go on being retried. */
@@ -58,6 +112,13 @@ export class Emails {
     const settled = await settleUnknown(this.db, id, { attempt, state, detail, progress });
     if (settled && state === 'queued') this.jobs.enqueue('email', accountId, [id]);
     return settled;
+  }
+
+  private async findWithoutBody(accountId: string, id: string) {
+    const select = { id: true, scheduledAt: true };
+    const email = await this.db.repository(Email).findOne({ where: { id, accountId }, select });
+    if (!email) throw notFound('Email');
+    return email;
   }
 
   private async find(accountId: string, id: string) {

@@ -1,10 +1,12 @@
 export { Acceptor, type SendRequest } from './accept/acceptor.js';
-export { SendEmailDto } from './accept/send-email.dto.js';
+export { MAX_ENCODED_BYTES } from './accept/draft.js';
+export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
 export { Consequences } from './delivery/consequences.js';
 export { EmailChannel } from './delivery/email-channel.js';
 export { openRelay } from './delivery/open-relay.js';
 export type { Relay } from './delivery/relay.js';
 export { Screening } from './delivery/screening.js';
+export { EmailAttachments } from './email-attachments.js';
 export { Email } from './email.entity.js';
 export { EmailModule } from './email.module.js';
 export { Emails } from './emails.js';

@@ -13,6 +13,7 @@ const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
 const NEVER_PASSED_ON = new Set(['bcc', 'resent-bcc', 'return-path']);
 
 export interface Summary {
+  from: Mailbox[];
   to: Mailbox[];
   cc: Mailbox[];
   replyTo: Mailbox[];
@@ -89,6 +90,7 @@ export class Submission {
       },
     );
     return {
+      from: mailboxesOf(email.from && [email.from]),
       to: mailboxesOf(email.to),
       cc: mailboxesOf(email.cc),
       replyTo: mailboxesOf(email.replyTo),

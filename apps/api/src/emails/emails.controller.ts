@@ -1,11 +1,22 @@
-import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
+import { ApiBody, ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Acceptor, Emails, type SendRequest } from '#email';
+import type { ListQuery } from '#database';
+import {
+  Acceptor,
+  Emails,
+  MAX_ENCODED_BYTES,
+  RescheduleDto,
+  SendEmailDto,
+  type SendRequest,
+} from '#email';
 import { ResolveDto, type Answer } from '#idempotency';
 import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
+import { Documented, DocumentedList, EXAMPLE_ID } from '../http/resend-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
+import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 
-const SENDING = { access: 'sending', idempotent: true, bodyLimit: 10 * 1024 * 1024 } as const;
+const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_ENCODED_BYTES } as const;
 
 const sendRequestOf = (request: FastifyRequest): SendRequest => ({
   caller: callerOf(request),
@@ -19,6 +30,7 @@ function respond(reply: FastifyReply, answer: Answer): void {
   void reply.status(200).type('application/json; charset=utf-8').send(answer.response);
 }
 
+@ApiTags('Emails')
 @Controller('emails')
 export class EmailsController {
   constructor(
@@ -28,23 +40,57 @@ export class EmailsController {
 
   @Post()
   @Route(SENDING)
+  @SendHeaders()
+  @ApiBody({ type: SendEmailDto })
+  @Documented('Send an email', REFERENCE)
   async send(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     respond(reply, await this.acceptor.send(sendRequestOf(request)));
   }
 
   @Post('batch')
   @Route(SENDING)
+  @SendHeaders()
+  @ApiHeader({ name: 'x-batch-validation', required: false, enum: ['strict', 'permissive'] })
+  @ApiBody({ type: [SendEmailDto] })
+  @Documented('Send up to 100 emails', { data: [{ id: EXAMPLE_ID }] })
   async sendBatch(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     respond(reply, await this.acceptor.sendBatch(sendRequestOf(request)));
   }
 
+  @Get()
+  @DocumentedList('List emails', LISTED_EMAIL)
+  list(@AccountId() accountId: string, @Query() query: ListQuery) {
+    return this.emails.list(accountId, query);
+  }
+
   @Get(':id')
+  @Documented('Get an email and the state of each recipient', EMAIL)
   get(@AccountId() accountId: string, @Id('Email') id: string) {
     return this.emails.get(accountId, id);
   }
 
+  @Patch(':id')
+  @Documented('Reschedule an email', REFERENCE)
+  async update(
+    @AccountId() accountId: string,
+    @Id('Email') id: string,
+    @Body() dto: RescheduleDto,
+  ) {
+    await this.emails.reschedule(accountId, id, dto);
+    return { object: 'email', id };
+  }
+
+  @Post(':id/cancel')
+  @HttpCode(200)
+  @Documented('Cancel an email that has not been handed over', REFERENCE)
+  async cancel(@AccountId() accountId: string, @Id('Email') id: string) {
+    await this.emails.cancel(accountId, id);
+    return { object: 'email', id };
+  }
+
   @Post(':id/resolve')
   @HttpCode(200)
+  @Documented('Settle an unknown email', { ...REFERENCE, resolved: true })
   async resolve(@AccountId() accountId: string, @Id('Email') id: string, @Body() dto: ResolveDto) {
     return { object: 'email', id, resolved: await this.emails.resolve(accountId, id, dto) };
   }

@@ -1,6 +1,11 @@
 import { Module } from '@nestjs/common';
 import { EmailModule } from '#email';
+import { AttachmentsController } from './attachments.controller.js';
 import { EmailsController } from './emails.controller.js';
+import { UnsupportedController } from './unsupported.controller.js';
 
-@Module({ imports: [EmailModule], controllers: [EmailsController] })
+@Module({
+  imports: [EmailModule],
+  controllers: [EmailsController, AttachmentsController, UnsupportedController],
+})
 export class EmailsApiModule {}

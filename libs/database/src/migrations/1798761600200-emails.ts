@@ -38,7 +38,9 @@ export class Emails1798761600200 implements MigrationInterface {
         filename text,
         content_type text,
         content_id text,
-        content bytea NOT NULL
+        content bytea NOT NULL,
+        -- Signs its download links.
+        secret uuid NOT NULL DEFAULT gen_random_uuid()
       );
       CREATE INDEX email_attachments_of_email ON email_attachments (email_id, id);
       -- Most attachments are compressed already.

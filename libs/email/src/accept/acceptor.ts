@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
-import { invalid } from '#common';
+import { Refusal } from '#common';
 import { Database } from '#database';
 import { GroupCommit, Idempotency, Jobs, type Answer, type KeyPolicy } from '#idempotency';
-import { draftFrom, type Draft } from './draft.js';
+import type { Mailbox } from '#mime';
+import type { Draft } from './draft.js';
+import { Drafter, hasAttachments } from './drafter.js';
 import { BATCH_KEYS, EMAIL_KEYS } from './key-policies.js';
 import { readSendOptions } from './send-options.js';
 import { INSERT_EMAILS, type EmailRequest } from './sql/insert-emails.js';
+import { readSubmitted } from './submitted.js';
 
 export interface SendRequest {
   caller: Caller;
@@ -20,7 +23,14 @@ interface Prepared {
   response: object;
 }
 
-const MAX_BATCH = 100;
+const single = (draft: Draft) => ({ drafts: [draft], response: { object: 'email', id: draft.id } });
+
+/** A permissive batch with no usable email is answered 200, yet must leave its key unused. */
+class NothingToSend extends Refusal {
+  constructor(readonly response: object) {
+    super(422, 'validation_error', 'No email in the batch is valid');
+  }
+}
 
 /** The one way in for email, whatever interface it came by. */
 @Injectable()
@@ -29,6 +39,7 @@ export class Acceptor {
 
   constructor(
     db: Database,
+    private readonly drafter: Drafter,
     private readonly idempotency: Idempotency,
     private readonly limiter: RateLimiter,
     private readonly quotas: Quotas,
@@ -38,30 +49,47 @@ export class Acceptor {
   }
 
   send(request: SendRequest): Promise<Answer> {
-    return this.accept(EMAIL_KEYS, request, () => {
-      const draft = draftFrom(request.body);
-      return { drafts: [draft], response: { object: 'email', id: draft.id } };
-    });
+    const { caller, body } = request;
+    const prepare = async () => single(await this.drafter.email(caller, body));
+    // A replay should not download its attachments again.
+    return this.accept(EMAIL_KEYS, request, prepare, hasAttachments(body));
   }
 
-  sendBatch(request: SendRequest): Promise<Answer> {
-    return this.accept(BATCH_KEYS, request, () => {
-      const { body } = request;
-      if (body instanceof Error) throw body;
-      if (!Array.isArray(body) || body.length === 0 || body.length > MAX_BATCH) {
-        throw invalid('body', `The request body must be an array of 1 to ${MAX_BATCH} emails`);
-      }
-      const drafts = body.map((email, index) => draftFrom(email, `emails[${index}]`));
-      return { drafts, response: { data: drafts.map(({ id }) => ({ id })) } };
-    });
+  async sendBatch(request: SendRequest): Promise<Answer> {
+    const { caller, body, header } = request;
+    try {
+      return await this.accept(BATCH_KEYS, request, async () => {
+        const { drafts, errors } = await this.drafter.batch(
+          caller,
+          body,
+          header('x-batch-validation'),
+        );
+        const response = { data: drafts.map(({ id }) => ({ id })), errors };
+        if (drafts.length === 0) throw new NothingToSend(response);
+        return { drafts, response };
+      });
+    } catch (error) {
+      if (!(error instanceof NothingToSend)) throw error;
+      const response = JSON.stringify(error.response);
+      return { resourceIds: [], response, replayed: false, mismatch: false };
+    }
+  }
+
+  /** A whole message, as SMTP brings it. It shares its keys with `send`. */
+  async submit(caller: Caller, recipients: Mailbox[], message: Buffer): Promise<Answer> {
+    const submitted = await readSubmitted(recipients, message);
+    return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
+      single(await this.drafter.permitted(caller, submitted.draft())),
+    );
   }
 
   private async accept(
     policy: KeyPolicy,
     { caller: { account }, keyHeader, header, body }: SendRequest,
-    prepare: () => Prepared | Promise<Prepared>,
+    prepare: () => Promise<Prepared>,
+    isDear = false,
   ): Promise<Answer> {
-    const lookFirst = account.rateLimit !== null;
+    const lookFirst = isDear || account.rateLimit !== null;
     const answer = await this.idempotency.once(
       policy,
       { account, keyHeader, body, lookFirst },

@@ -1,7 +1,13 @@
 import { invalid, newId, validated } from '#common';
-import { formatMailbox, readMailbox, readMailboxes, type Attachment } from '#mime';
+import { formatMailbox, readMailbox, readMailboxes, type Attachment, type Mailbox } from '#mime';
 import type { Email } from '../email.entity.js';
+import { isGiven, readHeaders, readTags } from './fields.js';
+import { readSchedule } from './schedule.js';
 import { SendEmailDto } from './send-email.dto.js';
+
+export const MAX_EMAIL_BYTES = 40 * 1024 * 1024;
+/** Room for that much as base64 in lines, with the rest of the email. */
+export const MAX_ENCODED_BYTES = 60 * 1024 * 1024;
 
 /** A checked email, ready to be stored. */
 export type Draft = Pick<
@@ -24,27 +30,33 @@ export type Draft = Pick<
   | 'scheduledAt'
 > & { attachments: Attachment[] };
 
+/** Everything in an email that can be checked without waiting: all but templates and attachments. */
 export function draftFrom(input: unknown, path = ''): Draft {
   const dto = validated(SendEmailDto, input, path);
   const at = (field: string) => (path ? `${path}.${field}` : field);
+  const refusal = (field: string, fault: string) => invalid(at(field), `${at(field)} ${fault}`);
+
+  if (isGiven(dto.topic_id)) throw refusal('topic_id', 'is not supported: there are no topics');
+  if (/[\r\n]/.test(dto.subject)) throw refusal('subject', 'must not hold a line break');
   if (!dto.html && !dto.text) {
-    throw invalid(
-      at('html'),
-      `Missing \`${at('html')}\` or \`${at('text')}\` field`,
-      'missing_required_field',
-    );
+    const message = `Missing \`${at('html')}\` or \`${at('text')}\` field`;
+    throw invalid(at('html'), message, 'missing_required_field');
+  }
+  if (isTooLarge(dto.html ?? '', dto.text ?? '')) {
+    throw refusal('html', 'and text must not be larger than 40 MB together');
   }
   const from = readMailbox(at('from'), dto.from);
   const to = readMailboxes(at('to'), dto.to);
-  if (to.length === 0) throw invalid(at('to'), `${at('to')} must name a recipient`);
+  if (to.length === 0) throw refusal('to', 'must name a recipient');
   const cc = readMailboxes(at('cc'), dto.cc);
   const bcc = readMailboxes(at('bcc'), dto.bcc);
+  const own = isGiven(dto.headers) ? readHeaders(at('headers'), dto.headers) : undefined;
   const id = newId();
   return {
     id,
-    messageId: `<${id}${from.address.slice(from.address.lastIndexOf('@'))}>`,
+    messageId: own?.messageId ?? messageIdFor(id, from),
     envelopeFrom: from.address,
-    envelopeTo: [...new Set([...to, ...cc, ...bcc].map(({ address }) => address))],
+    envelopeTo: distinct([...to, ...cc, ...bcc]),
     from: formatMailbox(from),
     to: to.map(formatMailbox),
     cc: cc.map(formatMailbox),
@@ -53,10 +65,30 @@ export function draftFrom(input: unknown, path = ''): Draft {
     subject: dto.subject,
     html: dto.html ?? null,
     text: dto.text ?? null,
-    headers: null,
-    tags: null,
+    headers: own?.headers ?? null,
+    tags: isGiven(dto.tags) ? readTags(at('tags'), dto.tags) : null,
     raw: null,
-    scheduledAt: null,
+    scheduledAt: isGiven(dto.scheduled_at)
+      ? readSchedule(at('scheduled_at'), dto.scheduled_at)
+      : null,
     attachments: [],
   };
 }
+
+export const messageIdFor = (id: string, { address }: Mailbox) =>
+  `<${id}${address.slice(address.lastIndexOf('@'))}>`;
+
+/** Each address once, as first spelled: Ann@ and ann@ are one person, who should get one copy. */
+export function distinct(mailboxes: Mailbox[]): string[] {
+  const addresses = new Map<string, string>();
+  for (const { address } of mailboxes) {
+    const key = address.toLowerCase();
+    if (!addresses.has(key)) addresses.set(key, address);
+  }
+  return [...addresses.values()];
+}
+
+// A character is three bytes at most, so ordinary emails are never measured.
+const isTooLarge = (html: string, text: string) =>
+  (html.length + text.length) * 3 > MAX_EMAIL_BYTES &&
+  Buffer.byteLength(html) + Buffer.byteLength(text) > MAX_EMAIL_BYTES;

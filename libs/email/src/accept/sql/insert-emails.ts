@@ -10,7 +10,7 @@ export interface EmailRequest {
   drafts: Draft[];
 }
 
-const bytesOf = ({ html, text, raw, attachments }: Draft) =>
+export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
   attachments.reduce(
     (sum, { content }) => sum + content.length,
     (html?.length ?? 0) + (text?.length ?? 0) + (raw?.length ?? 0),

@@ -1,0 +1,67 @@
+import { Controller, Get, Header, Query, Req, StreamableFile } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiProduces, ApiQuery, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { Settings } from '#config';
+import type { ListQuery } from '#database';
+import { EmailAttachments } from '#email';
+import { Documented, DocumentedList } from '../http/resend-docs.js';
+import { AccountId, Id, Route } from '../http/route.js';
+import { ATTACHMENT } from './docs.js';
+
+@ApiTags('Emails')
+@Controller('emails/:id/attachments')
+export class AttachmentsController {
+  constructor(
+    private readonly attachments: EmailAttachments,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @DocumentedList("List an email's attachments", ATTACHMENT)
+  list(
+    @AccountId() accountId: string,
+    @Id('Email') emailId: string,
+    @Query() query: ListQuery,
+    @Req() request: FastifyRequest,
+  ) {
+    return this.attachments.list(accountId, emailId, query, this.originOf(request));
+  }
+
+  @Get(':attachmentId')
+  @Documented('Get an attachment and a link to it', { object: 'attachment', ...ATTACHMENT })
+  get(
+    @AccountId() accountId: string,
+    @Id('Email') emailId: string,
+    @Id('Attachment', 'attachmentId') id: string,
+    @Req() request: FastifyRequest,
+  ) {
+    return this.attachments.get(accountId, emailId, id, this.originOf(request));
+  }
+
+  /** Always as plain bytes: a sender's HTML or SVG must not run on the console's origin. */
+  @Get(':attachmentId/content')
+  @Route({ access: 'public' })
+  @Header('X-Content-Type-Options', 'nosniff')
+  @Header('Cache-Control', 'private, no-store')
+  @ApiOperation({ summary: 'Download an attachment by its `download_url`', security: [] })
+  @ApiQuery({ name: 'token', type: String })
+  @ApiProduces('application/octet-stream')
+  @ApiOkResponse({ description: 'The file' })
+  async download(
+    @Id('Attachment') emailId: string,
+    @Id('Attachment', 'attachmentId') id: string,
+    @Query('token') token: unknown,
+  ) {
+    const { filename, size, content } = await this.attachments.download(emailId, id, String(token));
+    const disposition = filename
+      ? `attachment; filename*=UTF-8''${encodeURIComponent(filename).replace(/['()*]/g, percent)}`
+      : 'attachment';
+    return new StreamableFile(content, { disposition, length: size });
+  }
+
+  private originOf({ protocol, host }: FastifyRequest): string {
+    return this.settings.publicUrl ?? `${protocol}://${host}`;
+  }
+}
+
+const percent = (character: string) => `%${character.charCodeAt(0).toString(16)}`;

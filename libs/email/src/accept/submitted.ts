@@ -1,0 +1,64 @@
+import { invalid, isStorableText, newId } from '#common';
+import { formatMailbox, Submission, type Mailbox } from '#mime';
+import { distinct, messageIdFor, type Draft } from './draft.js';
+
+const OUR_HEADERS = [
+  'idempotency-key',
+  'resend-idempotency-key',
+  'sendonce-on-unknown',
+  'sendonce-expires-in',
+];
+
+/** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
+export async function readSubmitted(recipients: Mailbox[], message: Buffer) {
+  const submission = new Submission(message);
+  const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
+  const summary = await submission.summarize();
+  const envelopeTo = distinct(recipients);
+
+  const request = {
+    keyHeader: keyIn(headers),
+    header: (name: string) => headers.get(name),
+    // Not the bytes: a client that retries writes a new Date, Message-ID and boundaries.
+    body: { ...summary, envelopeTo },
+  };
+
+  const draft = (): Draft => {
+    const id = newId();
+    const from = submission.settleFrom();
+    const { to, cc, replyTo, subject, html, text } = summary;
+    const shown = new Set([...to, ...cc].map(({ address }) => address.toLowerCase()));
+    const messageId = submission.complete(messageIdFor(id, from), new Date());
+    return {
+      id,
+      messageId,
+      envelopeFrom: from.address,
+      envelopeTo,
+      from: formatMailbox(from),
+      to: to.map(formatMailbox),
+      cc: cc.map(formatMailbox),
+      bcc: envelopeTo.filter((address) => !shown.has(address.toLowerCase())),
+      replyTo: replyTo.map(formatMailbox),
+      subject,
+      html,
+      text: text ?? '',
+      headers: null,
+      tags: null,
+      raw: submission.toBuffer(),
+      scheduledAt: null,
+      attachments: [],
+    };
+  };
+  return { request, draft };
+}
+
+function keyIn(headers: Map<string, string | undefined>): string | undefined {
+  const ours = headers.get('idempotency-key');
+  const resends = headers.get('resend-idempotency-key');
+  if (ours && resends && ours !== resends) {
+    throw invalid('Idempotency-Key', 'Idempotency-Key and Resend-Idempotency-Key differ');
+  }
+  const key = ours || resends;
+  if (key && !isStorableText(key)) throw invalid('Idempotency-Key', 'Idempotency-Key is not text');
+  return key;
+}
