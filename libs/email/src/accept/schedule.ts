@@ -7,7 +7,8 @@ const MAX_AHEAD_MS = 30 * 24 * 60 * 60 * 1000;
 // Allows for a slow clock or a late retry. Further back, it is a mistake that would send at once.
 const MAX_BEHIND_MS = 15 * 60 * 1000;
 const SHORT_DATE = /(?<![\d/.-])\d\d?(?:\/\d|([.-])\d\d?\1\d)/;
-const ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
+const ISO =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(?:Z|([+-]\d\d)(?::?(\d\d))?)?)?$/;
 
 /** A time in ISO 8601 or English, in UTC unless it names a zone. */
 export function readSchedule(field: string, input: unknown, now = new Date()): Date {
@@ -26,8 +27,14 @@ export function readSchedule(field: string, input: unknown, now = new Date()): D
 }
 
 function timeOf(text: string, now: Date): Date | undefined {
-  if (ISO.test(text) && !isISO8601(text, { strict: true })) return undefined;
-  if (/^\d{4}-\d\d-\d\d$/.test(text)) return new Date(text);
+  const iso = ISO.exec(text);
+  if (iso) {
+    // Date alone would take 30 February, and read a time with no zone in the server's own.
+    const [, day = '', time = '00:00', hours = '+00', minutes = '00'] = iso;
+    return isISO8601(day, { strict: true })
+      ? new Date(`${day}T${time}${hours}:${minutes}`)
+      : undefined;
+  }
   const [found] = parse(text, { instant: now, timezone: 0 }, { forwardDate: true });
   // The parser skips what it does not know, and that may be a time zone or a "not".
   return found?.text === text && !found.end ? found.date() : undefined;
