@@ -32,7 +32,7 @@ const intoAnother = (folders) => ({
 });
 
 export default defineConfig(
-  { ignores: ['dist', '.sendonce', '**/node_modules'] },
+  { ignores: ['**/dist', '.sendonce', '**/node_modules'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

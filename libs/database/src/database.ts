@@ -1,6 +1,8 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
+import { hash } from 'node:crypto';
 import type { Client } from 'pg';
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
+import { isPreparedElsewhere } from './errors.js';
 
 /** Runs plain SQL and gives its rows, whatever the verb. */
 export interface Sql {
@@ -30,6 +32,29 @@ export class Database implements Sql, OnApplicationShutdown {
   /** One statement, committed by itself. */
   query<Row = never>(text: string, values?: unknown[], timeoutMs = STATEMENT_TIMEOUT_MS) {
     return this.withRunner((runner) => run<Row>(runner, text, values, timeoutMs));
+  }
+
+  /**
+   * Like `query`, but each connection plans the statement once. Only for one whose plan does not
+   * depend on how large its tables are. A pooler that cannot carry prepared statements says so before
+   * anything has run, and from then on the statement goes unprepared.
+   */
+  prepare<Row extends object>(text: string): (values: unknown[]) => Promise<Row[]> {
+    let name: string | undefined = hash('sha1', text, 'hex');
+    const execute = (values: unknown[]): Promise<Row[]> =>
+      this.withRunner((runner) =>
+        watched(
+          runner,
+          STATEMENT_TIMEOUT_MS,
+          async (client) => (await client.query<Row>({ name, text, values })).rows,
+        ),
+      );
+    return (values) =>
+      execute(values).catch((error: unknown) => {
+        if (!isPreparedElsewhere(error)) throw error;
+        name = undefined;
+        return execute(values);
+      });
   }
 
   transaction<T>(work: (tx: Transaction) => Promise<T>, limits: TransactionLimits = {}) {
@@ -77,11 +102,15 @@ function run<Row>(runner: QueryRunner, text: string, values: unknown[] | undefin
 }
 
 /** pg's own query timeout hands a silent connection back to the pool; this closes it. */
-async function watched<T>(runner: QueryRunner, timeoutMs: number, work: () => Promise<T>) {
+async function watched<T>(
+  runner: QueryRunner,
+  timeoutMs: number,
+  work: (client: Client) => Promise<T>,
+) {
   const client = (await runner.connect()) as Client;
   const timer = setTimeout(() => client.connection.stream.destroy(), timeoutMs);
   try {
-    return await work();
+    return await work(client);
   } finally {
     clearTimeout(timer);
   }

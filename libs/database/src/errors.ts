@@ -12,6 +12,10 @@ export const violates = (error: unknown, constraint: string) =>
 /** A lock timeout or a deadlock: nothing was stored, and trying again may work. */
 export const isContention = (error: unknown) => ['55P03', '40P01'].includes(fieldOf(error, 'code'));
 
+/** A pooler gave us a server connection that lacks our prepared statement, or already has it. */
+export const isPreparedElsewhere = (error: unknown) =>
+  ['26000', '42P05'].includes(fieldOf(error, 'code'));
+
 /** Postgres refused one of the values: SQLSTATE classes 22, 23 and 54. */
 export const isDataError = (error: unknown) => /^(22|23|54)/.test(fieldOf(error, 'code'));
 

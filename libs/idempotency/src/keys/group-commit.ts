@@ -29,7 +29,7 @@ const PENDING_BYTES = 96 * 1024 * 1024;
  * lock while this process thinks, so a frozen API cannot stall another.
  */
 export class GroupCommit<Draft> {
-  private readonly statement: string;
+  private readonly insert: (values: unknown[]) => Promise<{ requestId: string }[]>;
   private pendingBytes = 0;
   private readonly groups = new Grouper((group: Pending<Draft>[]) => this.run(group), {
     maxWeight: GROUP_BYTES,
@@ -38,10 +38,10 @@ export class GroupCommit<Draft> {
   });
 
   constructor(
-    private readonly db: Database,
+    db: Database,
     private readonly writer: GroupWriter<Draft>,
   ) {
-    this.statement = insertKeys(writer.ctes);
+    this.insert = db.prepare(insertKeys(writer.ctes));
   }
 
   /** True when the key, its receipt and the draft are committed; false when the key was taken. */
@@ -75,10 +75,9 @@ export class GroupCommit<Draft> {
 
   private async run(group: Pending<Draft>[]): Promise<boolean[]> {
     const values = [keysAsJson(group), ...this.writer.values(group.map(({ draft }) => draft))];
-    const insert = () => this.db.query<{ requestId: string }>(this.statement, values);
     // A read cannot settle a commit whose answer was lost, as it may still be on its way. This can.
-    const winners = await insert().catch((error: unknown) => {
-      if (isOutage(error)) return insert();
+    const winners = await this.insert(values).catch((error: unknown) => {
+      if (isOutage(error)) return this.insert(values);
       throw error;
     });
     const won = new Set(winners.map(({ requestId }) => requestId));

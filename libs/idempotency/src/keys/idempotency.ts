@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { hash } from 'node:crypto';
-import { stringify } from 'safe-stable-stringify';
 import { Grouper, log, newId, Refusal } from '#common';
 import { Database, isContention, type Transaction } from '#database';
 import { Tallies } from '../tallies/tallies.js';
+import { fingerprintOf } from './fingerprint.js';
 import { Gate } from './gate.js';
 import type { Answer, KeyBid, KeyedRequest, KeyPolicy, KeyScope, Receipt } from './key.js';
 import { Patience } from './patience.js';
@@ -44,8 +43,7 @@ export class Idempotency {
       lifeSeconds: policy.lifeSeconds,
       patience: new Patience(),
       key: key ?? null,
-      fingerprint:
-        key === undefined ? null : hash('sha256', stringify(request.body) ?? '', 'base64'),
+      fingerprint: key === undefined ? null : fingerprintOf(request.body),
     };
     if (key !== undefined) return this.contend(request, bid, key, store);
 

@@ -1,5 +1,6 @@
 import { getQueueToken } from '@nestjs/bullmq';
 import { Inject, Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
 import { Grouper } from '#common';
 import type { ChannelName } from '../handover/channel.js';
@@ -13,6 +14,9 @@ export interface JobData {
 
 // A print batch is seconds of work, so each gets a job and workers can share a campaign.
 const IDS_PER_JOB: Record<ChannelName, number> = { email: 100, print: 1, webhook: 10 };
+
+// A job costs more than accepting an email. Resting after one lets a stream of them share the next.
+const REST_MS = 10;
 
 @Injectable()
 export class Jobs {
@@ -55,6 +59,7 @@ export class Jobs {
       }
     }
     if (jobs.length > 0) await this.redis.attempt(() => this.queues[channel].addBulk(jobs));
+    await sleep(REST_MS);
     return [];
   }
 }
