@@ -11,6 +11,7 @@ import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.c
 import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
 import { DomainsApiModule } from './domains/domains.module.js';
 import { LetterTemplatesApiModule } from './letter-templates/letter-templates.module.js';
+import { RecipientsApiModule } from './recipients/recipients.module.js';
 import { SuppressionsApiModule } from './suppressions/suppressions.module.js';
 import { WebhooksApiModule } from './webhooks/webhooks.module.js';
 
@@ -25,6 +26,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     ApiKeysApiModule,
     DomainsApiModule,
     LetterTemplatesApiModule,
+    RecipientsApiModule,
     SuppressionsApiModule,
     WebhooksApiModule,
   ],

@@ -37,6 +37,7 @@ export class Recipients1798761601000 implements MigrationInterface {
         CONSTRAINT addressed_to_someone CHECK (name <> '' OR company IS NOT NULL)
       );
       CREATE INDEX recipients_of_list ON recipients (list_id, id);
+      CREATE INDEX recipients_of_account ON recipients (account_id, id);
       CREATE INDEX recipients_by_key ON recipients (list_id, address_key, person_key);
 
       CREATE TABLE imports (

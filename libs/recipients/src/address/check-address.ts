@@ -3,7 +3,7 @@ import { ADDRESS_PARTS, type PostalAddress, type RawAddress } from './postal-add
 import { readPostalCode } from './postal-code.js';
 import { squash, tidy, tidyLines } from './text.js';
 
-export const MAX_PART_LENGTH = 200;
+const MAX_PART_LENGTH = 200;
 
 export interface Fault {
   field: string;
@@ -14,6 +14,12 @@ export interface Repair {
   field: string;
   from: string;
   to: string;
+}
+
+export interface AddressRules {
+  defaultCountry: string;
+  /** An address by itself will do, as on the do-not-mail list. */
+  nameless?: boolean;
 }
 
 export interface Checked {
@@ -33,14 +39,17 @@ const US_STATE_ALIASES = new Map([
 const missing = (field: string): Fault => ({ field, message: `${field} is missing` });
 
 /** Normalises an address, or says why it cannot be mailed. It does not throw, as imports loop on it. */
-export function checkAddress(raw: RawAddress, defaultCountry = 'US'): Checked | Fault {
+export function checkAddress(
+  raw: RawAddress,
+  rules: AddressRules = { defaultCountry: 'US' },
+): Checked | Fault {
   const address = tidied(raw);
   const long = ADDRESS_PARTS.find((part) => (address[part]?.length ?? 0) > MAX_PART_LENGTH);
   if (long) return { field: long, message: `${long} is over ${MAX_PART_LENGTH} characters long` };
-  if (!address.name && !address.company) return missing('name');
+  if (!address.name && !address.company && !rules.nameless) return missing('name');
   if (!address.addressLine1) return missing('addressLine1');
 
-  const country = address.country ? findCountry(address.country) : countryOf(defaultCountry);
+  const country = address.country ? findCountry(address.country) : countryOf(rules.defaultCountry);
   if (!country) {
     const message = `country "${address.country}" is not recognised: use a two-letter code such as DE`;
     return { field: 'country', message };

@@ -1,0 +1,56 @@
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
+
+class RowFault {
+  @ApiProperty({
+    description: 'As a spreadsheet numbers it; for inline rows, the position from 1.',
+  })
+  row!: number;
+  @ApiProperty() field!: string;
+  @ApiProperty() message!: string;
+}
+
+class RowRepair {
+  @ApiProperty() row!: number;
+  @ApiProperty() field!: string;
+  @ApiProperty() from!: string;
+  @ApiProperty() to!: string;
+}
+
+class Column {
+  @ApiProperty() header!: string;
+  @ApiProperty({
+    type: String,
+    nullable: true,
+    description: 'The part of the address that it gave.',
+  })
+  part!: string | null;
+  @ApiProperty({ type: String, nullable: true, description: 'The merge field that it became.' })
+  field!: string | null;
+}
+
+export class ImportReport {
+  @ApiPropertyOptional({ format: 'uuid', description: 'Absent from a preview.' })
+  id?: string;
+  @ApiProperty({
+    type: Number,
+    description: 'Rows read, leaving out titles, headers, totals and empty rows.',
+  })
+  total = 0;
+  @ApiProperty({ type: Number }) imported = 0;
+  @ApiProperty({
+    type: Number,
+    description: 'Rows that repeat an earlier one. Only `dedupe` leaves them out.',
+  })
+  duplicates = 0;
+  @ApiProperty({ type: [RowFault], description: 'The first 10,000.' })
+  rejected: RowFault[] = [];
+  @ApiProperty({ type: Number }) rejectedCount = 0;
+  @ApiProperty({ type: [RowRepair], description: 'The first 10,000.' })
+  repaired: RowRepair[] = [];
+  @ApiProperty({ type: Number }) repairedCount = 0;
+  @ApiProperty({ type: [RowFault], description: 'Rows that were imported but deserve a look.' })
+  warnings: RowFault[] = [];
+  @ApiProperty({ type: [Number], description: 'Totals, footers and repeated headers.' })
+  ignoredRows: number[] = [];
+  @ApiProperty({ type: [Column] }) columns: Column[] = [];
+}

@@ -1,0 +1,14 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { AddressColumns } from './address/address-columns.js';
+
+@Entity('recipients')
+export class StoredRecipient extends AddressColumns {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('uuid') accountId!: string;
+  @Column('uuid') listId!: string;
+  @Column('jsonb') fields!: Record<string, string>;
+  @Column('uuid') addressKey!: string;
+  @Column('uuid') personKey!: string;
+  @Column('timestamptz') createdAt!: Date;
+  @Column('timestamptz') updatedAt!: Date;
+}

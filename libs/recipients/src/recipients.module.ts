@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { DoNotMail } from './do-not-mail.js';
+import { Importer } from './importer.js';
+import { Lists } from './lists.js';
+import { PastImports } from './past-imports.js';
+import { Recipients } from './recipients.js';
+
+const services = [Lists, Recipients, Importer, PastImports, DoNotMail];
+
+@Module({ providers: services, exports: services })
+export class RecipientsModule {}

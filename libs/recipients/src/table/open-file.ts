@@ -1,0 +1,31 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { openDelimited } from './delimited.js';
+import { unreadable, type OpenFile } from './table.js';
+import { openWorkbook } from './workbook.js';
+
+export interface FileOptions {
+  sheet?: string;
+  encoding?: string;
+  /** Whose spreadsheet shows the dates and numbers. */
+  country: string;
+}
+
+const OTHER_KINDS: [signature: string, kind: string][] = [
+  ['\xd0\xcf\x11\xe0', 'an old Excel workbook (.xls), or has a password'],
+  ['%PDF', 'a PDF'],
+  ['{\\rtf', 'a rich text document'],
+  ['\x1f\x8b', 'compressed with gzip'],
+  ['\x89PNG', 'an image'],
+  ['\xff\xd8\xff', 'an image'],
+];
+
+/** Goes by the first bytes, as a file's name and content type are often wrong. */
+export async function openFile(path: string, options: FileOptions): Promise<OpenFile> {
+  const start = (await buffer(createReadStream(path, { end: 7 }))).toString('latin1');
+  if (start.startsWith('PK\x03\x04')) return openWorkbook(path, options.country, options.sheet);
+
+  const other = OTHER_KINDS.find(([signature]) => start.startsWith(signature));
+  if (other) throw unreadable(`is ${other[1]}: save the list as CSV or XLSX`);
+  return { tables: await openDelimited(path, options.encoding), close: () => undefined };
+}

@@ -1,0 +1,24 @@
+declare module 'autodetect-decoder-stream' {
+  import { Transform } from 'node:stream';
+
+  export default class AutoDetectDecoderStream extends Transform {
+    constructor(options: { defaultEncoding: string; minConfidence: number; consumeSize: number });
+  }
+}
+
+declare module 'saxen' {
+  type Decode = (text: string) => string;
+
+  export class Parser {
+    on(
+      event: 'openTag',
+      handle: (name: string, attributes: () => Record<string, string>) => void,
+    ): this;
+    on(event: 'closeTag' | 'cdata', handle: (value: string) => void): this;
+    on(event: 'text', handle: (value: string, decode: Decode) => void): this;
+    write(xml: string): this;
+    end(): void;
+  }
+
+  export const decode: Decode;
+}
