@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { RecipientsModule } from '#recipients';
 import { LetterAssets } from './letter-assets.js';
 import { LetterImages } from './letter-images.js';
 import { LetterPresses } from './letter-presses.js';
@@ -9,6 +10,7 @@ import { Proofs } from './proofs.js';
 const services = [LetterImages, LetterRenderer, LetterTemplates, Proofs];
 
 @Module({
+  imports: [RecipientsModule],
   providers: [...services, LetterAssets, LetterPresses],
   exports: services,
 })

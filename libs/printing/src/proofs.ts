@@ -1,14 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { ApiPropertyOptional } from '@nestjs/swagger';
 import { IsOptional, IsString } from 'class-validator';
-import { Refusal } from '#common';
-import { type PostalAddress } from '#recipients';
+import { isId, notFound, Refusal } from '#common';
+import { Recipients, type PostalAddress } from '#recipients';
 import { LetterRenderer } from './letter-renderer.js';
 import type { LetterTemplate } from './letter-template.entity.js';
 import { designOf, LetterTemplates } from './letter-templates.js';
 import type { Addressee, Paper } from './letter.js';
 
 export class ProofQuery {
+  @ApiPropertyOptional({
+    format: 'uuid',
+    description: 'Left out, the proof is for a sample recipient.',
+  })
+  @IsOptional()
+  @IsString()
+  recipientId?: string;
+
   @ApiPropertyOptional({ description: 'Adds a QR code with this link.' })
   @IsOptional()
   @IsString()
@@ -50,12 +58,20 @@ const samplesFor = ({ paper, fields }: LetterTemplate): Addressee[] =>
 export class Proofs {
   constructor(
     private readonly templates: LetterTemplates,
+    private readonly recipients: Recipients,
     private readonly renderer: LetterRenderer,
   ) {}
 
-  async pdf(accountId: string, templateId: string, { qrUrl }: ProofQuery): Promise<Buffer> {
+  async pdf(
+    accountId: string,
+    templateId: string,
+    { recipientId, qrUrl }: ProofQuery,
+  ): Promise<Buffer> {
     const template = await this.templates.get(accountId, templateId);
-    const tries = samplesFor(template);
+    if (recipientId && !isId(recipientId)) throw notFound('Recipient');
+    const tries = recipientId
+      ? [await this.recipients.get(accountId, recipientId)]
+      : samplesFor(template);
     let reason = '';
     for (const recipient of tries) {
       const { pdf, faults } = await this.renderer.render(designOf(template), [
