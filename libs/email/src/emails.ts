@@ -11,9 +11,11 @@ import {
   type ResolveDto,
 } from '#idempotency';
 import { textFromHtml } from '#mime';
+import { WebhookEvents } from '#webhooks';
 import { readSchedule } from './accept/schedule.js';
 import type { RescheduleDto } from './accept/send-email.dto.js';
 import { Email } from './email.entity.js';
+import { resultEvents } from './events.js';
 import {
   lastEventOf,
   recipientsOf,
@@ -49,6 +51,7 @@ export class Emails {
   constructor(
     private readonly db: Database,
     private readonly jobs: Jobs,
+    private readonly events: WebhookEvents,
   ) {}
 
   async get(accountId: string, id: string) {
@@ -103,13 +106,15 @@ export class Emails {
 
     const detail = action === 'resend' ? 'Resend asked for' : 'Marked as sent by hand';
     const unknown = withStatus(email.envelopeTo, standing.progress.results, 'unknown');
-    const results = {
-      ...standing.progress.results,
-      ...resultFor(unknown, action === 'resend' ? 'queued' : 'sent', detail),
-    };
+    const news = resultFor(unknown, action === 'resend' ? 'queued' : 'sent', detail);
+    const results = { ...standing.progress.results, ...news };
     const state = stateFrom(email.envelopeTo, results) === 'queued' ? 'queued' : 'sent';
     const progress: Progress = { results, resent: standing.progress.resent };
-    const settled = await settleUnknown(this.db, id, { attempt, state, detail, progress });
+    const settled = await this.events.commitWith(async (tx, report) => {
+      const moved = await settleUnknown(tx, id, { attempt, state, detail, progress });
+      if (moved) resultEvents(email, news, attempt).forEach(report);
+      return moved;
+    });
     if (settled && state === 'queued') this.jobs.enqueue('email', accountId, [id]);
     return settled;
   }

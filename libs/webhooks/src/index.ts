@@ -1,7 +1,7 @@
 export type { EventType } from './event-types.js';
 export { deleteOldEvents } from './sql/delete-old-events.js';
 export { hasWebhook } from './sql/find-subscribers.js';
-export { insertEventsFrom, type EventRow } from './sql/insert-events.js';
+export { insertEventsFrom, type AddressedEvent } from './sql/insert-events.js';
 export { WebhookChannel } from './webhook-channel.js';
 export { WebhookEvents, type NewEvent } from './webhook-events.js';
 export { WebhookLog } from './webhook-log.js';

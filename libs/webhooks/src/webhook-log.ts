@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { invalid, isId, notFound } from '#common';
 import { Database, listEntities, resendList, type ListQuery } from '#database';
+import { Jobs } from '#idempotency';
 import { findEvent, listEvents } from './sql/read-events.js';
 import { restartDelivery } from './sql/restart-delivery.js';
 import { WebhookAttempt } from './webhook-attempt.entity.js';
-import { WebhookEvents } from './webhook-events.js';
 import { Webhooks } from './webhooks.js';
 
 const attemptView = ({ id, httpStatusCode, response, sentAt }: WebhookAttempt) => ({
@@ -20,7 +20,7 @@ export class WebhookLog {
   constructor(
     private readonly db: Database,
     private readonly webhooks: Webhooks,
-    private readonly events: WebhookEvents,
+    private readonly jobs: Jobs,
   ) {}
 
   async list(accountId: string, webhookId: string, query: ListQuery) {
@@ -44,7 +44,7 @@ export class WebhookLog {
       throw invalid('status', 'This webhook is disabled. Enable it before replaying an event.');
     }
     await restartDelivery(this.db, event.id);
-    this.events.enqueue([{ id: event.id, webhookId: webhook.id }]);
+    this.jobs.enqueue('webhook', webhook.id, [event.id]);
     return { object: 'webhook_event', id: event.id };
   }
 

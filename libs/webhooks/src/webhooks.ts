@@ -9,7 +9,7 @@ import { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
 import { Webhook } from './webhook.entity.js';
 
 // Every event is stored once for each, inside the commit that it reports.
-const MAX_PER_ACCOUNT = 50;
+const MAX_PER_ACCOUNT = 25;
 
 const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });
 

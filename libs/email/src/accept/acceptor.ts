@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
 import { Refusal } from '#common';
-import { Database } from '#database';
-import { GroupCommit, Idempotency, Jobs, type Answer, type KeyPolicy } from '#idempotency';
+import { Idempotency, Jobs, type Answer, type KeyPolicy } from '#idempotency';
 import type { Mailbox } from '#mime';
 import type { Draft } from './draft.js';
 import { Drafter, hasAttachments } from './drafter.js';
+import { EmailStore } from './email-store.js';
 import { BATCH_KEYS, EMAIL_KEYS } from './key-policies.js';
 import { readSendOptions } from './send-options.js';
-import { INSERT_EMAILS, type EmailRequest } from './sql/insert-emails.js';
 import { readSubmitted } from './submitted.js';
 
 export interface SendRequest {
@@ -35,18 +34,14 @@ class NothingToSend extends Refusal {
 /** The one way in for email, whatever interface it came by. */
 @Injectable()
 export class Acceptor {
-  private readonly commits: GroupCommit<EmailRequest>;
-
   constructor(
-    db: Database,
+    private readonly store: EmailStore,
     private readonly drafter: Drafter,
     private readonly idempotency: Idempotency,
     private readonly limiter: RateLimiter,
     private readonly quotas: Quotas,
     private readonly jobs: Jobs,
-  ) {
-    this.commits = new GroupCommit(db, INSERT_EMAILS);
-  }
+  ) {}
 
   send(request: SendRequest): Promise<Answer> {
     const { caller, body } = request;
@@ -102,7 +97,7 @@ export class Acceptor {
           response: JSON.stringify(response),
         };
         const won = await this.quotas.charging(account.id, drafts.length, () =>
-          this.commits.commit(bid, receipt, { bid, options, drafts }),
+          this.store.commit({ bid, options, drafts }, receipt),
         );
         return won ? receipt : undefined;
       },

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { compose, needsSmtpUtf8, readMailbox } from '#mime';
 import type { Content, LoadedEmail } from './sql/load-emails.js';
 
@@ -10,7 +11,7 @@ export function messageFor(
   const mailboxes = (field: 'to' | 'cc' | 'replyTo') =>
     email[field].map((one) => readMailbox(field, one));
   const envelopeNeedsUtf8 = needsSmtpUtf8(email.envelopeFrom) || recipients.some(needsSmtpUtf8);
-  if (raw) return { message: raw, needsUtf8: envelopeNeedsUtf8 };
+  if (raw) return { message: raw, needsUtf8: envelopeNeedsUtf8, is8Bit: !isAscii(raw) };
 
   const to = mailboxes('to');
   const cc = mailboxes('cc');

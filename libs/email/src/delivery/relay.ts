@@ -3,6 +3,8 @@ export interface Outgoing {
   to: string[];
   message: Buffer;
   needsUtf8: boolean;
+  /** Only a message that came whole over SMTP can have such a body. */
+  is8Bit?: boolean;
   /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
   beforeDot(accepted: string[], refused: Refusals): Promise<void>;
   /** Polled during a slow start; true gives up while that is still safe. */

@@ -69,7 +69,12 @@ export class SmtpSession {
   private transmit(outgoing: Outgoing): Promise<Attempt> {
     const { from, to, message } = outgoing;
     // nodemailer fills in this object as the relay answers each recipient.
-    const envelope: Partial<SMTPConnectionEnvelope> = { from, to, size: message.length };
+    const envelope: Partial<SMTPConnectionEnvelope> = {
+      from,
+      to,
+      size: message.length,
+      use8BitMime: outgoing.is8Bit,
+    };
     const refused = (): Refusals =>
       Object.fromEntries(
         (envelope.rejectedErrors ?? []).map((error) => [

@@ -1,6 +1,6 @@
 import type { Sql } from '#database';
 
-interface Subscriber {
+export interface Subscriber {
   id: string;
   events: string[];
 }

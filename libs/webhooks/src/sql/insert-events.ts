@@ -1,20 +1,24 @@
 import type { Sql } from '#database';
 import { insertHandoversFrom } from '#idempotency';
 
-export interface EventRow {
-  id: string;
+export interface AddressedEvent {
   accountId: string;
-  webhookId: string;
   type: string;
   /** The request body, as text: every attempt sends the same bytes. */
   payload: string;
+  /** One for each webhook that wants it. */
+  copies: { id: string; webhookId: string }[];
 }
 
-/** CTEs that store events and their hand-overs. `json` is a jsonb array of `EventRow`. */
+/**
+ * CTEs that store events and their hand-overs; run again with the same ids, they store nothing.
+ * `json` is a jsonb array of `AddressedEvent`.
+ */
 export const insertEventsFrom = (json: string) => [
   `given_event AS (
-     SELECT * FROM jsonb_to_recordset(${json})
-       AS given (id uuid, "accountId" uuid, "webhookId" uuid, type text, payload text))`,
+     SELECT id, "webhookId", "accountId", type, payload
+     FROM jsonb_to_recordset(${json}) AS event ("accountId" uuid, type text, payload text, copies jsonb),
+       jsonb_to_recordset(copies) AS copy (id uuid, "webhookId" uuid))`,
   `stored_event AS (
      INSERT INTO webhook_events (id, webhook_id, type, payload, created_at)
      SELECT id, "webhookId", type, payload, now() FROM given_event
@@ -29,5 +33,5 @@ export const insertEventsFrom = (json: string) => [
 
 const INSERT = `WITH ${insertEventsFrom('$1').join(', ')} SELECT`;
 
-export const insertEvents = (sql: Sql, rows: EventRow[]) =>
-  sql.query(INSERT, [JSON.stringify(rows)]);
+export const insertEvents = (sql: Sql, events: AddressedEvent[]) =>
+  sql.query(INSERT, [JSON.stringify(events)]);
