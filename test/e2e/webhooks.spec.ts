@@ -275,6 +275,24 @@ describe('delivery', () => {
   });
 });
 
+test('domains and suppressions report their changes, and nothing for a repeat', async () => {
+  const types = ['domain.created', 'domain.deleted', 'suppression.added', 'suppression.removed'];
+  const { resend, receiver, webhookId } = await subscribe(types);
+  const { id, records } = await dataOf(resend.domains.create({ name: 'example.test' }));
+  expect(await errorOf(resend.domains.create({ name: 'example.test' }))).toMatchObject({
+    statusCode: 403,
+  });
+  await dataOf(resend.domains.remove(id));
+  for (const verb of ['add', 'add', 'remove', 'remove']) {
+    await dataOf(resend.suppressions.batch[verb]({ emails: [EMAIL.to] }));
+  }
+  const { data } = await dataOf(resend.webhooks.events.list({ webhookId }));
+  expect(data.map(({ type }) => type).reverse()).toEqual(types);
+  const { data: domain } = await until(() => receiver.events('domain.created')[0]);
+  expect(domain).toMatchObject({ id, records });
+  expect(JSON.stringify(domain)).not.toContain('PRIVATE KEY');
+});
+
 describe('email events', () => {
   const recipientsOf = (receiver, type) =>
     receiver

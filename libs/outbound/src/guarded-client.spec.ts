@@ -1,3 +1,4 @@
+import dns from 'node:dns';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -122,6 +123,15 @@ describe('a download', () => {
     const download = open.download(at(path), { ...limits, timeoutMs: 100 });
     await expect(download).rejects.toMatchObject({ reason: 'timeout' });
   });
+});
+
+it('looks a host up once for all the requests that wait on it', async () => {
+  const lookup = jest.spyOn(dns, 'lookup');
+  const client = new GuardedClient({ allowPrivateIPAddress: true });
+  await Promise.all([1, 2, 3].map(() => client.download(at('/file', 'localhost'), limits)));
+  expect([lookup.mock.calls.length, paths.length]).toEqual([1, 3]);
+  lookup.mockRestore();
+  client.close();
 });
 
 describe('a post', () => {

@@ -1,3 +1,4 @@
+import dns from 'node:dns';
 import type { Readable } from 'node:stream';
 import axios, { type AxiosInstance, type AxiosRequestConfig } from 'axios';
 import {
@@ -7,6 +8,7 @@ import {
 } from 'request-filtering-agent';
 import { messageOf } from '#common';
 import { isPrivateHost } from './private-host.js';
+import { sharedLookup } from './shared-lookup.js';
 
 const MAX_URL_LENGTH = 8192;
 const MAX_REDIRECTS = 5;
@@ -48,7 +50,12 @@ export class GuardedClient {
   private readonly http: AxiosInstance;
 
   constructor(private readonly guard: RequestFilteringAgentOptions) {
-    const options = { ...guard, keepAlive: true, timeout: IDLE_CONNECTION_MS };
+    const options = {
+      ...guard,
+      lookup: sharedLookup(dns.lookup),
+      keepAlive: true,
+      timeout: IDLE_CONNECTION_MS,
+    };
     this.agents = {
       httpAgent: new RequestFilteringHttpAgent(options),
       httpsAgent: new RequestFilteringHttpsAgent(options),

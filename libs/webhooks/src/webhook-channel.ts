@@ -35,7 +35,8 @@ interface Progress {
 @Injectable()
 export class WebhookChannel implements Channel<Progress> {
   readonly name = 'webhook';
-  readonly capacity = { total: 500, perLane: 20 };
+  // More than all of one account's webhooks can fill.
+  readonly capacity = { total: 1000, perLane: 20 };
   // Apart from the outcome, so that an attempt overtaken by a replay is still listed.
   private readonly attempts = new Grouper((group: WebhookAttempt[]) =>
     insertAttempts(this.db, group),
