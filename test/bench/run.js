@@ -2,9 +2,12 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { prepareBaseline } from './harness/baseline.js';
 import { withRig } from './harness/rig.js';
+import { features } from './scenarios/features.js';
 import * as ratios from './scenarios/ratios.js';
+import { scale } from './scenarios/scale.js';
+import * as underLoad from './scenarios/under-load.js';
 
-const SCENARIOS = { ...ratios };
+const SCENARIOS = { ...ratios, ...underLoad, features, scale };
 const USUAL = ['accept', 'single', 'replay', 'deliver', 'print'];
 
 const { values, positionals } = parseArgs({

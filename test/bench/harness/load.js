@@ -1,11 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { connect } from 'node:net';
 import { percentile } from './figures.js';
 import { emailTo } from './samples.js';
 
 const BODY = JSON.stringify(emailTo('RECIPIENT')).split('RECIPIENT');
 
-let serial = 0;
-export const newKey = () => `key-${process.pid}-${serial++}`;
+// Random, as keys in order would all land on one page of the index.
+export const newKey = () => randomUUID();
 
 /**
  * Posts one email for each key, on connections that each wait for their answer, until `seconds` or

@@ -19,13 +19,14 @@ export async function withRig(work, env = {}) {
       PUBLIC_URL: 'https://mail.example.test',
       ...env,
     };
-    const start = (program, args) => startProcess(stack, program, args, settings);
+    const start = (program, args, more) =>
+      startProcess(stack, program, args, { ...settings, ...more });
     return await work({
       stack,
       sink,
       sql: (text, values) => stack.sql(text, values),
       account: await stack.account(),
-      sendonce: (role) => start(BIN, [role]),
+      sendonce: (role, more) => start(BIN, [role], more),
       baseline: (name) => start(baselineProgram(name), []),
       /** So that neither side inherits the other's rows, jobs or pending checkpoint. */
       async clear() {
