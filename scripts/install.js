@@ -23,5 +23,6 @@ if (major < 20 || (major === 20 && minor < 19)) {
 if (!isInstalled()) {
   console.error('Installing dependencies…');
   // The compiler is a development dependency, which NODE_ENV=production would leave out.
-  process.exitCode = spawnSync('npm', ['ci', '--include=dev'], { stdio: 'inherit' }).status ?? 1;
+  process.exitCode =
+    spawnSync('npm', ['ci', '--include=dev', '--prefer-offline'], { stdio: 'inherit' }).status ?? 1;
 }

@@ -84,7 +84,7 @@ test('after all of it is killed, the next start has the same data and credential
   expect(replay.id).toBe(emailId);
 });
 
-test('killing only the launcher leaves nothing behind, and a start at once takes the same port', async () => {
+test('after only the launcher is killed, a start at once takes the same port', async () => {
   const pids = everything();
   const { port } = new URL(running.line('API'));
   running.child.process.kill('SIGKILL');
@@ -117,9 +117,15 @@ test('on a database of your own, it has a new key and captures nothing', async (
     expect(running.line('Letters')).toBe('REALLY SENT, through ipp://127.0.0.1:1');
     const { id } = await paste(running.curl);
     expect((await running.client.get(`/emails/${id}`)).body.last_event).toBe('queued');
-    await running.child.stop();
     expect(running.files('mail', '.eml')).toHaveLength(1);
   } finally {
     await stack.stop();
   }
+});
+
+test('nothing outlives a launcher that is killed, even with its database gone', async () => {
+  const pids = everything();
+  expect(stillRunning(pids).join()).toContain('worker');
+  running.child.process.kill('SIGKILL');
+  await until(() => stillRunning(pids).length === 0);
 });

@@ -40,11 +40,11 @@ export class Child {
 }
 
 /**
- * No handler runs on SIGKILL, but our pipes close: a shell that reads one stops the child. On
+ * No handler runs on SIGKILL, but our pipes close: a shell that reads one stops the group. On
  * SIGTERM Postgres waits for its clients, so a worker can still record what it was sending.
  */
 function tether(pid: number): () => void {
-  const script = `read -r line || { kill -TERM ${pid}; kill -CONT ${pid}; }`;
+  const script = `read -r line || { kill -s TERM -- -${pid}; kill -s CONT -- -${pid}; }`;
   const shell = spawn('/bin/sh', ['-c', script], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
