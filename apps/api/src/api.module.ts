@@ -12,6 +12,7 @@ import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
 import { DomainsApiModule } from './domains/domains.module.js';
 import { LetterTemplatesApiModule } from './letter-templates/letter-templates.module.js';
 import { RecipientsApiModule } from './recipients/recipients.module.js';
+import { SmtpInModule } from './smtp-in/smtp-in.module.js';
 import { SuppressionsApiModule } from './suppressions/suppressions.module.js';
 import { WebhooksApiModule } from './webhooks/webhooks.module.js';
 
@@ -27,6 +28,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     DomainsApiModule,
     LetterTemplatesApiModule,
     RecipientsApiModule,
+    SmtpInModule,
     SuppressionsApiModule,
     WebhooksApiModule,
   ],

@@ -13,6 +13,12 @@ export class Settings {
   readonly smtpUrl?: string;
   readonly smtpConnections: number;
   readonly smtpIngressPort?: number;
+  /** Accepts mail over SMTP with TLS from the first byte, as on port 465. Needs a certificate. */
+  readonly smtpIngressTlsPort?: number;
+  /** The PEM file of the SMTP ports' certificate. Without one, only this machine may submit. */
+  readonly smtpIngressCert?: string;
+  /** The PEM file of that certificate's private key. */
+  readonly smtpIngressKey?: string;
   readonly printUrl?: string;
   /** A folder of fonts for scripts that the built-in ones lack; the same for API and workers. */
   readonly fontDir?: string;
@@ -35,6 +41,9 @@ export class Settings {
     this.smtpUrl = url(env, 'SMTP_URL', ['smtp', 'smtps', 'file']);
     this.smtpConnections = wholeNumber(env, 'SMTP_CONNECTIONS', 1, 1000) ?? 20;
     this.smtpIngressPort = wholeNumber(env, 'SMTP_INGRESS_PORT', 0, 65535);
+    this.smtpIngressTlsPort = wholeNumber(env, 'SMTP_INGRESS_TLS_PORT', 0, 65535);
+    this.smtpIngressCert = text(env, 'SMTP_INGRESS_CERT');
+    this.smtpIngressKey = text(env, 'SMTP_INGRESS_KEY');
     this.printUrl = url(env, 'PRINT_URL', ['file', 'ipp', 'ipps', 'lob']);
     this.fontDir = text(env, 'FONT_DIR');
     this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');

@@ -1,6 +1,7 @@
 export { Acceptor, type SendRequest } from './accept/acceptor.js';
 export { MAX_ENCODED_BYTES } from './accept/draft.js';
 export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
+export type { Envelope } from './accept/submitted.js';
 export { Consequences } from './delivery/consequences.js';
 export { EmailChannel } from './delivery/email-channel.js';
 export { openRelay } from './delivery/open-relay.js';

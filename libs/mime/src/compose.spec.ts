@@ -122,6 +122,11 @@ test('a long URL in a header is neither encoded nor broken', () => {
   expect(raw).toContain(`List-Unsubscribe: ${url}\r\n`);
 });
 
+test('an address in a header stays readable beside an encoded name', () => {
+  const raw = composed({ headers: { 'List-Id': 'Zoë <news.example.test>' } }).toString();
+  expect(raw).toContain('List-Id: =?UTF-8?B?Wm/Dqw==?= <news.example.test>\r\n');
+});
+
 test('missing text is derived, and empty text leaves the part out', async () => {
   expect(lines((await parsed({ html: '<p>Hi</p>', text: null })).text)).toBe('Hi');
   expect(composed({ html: '<p>Hi</p>', text: '' }).toString()).not.toContain('text/plain');

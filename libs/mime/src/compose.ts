@@ -107,6 +107,8 @@ const textPart = (subtype: string, text: string) =>
 
 function filePart({ filename, contentType, contentId, content }: Attachment, shown: string): Part {
   const type = parseHeaderValue(contentTypeOf(filename, contentType));
+  // Some readers look for the name here alone.
+  if (filename) type.params.name = filename;
   const head =
     header('Content-Type', buildHeaderValue(type)) +
     header(

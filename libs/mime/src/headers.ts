@@ -1,4 +1,4 @@
-import { encodeWord, foldLines, quoteString } from 'nodemailer/lib/mime-funcs';
+import { encodeWord, encodeWords, foldLines, quoteString } from 'nodemailer/lib/mime-funcs';
 import type { Mailbox } from './mailbox.js';
 
 const FOLD_AT = 66;
@@ -44,7 +44,10 @@ export function header(name: string, value: string): string {
 
 /** A sender's own header. ASCII stays as written, since programs read these: URLs, ids, JSON. */
 export function customHeader(name: string, value: string): string {
-  return header(name, canGoPlain(value) ? value : encoded(value));
+  if (canGoPlain(value)) return header(name, value);
+  // Only the words that need it, so that the address in `Zoë <z@example.com>` stays an address.
+  const inPart = encodeWords(value, 'B', WORD_LENGTH);
+  return header(name, canGoPlain(inPart) ? inPart : encoded(value));
 }
 
 /** A header for people to read, which decodes to the same text even if it looks encoded. */

@@ -2,13 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
 import { Refusal } from '#common';
 import { Idempotency, Jobs, type Answer, type KeyPolicy } from '#idempotency';
-import type { Mailbox } from '#mime';
 import type { Draft } from './draft.js';
 import { Drafter, hasAttachments } from './drafter.js';
 import { EmailStore } from './email-store.js';
 import { BATCH_KEYS, EMAIL_KEYS } from './key-policies.js';
 import { readSendOptions } from './send-options.js';
-import { readSubmitted } from './submitted.js';
+import { readSubmitted, type Envelope } from './submitted.js';
 
 export interface SendRequest {
   caller: Caller;
@@ -71,8 +70,8 @@ export class Acceptor {
   }
 
   /** A whole message, as SMTP brings it. It shares its keys with `send`. */
-  async submit(caller: Caller, recipients: Mailbox[], message: Buffer): Promise<Answer> {
-    const submitted = await readSubmitted(recipients, message);
+  async submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer> {
+    const submitted = await readSubmitted(envelope, message);
     return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
       single(await this.drafter.permitted(caller, submitted.draft())),
     );

@@ -33,8 +33,8 @@ export class AttachmentReader {
     });
 
     if (wanted.some(({ url }) => url)) {
-      const deadline = Date.now() + DOWNLOAD_MS;
       await this.turns.take(accountId, async () => {
+        const deadline = Date.now() + DOWNLOAD_MS;
         for (const { field, url, attachment } of wanted) {
           if (!url) continue;
           await this.download(`${field}.path`, url, attachment, room, deadline);

@@ -9,12 +9,17 @@ const OUR_HEADERS = [
   'sendonce-expires-in',
 ];
 
+export interface Envelope {
+  from: Mailbox | undefined;
+  to: Mailbox[];
+}
+
 /** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
-export async function readSubmitted(recipients: Mailbox[], message: Buffer) {
+export async function readSubmitted(envelope: Envelope, message: Buffer) {
   const submission = new Submission(message);
   const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
   const summary = await submission.summarize();
-  const envelopeTo = distinct(recipients);
+  const envelopeTo = distinct(envelope.to);
 
   const request = {
     keyHeader: keyIn(headers),
@@ -32,7 +37,7 @@ export async function readSubmitted(recipients: Mailbox[], message: Buffer) {
     return {
       id,
       messageId,
-      envelopeFrom: from.address,
+      envelopeFrom: bounceAddress(envelope.from, from),
       envelopeTo,
       from: formatMailbox(from),
       to: to.map(formatMailbox),
@@ -50,6 +55,12 @@ export async function readSubmitted(recipients: Mailbox[], message: Buffer) {
     };
   };
   return { request, draft };
+}
+
+/** MAIL FROM counts only at the author's domain, which is the one checked against the account. */
+function bounceAddress(mailFrom: Mailbox | undefined, author: Mailbox): string {
+  const domain = author.address.slice(author.address.lastIndexOf('@'));
+  return mailFrom?.address.endsWith(domain) ? mailFrom.address : author.address;
 }
 
 function keyIn(headers: Map<string, string | undefined>): string | undefined {

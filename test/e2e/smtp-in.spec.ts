@@ -1,0 +1,159 @@
+import { randomBytes } from 'node:crypto';
+import { createTransport } from 'nodemailer';
+import PostalMime from 'postal-mime';
+import { startStack, until } from '../support/index.js';
+
+let stack, account, port;
+
+beforeAll(async () => {
+  stack = await startStack({ env: { SMTP_INGRESS_PORT: '0' } });
+  account = await stack.account();
+  ({ port } = await until(() => stack.apis[0].logs.find(({ msg }) => msg === 'smtp ready')));
+});
+afterAll(() => stack?.stop());
+
+const transport = (pass = account.apiKey, options = {}) =>
+  createTransport({ host: '127.0.0.1', port, auth: { user: 'resend', pass }, ...options });
+const mail = (to, fields = {}) => ({ from: 'a@example.test', to, text: 'Hello', ...fields });
+const idOf = ({ response }) => /[\da-f-]{36}/.exec(response)[0];
+const arrival = (address) => until(() => stack.smtp.to(address)[0]);
+
+test('a message arrives as it was written, for its envelope alone, with no Bcc', async () => {
+  const kept = [
+    'From: "Doe, Jane" <j@example.test>',
+    'To: shown@example.test, not-in-envelope@example.test',
+    'Subject: =?UTF-8?Q?Gr=C3=BC=C3=9Fe?=',
+    'Date: Sat, 02 Jan 2027 03:04:05 +0100',
+    'Message-ID: <own@example.test>',
+    'Keywords: one',
+    'Keywords: two',
+    'Content-Type: multipart/signed; boundary=b; protocol="application/pgp-signature"',
+    '',
+    '--b',
+    'Content-Type: text/plain; charset=iso-8859-1',
+    'Content-Transfer-Encoding: 8bit',
+    '',
+    '.Grüße  ',
+    '--b',
+    'Content-Type: application/pgp-signature',
+    '',
+    'signature',
+    '--b--',
+    '',
+  ].join('\r\n');
+  const to = ['shown@example.test', 'hidden@example.test'];
+  const sent = await transport().sendMail({
+    envelope: { from: 'bounce+1@example.test', to },
+    raw: Buffer.from(`Bcc: hidden@example.test\r\nIdempotency-Key: k\r\n${kept}`, 'latin1'),
+  });
+  expect((await account.get(`/emails/${idOf(sent)}`)).body).toMatchObject({
+    message_id: '<own@example.test>',
+    from: '"Doe, Jane" <j@example.test>',
+    bcc: ['hidden@example.test'],
+    subject: 'Grüße',
+    text: expect.stringContaining('.Grüße'),
+    recipients: to.map((address) => ({ address })),
+  });
+  const received = await arrival('hidden@example.test');
+  expect(received).toMatchObject({ from: 'bounce+1@example.test', to });
+  expect(received.raw.toString('latin1')).toBe(kept);
+});
+
+test('a large attachment arrives whole, and a bare message gains its Date and id', async () => {
+  const content = randomBytes(3_000_000);
+  await transport().sendMail(mail('large@example.test', { attachments: [{ content }] }));
+  const large = await PostalMime.parse((await arrival('large@example.test')).raw);
+  expect(content.equals(Buffer.from(large.attachments[0].content as ArrayBuffer))).toBe(true);
+
+  const envelope = { from: 'root@elsewhere.test', to: 'bare@example.test' };
+  const sent = await transport().sendMail({ envelope, raw: 'From: a@example.test\n\nHi' });
+  const bare = await arrival(envelope.to);
+  expect(bare.from).toBe('a@example.test');
+  expect(await PostalMime.parse(bare.raw)).toMatchObject({
+    messageId: `<${idOf(sent)}@example.test>`,
+    date: expect.any(String),
+  });
+});
+
+test('either key header makes a retry a replay, over SMTP or HTTP', async () => {
+  const strict = await stack.account({ onMismatch: 'reject' });
+  const keyed = (name, fields = {}) =>
+    transport(strict.apiKey).sendMail(
+      mail('once@example.test', { html: '<p>Hi</p>', headers: { [name]: 'order-1' }, ...fields }),
+    );
+  const names = ['Idempotency-Key', 'Resend-Idempotency-Key'];
+  const sent = await Promise.all([...names, ...names].map((name) => keyed(name)));
+  expect(new Set(sent.map(idOf)).size).toBe(1);
+  await expect(keyed(names[0], { text: 'Other' })).rejects.toMatchObject({ responseCode: 554 });
+  expect((await strict.get('/emails')).body.data).toHaveLength(1);
+
+  const both = mail('both@example.test', { subject: 'Hi' });
+  const { body } = await account.post('/emails', both, { key: 'both' });
+  const again = await transport().sendMail({ ...both, headers: { 'Idempotency-Key': 'both' } });
+  expect(idOf(again)).toBe(body.id);
+});
+
+test('250 waits for the commit', async () => {
+  const blocker = await stack.pool.connect();
+  await blocker.query('BEGIN; LOCK emails IN SHARE MODE');
+  let answered = false;
+  const sending = transport()
+    .sendMail(mail('commit@example.test'))
+    .finally(() => (answered = true));
+  await until(
+    async () =>
+      (
+        await stack.sql(`SELECT 1 FROM pg_locks WHERE NOT granted
+    AND relation = 'emails'::regclass`)
+      ).length > 0,
+  );
+  expect(answered).toBe(false);
+  await blocker.query('ROLLBACK');
+  blocker.release();
+  expect((await account.get(`/emails/${idOf(await sending)}`)).status).toBe(200);
+});
+
+test('no key, a wrong key, two authors and a spent quota are refused', async () => {
+  const refused = (sending, responseCode) =>
+    expect(sending).rejects.toMatchObject({ responseCode });
+  const plain = mail('refused@example.test');
+  await refused(transport('', { auth: undefined }).sendMail(plain), 530);
+  await refused(transport('wrong').sendMail(plain), 535);
+  const raw = 'From: a@example.test\r\nFrom: b@example.test\r\n\r\nHi';
+  await refused(transport().sendMail({ envelope: plain, raw }), 554);
+  const spent = await stack.account({ dailyQuota: 0 });
+  await refused(transport(spent.apiKey).sendMail(plain), 451);
+  expect(await stack.sql('SELECT 1 FROM emails WHERE $1 = ANY (envelope_to)', [plain.to])).toEqual(
+    [],
+  );
+});
+
+test("another account's domain is refused, and a suppressed recipient is left out", async () => {
+  const owner = await stack.account();
+  const { id } = (await owner.post('/domains', { name: 'owned.test' })).body;
+  await stack.sql(`UPDATE domains SET status = 'verified' WHERE id = $1`, [id]);
+  const envelope = { from: 'a@example.test', to: 'b@example.test' };
+  await expect(
+    transport().sendMail({ envelope, raw: 'From: boss@owned.test\r\n\r\nHi' }),
+  ).rejects.toMatchObject({ responseCode: 550 });
+
+  await account.post('/suppressions', { email: 'gone@example.test' });
+  await transport().sendMail(mail(['gone@example.test', 'here@example.test']));
+  expect((await arrival('here@example.test')).to).toEqual(['here@example.test']);
+});
+
+test('a sending-only key works, until it is revoked under an open connection', async () => {
+  const sender = await stack.account({ permission: 'sending_access' });
+  const pool = transport(sender.apiKey, { pool: true, maxConnections: 1 });
+  const send = () => pool.sendMail(mail('pooled@example.test'));
+  await send();
+  await stack.sql('UPDATE api_keys SET revoked_at = now() WHERE account_id = $1', [sender.id]);
+  const refusal = await until(() =>
+    send().then(
+      () => undefined,
+      (error) => error,
+    ),
+  );
+  expect(refusal.response).toMatch(/^530 .*revoked/);
+  pool.close();
+});
