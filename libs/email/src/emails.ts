@@ -26,6 +26,9 @@ import {
 } from './progress.js';
 import { listEmails, type ListedEmail } from './sql/list-emails.js';
 
+// Derived text is not stored, and making it from more HTML than this would hold up other requests.
+const MAX_DERIVED_ON_READ = 1_000_000;
+
 const TOO_LATE: Partial<Record<HandoverState, string>> = {
   sent: 'it has been sent',
   failed: 'it has failed',
@@ -61,7 +64,7 @@ export class Emails {
       object: 'email',
       ...summaryOf(email, standing),
       html,
-      text: text ?? (html && textFromHtml(html)),
+      text: text ?? (html && html.length <= MAX_DERIVED_ON_READ ? textFromHtml(html) : null),
       tags: tags ?? [],
       attempt,
       recipients: recipientsOf(envelopeTo, standing),

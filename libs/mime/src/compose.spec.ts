@@ -80,6 +80,11 @@ describe('read back by an independent parser', () => {
       expect(Buffer.from(email.attachments[0].content).equals(bytes)).toBe(true);
     }));
 
+  test('a very long text is the same', async () => {
+    const text = 'Grüße 🎉\n'.repeat(120_000);
+    expect(lines((await parsed({ text })).text) === lines(text)).toBe(true);
+  });
+
   test('a file of many blocks, holding all 256 byte values, is whole', async () => {
     const content = Buffer.from(Array.from({ length: 200_000 }, (_, i) => i % 256));
     const email = await parsed({ attachments: [file(content)] });

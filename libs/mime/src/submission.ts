@@ -3,6 +3,7 @@ import PostalMime, { addressParser, decodeWords } from 'postal-mime';
 import type { Address } from 'postal-mime';
 import { invalid, messageOf } from '#common';
 import { addressHeader, dateHeader } from './headers.js';
+import { bytesWithCrlf } from './line-ends.js';
 import { parseMailbox } from './mailbox.js';
 import type { Mailbox } from './mailbox.js';
 
@@ -33,7 +34,11 @@ export class Submission {
   private readonly body: Buffer;
 
   constructor(received: Buffer) {
-    const message = withCrlf(received);
+    // Servers disagree on whether a lone CR or LF ends a line, which is how mail is smuggled.
+    const isEnded = /[\r\n]/.test(received.subarray(-1).toString());
+    const message = bytesWithCrlf(
+      isEnded ? received : Buffer.concat([received, Buffer.from('\n')]),
+    );
     const gap = message.indexOf('\r\n\r\n');
     const headEnd = gap < 0 ? message.length - 2 : gap;
     if (headEnd > MAX_HEAD_BYTES) throw invalid('headers', 'The headers are larger than 256 kB');
@@ -133,19 +138,4 @@ function mailboxesOf(addresses: Address[] = []): Mailbox[] {
       const mailbox = parseMailbox(address);
       return mailbox ? [{ name: storable(name), address: mailbox.address }] : [];
     });
-}
-
-/** Servers disagree on whether a lone CR or LF ends a line, which is how mail is smuggled. */
-function withCrlf(message: Buffer): Buffer {
-  const text = message.toString('latin1');
-  if (text.endsWith('\r\n') && !/\r(?!\n)|(?<!\r)\n/.test(text)) return message;
-  // In slices that end no line half way: one replace over millions of lines takes gigabytes.
-  const slices: Buffer[] = [];
-  for (let start = 0; start < text.length;) {
-    const end = start + 65_536 + (text[start + 65_536] === '\n' ? 1 : 0);
-    slices.push(Buffer.from(text.slice(start, end).replace(/\r\n?|\n/g, '\r\n'), 'latin1'));
-    start = end;
-  }
-  if (!/[\r\n]/.test(text.slice(-1))) slices.push(Buffer.from('\r\n'));
-  return Buffer.concat(slices);
 }

@@ -6,6 +6,7 @@ const BREAKS_AROUND = new Map([
   ...named('p h1 h2 h3 h4 h5 h6 blockquote pre table ul ol dl hr figure', 2),
   ...named('div tr li dt dd section article header footer nav main aside address center', 1),
 ]);
+const SLICE = 65_536;
 const UNSEEN = new Set(['style', 'script', 'title', 'template']);
 const VOID = new Set(['img', 'br', 'hr', 'input', 'meta', 'link', 'col', 'area', 'source', 'wbr']);
 const WANTED = new Set(['href', 'alt', 'style', 'hidden', 'data-skip-in-text']);
@@ -46,7 +47,10 @@ class Reader implements TokenizerCallbacks {
   constructor(private readonly html: string) {}
 
   ontext(start: number, end: number) {
-    if (!this.hidden) this.flow(this.html.slice(start, end));
+    if (this.hidden) return;
+    // In slices, as one replace over millions of words takes gigabytes.
+    for (let at = start; at < end; at += SLICE)
+      this.flow(this.html.slice(at, Math.min(at + SLICE, end)));
   }
 
   ontextentity(codePoint: number) {

@@ -1,4 +1,5 @@
 import * as quotedPrintable from 'nodemailer/lib/qp';
+import { bytesWithCrlf, withCrlf } from './line-ends.js';
 
 export interface Encoded {
   encoding: '7bit' | 'quoted-printable' | 'base64';
@@ -7,13 +8,16 @@ export interface Encoded {
 
 const LINE = 76;
 const MAX_LINE = 998;
+// Past this, anything but base64 would hold up the worker for seconds.
+const LARGE_TEXT = 1_000_000;
 
 /**
  * Text goes as it is where it can. Otherwise mostly Latin text is quoted-printable, because spam
  * filters mark down base64 that had no need to be, and the rest is base64, which is shorter.
  */
 export function encodeText(text: string): Encoded {
-  const lines = text.replace(/\r\n?|\n/g, '\r\n');
+  if (text.length > LARGE_TEXT) return encodeBytes(bytesWithCrlf(Buffer.from(text)));
+  const lines = withCrlf(text);
   if (is7bit(lines)) return { encoding: '7bit', body: lines };
   const bytes = Buffer.from(lines);
   if (bytes.length > lines.length * 1.25) return encodeBytes(bytes);
