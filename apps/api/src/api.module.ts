@@ -5,6 +5,7 @@ import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
 import { Health } from '#operations';
 import { EmailTemplatesApiModule } from './email-templates/email-templates.module.js';
+import { AdminModule } from './admin/admin.module.js';
 import { EmailsApiModule } from './emails/emails.module.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
@@ -24,6 +25,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     EmailsApiModule,
     EmailTemplatesApiModule,
     // One module for each area of the API.
+    AdminModule,
     ApiKeysApiModule,
     DomainsApiModule,
     LetterTemplatesApiModule,

@@ -2,6 +2,7 @@ import multipart from '@fastify/multipart';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
+import { mountAdmin } from '../admin/mount.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
 import { DtoPipe } from './dto.pipe.js';
@@ -30,6 +31,7 @@ export async function configureHttp(app: NestFastifyApplication): Promise<void> 
   parseJsonBodies(server);
   requireApiKeys(server, app.get(Authenticator), app.get(RateLimiter));
   await server.register(multipart);
+  await mountAdmin(app);
   app.useGlobalPipes(new DtoPipe());
   app.useGlobalFilters(new ErrorShapes());
 }

@@ -1,0 +1,43 @@
+import { createBullBoard } from '@bull-board/api';
+import { FastifyAdapter } from '@bull-board/fastify';
+import { Injectable } from '@nestjs/common';
+import type { FastifyInstance } from 'fastify';
+import { Database } from '#database';
+import { CHANNELS, Jobs, RedisLink } from '#idempotency';
+import { ChannelAdapter } from './channel-adapter.js';
+
+const PATH = '/admin/queues';
+const POLICY =
+  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+  "base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+const REMOTE_FONTS = /<link href="https:[^>]*>/g;
+
+@Injectable()
+export class BullBoard {
+  constructor(
+    private readonly db: Database,
+    private readonly jobs: Jobs,
+    private readonly redis: RedisLink,
+  ) {}
+
+  async mount(server: FastifyInstance): Promise<void> {
+    const serverAdapter = new FastifyAdapter().setBasePath(PATH);
+    createBullBoard({
+      serverAdapter,
+      queues: CHANNELS.map(
+        (name) => new ChannelAdapter(name, this.jobs.queues[name], this.db, this.redis),
+      ),
+      options: {
+        uiConfig: { boardTitle: 'Sendonce', miscLinks: [{ text: 'Console', url: '/admin' }] },
+      },
+    });
+    await server.register(async (board) => {
+      board.addHook('onSend', async (_, reply, payload) => {
+        reply.header('content-security-policy', POLICY);
+        const isPage = String(reply.getHeader('content-type')).startsWith('text/html');
+        return isPage && typeof payload === 'string' ? payload.replace(REMOTE_FONTS, '') : payload;
+      });
+      await board.register(serverAdapter.registerPlugin(), { prefix: PATH });
+    });
+  }
+}

@@ -1,0 +1,141 @@
+import { startStack, until } from '../support/index.js';
+
+let stack;
+beforeAll(async () => (stack = await startStack({ apis: 2, workers: 0 })));
+afterAll(() => stack?.stop());
+
+const PAGE = { accept: 'text/html' };
+const basic = (password = stack.adminPassword, user = 'admin') => ({
+  authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`,
+});
+const ask = (path, headers = {}, { api = 0, ...init }: any = {}) =>
+  fetch(stack.apis[api].url + path, { headers, redirect: 'manual', ...init });
+const statusOf = async (...request: Parameters<typeof ask>) => (await ask(...request)).status;
+const logIn = (fields = {}, headers = {}) =>
+  ask('/admin/login', headers, {
+    method: 'POST',
+    body: new URLSearchParams({ password: stack.adminPassword, ...fields }),
+  });
+const session = async () => ({ cookie: (await logIn()).headers.get('set-cookie').split(';')[0] });
+const press = (button, headers) =>
+  statusOf(`/admin/queues/api/queues/${button}`, headers, { method: 'PUT' });
+const paused = async () =>
+  (await stack.sql('SELECT channel FROM paused_channels ORDER BY 1')).map((row) => row.channel);
+const board = async () =>
+  (await (await ask('/admin/queues/api/queues?activeQueue=email', basic())).json()).queues;
+
+test.each([
+  '/admin/queues',
+  '/admin/queues/api/queues',
+  '/admin/queues/static/favicon-32x32.png',
+  '//admin//queues/',
+  '/%61dmin/queues',
+])('%s takes the admin password', async (path) => {
+  const refused = await ask(path);
+  expect(refused.status).toBe(401);
+  expect(refused.headers.get('www-authenticate')).toMatch(/^Basic /);
+  expect(await statusOf(path, basic())).toBe(200);
+});
+
+test('an API key, a wrong password and another user are refused', async () => {
+  const { apiKey } = await stack.account();
+  for (const headers of [
+    { authorization: `Bearer ${apiKey}` },
+    basic('wrong'),
+    basic(stack.adminPassword, 'root'),
+  ]) {
+    expect(await statusOf('/admin/queues', headers)).toBe(401);
+  }
+});
+
+test('a browser is sent to the login page, and then back, but never to another site', async () => {
+  const sent = await ask('/admin/queues', PAGE);
+  expect(sent.headers.get('location')).toBe('/admin/login?next=%2Fadmin%2Fqueues');
+  expect(await (await ask(sent.headers.get('location'), PAGE)).text()).toContain('Log in');
+  const after = async (next) => (await logIn({ next })).headers.get('location');
+  expect(await after('/admin/queues')).toBe('/admin/queues');
+  expect(await after('//elsewhere.test/admin/')).toBe('/admin');
+});
+
+test('a login holds on every API process, and cannot be prolonged', async () => {
+  expect((await logIn()).headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Lax$/);
+  const { cookie } = await session();
+  expect(await statusOf('/admin/queues', { cookie }, { api: 1 })).toBe(200);
+  expect(await statusOf('/admin/queues', { cookie: cookie.replace('=1', '=2') })).toBe(401);
+});
+
+test('requests from other sites are refused, whatever credentials come with them', async () => {
+  for (const credentials of [basic(), await session()]) {
+    for (const from of [
+      { origin: 'https://elsewhere.test' },
+      { origin: 'null' },
+      { 'sec-fetch-site': 'cross-site' },
+      { 'sec-fetch-site': 'same-site' },
+    ]) {
+      expect(await press('email/pause', { ...credentials, ...from })).toBe(403);
+    }
+  }
+  expect((await logIn({}, { origin: 'https://elsewhere.test' })).status).toBe(403);
+  expect(await paused()).toEqual([]);
+  expect(await press('email/resume', { ...basic(), origin: stack.apis[0].url })).toBe(200);
+});
+
+test('the APIs still take no forms', async () => {
+  const account = await stack.account();
+  const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+  expect((await account.post('/emails', 'to=a', { headers })).status).toBe(415);
+});
+
+describe('Bull Board', () => {
+  test('names no other host', async () => {
+    expect(await (await ask('/admin/queues', basic())).text()).not.toMatch(/https?:\/\//);
+  });
+
+  test('pauses in Postgres and never in Redis', async () => {
+    expect(await press('email/pause', basic())).toBe(200);
+    expect(await paused()).toEqual(['email']);
+    expect((await board()).map((queue) => queue.isPaused)).toEqual([true, false, false]);
+    expect(await press('email/obliterate', basic())).toBe(200);
+    expect(await stack.redis.command('HGET', 'bull:email:meta', 'paused')).toBeNull();
+    expect(await press('resume', basic())).toBe(200);
+    expect(await paused()).toEqual([]);
+  });
+
+  test('says when Redis is down, and still pauses', async () => {
+    await stack.redis.kill();
+    await until(async () => (await board())[0].displayName === 'email (Redis is down)');
+    expect(await press('print/pause', basic())).toBe(200);
+    expect(await paused()).toEqual(['print']);
+  });
+});
+
+test('guesses are counted across processes, and lock out no one who is logged in', async () => {
+  const operator = await session();
+  await stack.sql('DELETE FROM admin_guesses');
+  const guesses = await Promise.all(
+    Array.from({ length: 14 }, (_, n) => statusOf('/admin/queues', basic(`${n}`), { api: n % 2 })),
+  );
+  expect(guesses.sort()).toEqual([...Array(10).fill(401), ...Array(4).fill(429)]);
+
+  const right = await ask('/admin/queues', basic(), { api: 1 });
+  expect([right.status, right.headers.get('retry-after')]).toEqual([429, '60']);
+  expect((await logIn()).status).toBe(429);
+  expect(await statusOf('/admin/queues', operator)).toBe(200);
+
+  await stack.sql(`UPDATE admin_guesses SET until = now()`);
+  expect(await statusOf('/admin/queues', basic(), { api: 1 })).toBe(200);
+});
+
+test('a new password ends every login, and without one everything is closed', async () => {
+  const operator = await session();
+  await Promise.all([
+    stack.apis[0].restart({ ADMIN_PASSWORD: 'another password' }),
+    stack.apis[1].restart({ ADMIN_PASSWORD: undefined }),
+  ]);
+  expect(await statusOf('/admin/queues', operator)).toBe(401);
+  for (const path of ['/admin/login', '/admin/queues']) {
+    for (const headers of [PAGE, operator, basic(''), basic('undefined')]) {
+      expect(await statusOf(path, headers, { api: 1 })).toBe(403);
+    }
+  }
+});
