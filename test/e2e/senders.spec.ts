@@ -2,6 +2,7 @@ import dns2 from 'dns2';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { Resolver } from 'node:dns/promises';
 import { Resend } from 'resend';
+import { hasSuppressions } from '../../libs/suppressions/src/sql/find-suppressed.js';
 import { startStack, until } from '../support/index.js';
 import { dataOf, errorOf, sdkAccount } from '../support/sdk.js';
 
@@ -376,6 +377,21 @@ describe('suppressions', () => {
     await dataOf(resend.suppressions.remove(to));
     await outcomeOf(resend, { to });
     expect(stack.smtp.to(to)).toHaveLength(1);
+  });
+
+  test("of one account are not read to send another's mail", async () => {
+    const [large, empty] = [await stack.account(), await stack.account()];
+    await stack.sql(
+      `INSERT INTO suppressions (id, account_id, email, origin)
+       SELECT gen_random_uuid(), $1, n || '@example.test', 'manual' FROM generate_series(1, 5000) n`,
+      [large.id],
+    );
+    await stack.sql('ANALYZE suppressions');
+    const plan = await stack.sql(
+      `EXPLAIN ANALYZE SELECT ${hasSuppressions('sender.id')} FROM unnest($1::uuid[]) sender (id)`,
+      [[empty.id]],
+    );
+    expect(JSON.stringify(plan)).not.toContain('Rows Removed');
   });
 
   test('follow a mailbox that does not exist, and no other refusal', async () => {
