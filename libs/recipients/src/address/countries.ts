@@ -39,7 +39,7 @@ export interface Country {
 }
 
 const LANGUAGES = 'en de fr es it pt nl pl cs sv da nb fi el ru uk tr ar he ja zh ko vi'.split(' ');
-const INFORMAL_NAMES = {
+const INFORMAL_NAMES: Record<string, string[] | undefined> = {
   GB: ['England', 'Scotland', 'Wales', 'Northern Ireland'],
   IE: ['Republic of Ireland', 'Éire'],
   NL: ['Holland'],
@@ -65,14 +65,14 @@ export function countryOf(code: string): Country {
 function indexNames(): Map<string, string | null> {
   const iso = load('i18n-iso-countries') as typeof IsoCountries;
   const index = new Map<string, string | null>();
-  for (const names of [
-    iso.getAlpha2Codes(),
-    INFORMAL_NAMES,
-    ...LANGUAGES.map((language) => iso.getNames(language, { select: 'all' })),
-  ]) {
+  for (const [code, alpha3] of Object.entries(iso.getAlpha2Codes())) {
+    for (const name of [code, alpha3, ...(INFORMAL_NAMES[code] ?? [])]) index.set(squash(name), code);
+  }
+  for (const language of LANGUAGES) {
+    const everyday = new Intl.DisplayNames(language, { type: 'region' });
     const inLanguage = new Map<string, string | null>();
-    for (const [code, spellings] of Object.entries<string | string[]>(names)) {
-      for (const name of [code, englishNames.of(code) ?? code, spellings].flat().map(squash)) {
+    for (const [code, official] of Object.entries(iso.getNames(language, { select: 'all' }))) {
+      for (const name of [everyday.of(code) ?? code, ...official].map(squash)) {
         // A name that two countries share, such as Congo, names neither.
         inLanguage.set(name, inLanguage.has(name) && inLanguage.get(name) !== code ? null : code);
       }

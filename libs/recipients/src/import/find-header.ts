@@ -1,5 +1,6 @@
 import { invalid } from '#common';
 import { squash, tidy } from '../address/text.js';
+import { MAX_COLUMNS } from '../limits.js';
 import { unreadable, type Row, type Table } from '../table/table.js';
 import { meaningOf } from './header-names.js';
 import { headersIn, listed, type Mapping } from './mapping.js';
@@ -42,7 +43,7 @@ export function findHeader(tables: Table[], mapping: Mapping): HeadedTable {
 function bestRow(table: Table, mapped: Set<string>) {
   let best: { table: Table; row: Row; score: number } | undefined;
   for (const row of table.head.slice(0, MAX_TITLE_ROWS)) {
-    const meanings = row.cells.map((cell) => {
+    const meanings = row.cells.slice(0, MAX_COLUMNS).map((cell) => {
       if (cell.length > 200) return undefined;
       return mapped.has(squash(cell)) ? `mapped ${cell}` : meaningOf(cell)?.role;
     });
@@ -55,11 +56,10 @@ function bestRow(table: Table, mapped: Set<string>) {
 function headed(table: Table, header?: Row): HeadedTable {
   const headerRow = header?.number ?? 0;
   const sample = table.head.filter(({ number }) => number > headerRow);
-  const headers = header?.cells.map((cell) => tidy(cell).toWellFormed()) ?? [];
+  const headers = header?.cells.slice(0, MAX_COLUMNS).map((cell) => tidy(cell).toWellFormed()) ?? [];
   // In text, a row wider than its header has slipped. A sheet's cells cannot slip.
-  if (!header || table.sheet !== undefined) {
-    const width = Math.max(...sample.map(({ cells }) => cells.length));
-    while (headers.length < width) headers.push('');
-  }
+  const widest = Math.max(...sample.map(({ cells }) => cells.length));
+  const width = Math.min(widest, header?.width ?? widest, MAX_COLUMNS);
+  while (headers.length < width) headers.push('');
   return { table, headerRow, headers, sample };
 }

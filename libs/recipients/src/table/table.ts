@@ -3,7 +3,10 @@ import { invalid } from '#common';
 export interface Row {
   /** As a spreadsheet numbers it: from 1, counting titles, the header and empty rows. */
   number: number;
+  /** Up to the last that is not blank. */
   cells: string[];
+  /** In text: how many cells it was written with. */
+  width?: number;
   hidden?: boolean;
 }
 

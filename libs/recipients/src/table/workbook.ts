@@ -70,7 +70,7 @@ async function readIndex(archive: Archive) {
     countsFrom1904: elements('workbookPr').some(
       ({ date1904 }) => date1904 === '1' || date1904 === 'true',
     ),
-    partOfType(this: void, type: string) {
+    partOfType: (type: string) => {
       const link = relationships.find(({ Type }) => Type?.endsWith(`/${type}`));
       return link && partOf(link);
     },

@@ -1,0 +1,220 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { strToU8, zipSync } from 'fflate';
+import iconv from 'iconv-lite';
+import { readSource } from './read-source.js';
+import { runImport } from './run-import.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'sendonce-import-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+async function read(content: string | Uint8Array, options: any = {}) {
+  const path = join(folder, 'list');
+  writeFileSync(path, content);
+  const rows: any[] = [];
+  const report = await readSource({ file: { path }, ...options }, (reading) =>
+    runImport(reading, options.dedupe, { take: async (taken) => rows.push(...taken) }),
+  );
+  return { ...report, rows, recipients: rows.map((row) => ({ ...row, row: 0 })) };
+}
+
+const HEADER = 'Name,Address,City,State,ZIP';
+const ANN = 'Ann Lee,1 Main St,Norwich,VT,05055';
+const ann = { name: 'Ann Lee', addressLine1: '1 Main St', city: 'Norwich', state: 'VT', postalCode: '05055', country: 'US' };
+const CLEAN = `${HEADER},Country\nPat O’Brien,1 Main St,Norwich,VT,05055,US\nJörg Groß,Weg 5,München,,80331,DE\n`;
+
+describe('text as people save it', () => {
+  test.each<[string, string | Buffer]>([
+    ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+    ['CR alone', CLEAN.replaceAll('\n', '\r')],
+    ['UTF-16', iconv.encode(CLEAN, 'utf-16le', { addBOM: true })],
+    ['big-endian UTF-16 with no BOM', iconv.encode(CLEAN, 'utf-16be')],
+    ['Windows-1252', iconv.encode(CLEAN, 'win1252')],
+    ['semicolons', CLEAN.replaceAll(',', ';')],
+    ['tabs', CLEAN.replaceAll(',', '\t')],
+    ['a sep= line', `sep=^\n${CLEAN.replaceAll(',', '^')}`],
+    ['spaces before quotes', CLEAN.replace(/,([^,\n]+)/g, ', "$1"')],
+    ['a title and blank rows', `Customers, by city\n\n,,,\n${CLEAN.replace('\n', '\n\n')}`],
+    ['a total and a footer', `${CLEAN}Total,2\nExported on Monday`],
+    ['a repeated header', CLEAN.replace('Jörg', `${HEADER},Country\nJörg`)],
+    ['text-guarded codes', CLEAN.replace('05055', '"=""05055"""')],
+    ['names for states and countries', CLEAN.replace('VT', 'Vermont').replace('DE', 'Deutschland')],
+  ])('%s gives the same recipients', async (_, content) => {
+    const clean = await read(CLEAN);
+    expect(clean.rows.map(({ name }) => name)).toEqual(['Pat O’Brien', 'Jörg Groß']);
+    expect(await read(content)).toMatchObject({ recipients: clean.recipients, total: 2, rejected: [] });
+  });
+
+  test.each(['utf8', 'win1252'])('%s whose first accent is far down', async (encoding) => {
+    const { rows } = await read(iconv.encode(`${HEADER}\n${`${ANN}\n`.repeat(3000)}${ANN.replace('Ann', 'Zoë')}`, encoding));
+    expect(rows.at(-1)).toMatchObject({ name: 'Zoë Lee', row: 3002 });
+  });
+
+  test.each([
+    ['macintosh', 'Renée Müller'],
+    ['windows-1250', 'Paweł Łąchowski'],
+  ])('%s is named as unclear, and encoding settles it', async (encoding, name) => {
+    const content = iconv.encode(`${HEADER}\n${ANN.replace('Ann Lee', name)}`, encoding);
+    await expect(read(content)).rejects.toThrow(/encoding is unclear/);
+    expect((await read(content, { encoding })).rows[0].name).toBe(name);
+  });
+
+  test('quoted cells survive wherever the chunks fall', async () => {
+    const note = fc.array(fc.constantFrom('a', 'é', '😀', '"', ',', ';', 'x\ny'), { minLength: 1, maxLength: 60 });
+    await fc.assert(
+      fc.asyncProperty(fc.array(note.map((parts) => parts.join('')), { minLength: 700, maxLength: 700 }), async (notes) => {
+        const lines = notes.map((text) => `${ANN},"${text.replaceAll('"', '""')}"`);
+        const { rows } = await read([`${HEADER},Note`, ...lines].join('\r\n'));
+        expect(rows.map(({ row, fields }) => [row, fields.note])).toEqual(notes.map((text, index) => [index + 2, text]));
+      }),
+      { seed: 1, numRuns: 4, endOnFailure: true },
+    );
+  });
+});
+
+describe('headers', () => {
+  test.each([
+    ['First Name,Last Name,Street Address,City,State,ZIP Code', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
+    ['FirstName,LastName,MailingStreet,MailingCity,Mailing State/Province,Mailing Zip/Postal Code,Other Street', 'Ann,Lee,1 Main St,Norwich,VT,05055,9 Elm St'],
+    ['First Name,Last Name,Email Address,Street Address,City,State/Region,Postal Code,Country/Region', 'Ann,Lee,a@example.test,1 Main St,Norwich,Vermont,05055,United States'],
+    ['First Name,Last Name,Business Street,Business City,Home Street,Home City,Home State,Home Postal Code', 'Ann,Lee,,,1 Main St,Norwich,VT,05055'],
+    ['Name,Address 1 - Formatted,Address 1 - Street,Address 1 - City,Address 1 - Region,Address 1 - Postal Code', 'Ann Lee,x,1 Main St,Norwich,VT,05055'],
+    ['First Name,Last Name,Default Address Address1,Default Address City,Default Address Province Code,Default Address Zip', "Ann,Lee,1 Main St,Norwich,VT,'05055"],
+    ['Email Address,First Name,Last Name,Address', 'a@example.test,Ann,Lee,1 Main St  Norwich  VT  05055  US'],
+    ['Name,Address', 'Ann Lee,"1 Main St, Norwich, VT 05055"'],
+    ['Name,Address,"City, State ZIP"', 'Ann Lee,1 Main St,Norwich VT 05055'],
+    ['Prénom,Nom,Adresse,Ville,État,Code postal', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
+    ['Nombre,Apellidos,Dirección,Ciudad,Estado,Código postal', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
+    ['No.,Name,First Name,House Number,Street,City,ST,ZIP', '7,Ann Lee,Ann,1,Main St,Norwich,VT,05055'],
+  ])('%s', async (header, row) => {
+    expect((await read(`${header}\n${row}`)).rows).toMatchObject([ann]);
+  });
+
+  test('a German list', async () => {
+    const { rows } = await read('Vorname;Name;Straße;Nr.;PLZ;Ort\nJörg;Groß;Weg;5a;1067;Dresden', { defaultCountry: 'de' });
+    expect(rows).toMatchObject([{ name: 'Jörg Groß', addressLine1: 'Weg 5a', postalCode: '01067', fields: { first_name: 'Jörg', last_name: 'Groß' } }]);
+  });
+
+  test('other columns become merge fields, and none is lost', async () => {
+    const { rows } = await read(`${HEADER},Offer Code,Phone,Phone,2026 Total,__proto__,Empty,\n${ANN},=1+1,1,2,3,4,,5`);
+    expect(rows[0].fields).toEqual({ offer_code: '=1+1', phone: '1', phone_2: '2', field_2026_total: '3', proto: '4', column_12: '5' });
+  });
+
+  const TWO = 'Name,Billing Street,Billing City,Shipping Street,Shipping City,State,ZIP\nAnn Lee,9 Elm St,Barre,1 Main St,Norwich,VT,05055';
+
+  test('two columns that could be the address are both named', async () => {
+    await expect(read(TWO)).rejects.toThrow(/"Billing Street".*"Shipping Street".*mapping/);
+  });
+
+  test.each([{ addressLine1: 'shipping street' }, { 'Shipping Street': 'addressLine1' }, { addressLine1: 4 }])(
+    'mapping %j settles it, and the city follows',
+    async (mapping) => expect((await read(TWO, { mapping })).rows).toMatchObject([ann]),
+  );
+
+  test('a file with no header is read by column numbers', async () => {
+    const mapping = { name: 1, addressLine1: 2, city: 3, state: 4, postalCode: 5, code: 6 };
+    expect((await read(`${ANN},X`, { mapping })).rows).toMatchObject([{ ...ann, row: 1, fields: { code: 'X' } }]);
+  });
+});
+
+describe('rows', () => {
+  test('repairs and rejections carry the row that a spreadsheet shows', async () => {
+    const lines = ['Title', '', HEADER, 'A,1 Main St,Norwich,VT,5055', 'B,Weg 5,München,,80331', 'C,2 Oak,Austin,TX,7870', 'Lee, D,1 Main St,Norwich,VT,05055', `Jos\ufffd ${ANN}`, 'Only a name'];
+    const report = await read(lines.join('\n'));
+    expect(report.repaired).toEqual([{ row: 4, field: 'postalCode', from: '5055', to: '05055' }]);
+    expect(report.rejected.map(({ row, field }) => `${row} ${field}`)).toEqual(['5 state', '6 postalCode', '7 row', '8 name', '9 addressLine1']);
+  });
+
+  test.each([
+    [undefined, 4, 1],
+    ['person', 3, 1],
+    ['address', 2, 2],
+  ])('dedupe %s keeps %i', async (dedupe, imported, duplicates) => {
+    const rows = ['Ann,1 Main St', 'Bob,1 Main St', 'Ann,1 MAIN STREET', 'Cy,1 Main St Apt 2'];
+    const content = [HEADER, ...rows.map((row) => `${row},Norwich,VT,05055`)].join('\n');
+    expect(await read(content, { dedupe })).toMatchObject({ total: 4, imported, duplicates });
+  });
+});
+
+const text = (value: string) => `<c t="inlineStr"><is><t>${value}</t></is></c>`;
+const rowOf = (line: string, more = '') => `<row>${line.split(',').map(text).join('')}${more}</row>`;
+
+function workbook(sheets: Record<string, string>, properties = '') {
+  const names = Object.keys(sheets);
+  const link = (id: string, type: string) => `<Relationship Id="${id}" Type="x/${type}" Target="${id}.xml"/>`;
+  const parts = {
+    'xl/workbook.xml': `<workbook><workbookPr ${properties}/>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join('')}</workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships>${names.map((name) => link(name, 'worksheet')).join('')}${link('styles', 'styles')}${link('texts', 'sharedStrings')}</Relationships>`,
+    'xl/styles.xml':
+      '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/><numFmt numFmtId="165" formatCode="mmmm d, yyyy"/></numFmts>' +
+      '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="9"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+    'xl/texts.xml': '<sst><si/><si><r><t>Lee &amp; </t></r><r><t>Söhne</t></r><rPh><t>no</t></rPh></si></sst>',
+    ...Object.fromEntries(names.map((name) => [`xl/${name}.xml`, `<worksheet><sheetData>${sheets[name]}</sheetData></worksheet>`])),
+  };
+  return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))));
+}
+
+describe('XLSX', () => {
+  const LIST = rowOf(HEADER) + rowOf(ANN);
+
+  test('cells read as they are shown, and a ZIP code that became a number is repaired', async () => {
+    const cells =
+      '<c><v>5055</v></c><c t="s"><v>1</v></c><c s="1"><f>1+1</f><v>1250.5</v></c><c s="2"><v>46451</v></c>' +
+      '<c s="3"><v>0.15</v></c><c r="K2"><v>123456789012</v></c><c t="e"><v>#N/A</v></c><c s="4"><v>46451</v></c>';
+    const sheet = rowOf(`${HEADER},Company,Due,On,Off,Gap,Id,Lookup,Short`) + rowOf('Ann Lee,1 Main St,Norwich,VT', cells);
+    const { rows, repaired } = await read(workbook({ Notes: rowOf('Read me'), People: sheet }));
+    expect(rows).toMatchObject([{ ...ann, company: 'Lee & Söhne' }]);
+    expect(rows[0].fields).toEqual({ due: '$1,250.50', on: 'March 5, 2027', off: '15%', id: '123456789012', short: '3/5/2027' });
+    expect(repaired).toEqual([{ row: 2, field: 'postalCode', from: '5055', to: '05055' }]);
+  });
+
+  test('dates may count from 1904', async () => {
+    const sheet = rowOf(`${HEADER},On`) + rowOf(ANN, '<c s="2"><v>44989</v></c>');
+    expect((await read(workbook({ A: sheet }, 'date1904="1"'))).rows[0].fields.on).toBe('March 5, 2027');
+  });
+
+  test('two sheets of addresses are both named, and sheet settles it', async () => {
+    const content = workbook({ East: LIST, West: LIST + rowOf(ANN) });
+    await expect(read(content)).rejects.toThrow(/"East", "West"/);
+    expect((await read(content, { sheet: 'west' })).imported).toBe(2);
+  });
+
+  test('one that unpacks past the limit is refused unread', async () => {
+    const content = workbook({ A: LIST });
+    content.writeUInt32LE(2 ** 30, content.lastIndexOf('PK\x01\x02') + 24);
+    await expect(read(content)).rejects.toMatchObject({ status: 413 });
+  });
+
+  test('damage anywhere is a refusal or harmless', async () => {
+    const whole = workbook({ A: LIST });
+    await fc.assert(
+      fc.asyncProperty(fc.nat(whole.length - 1), fc.nat(255), async (at, byte) => {
+        const content = Buffer.from(whole).fill(byte, at, at + 1);
+        const status = await read(content).then(({ rows }) => rows[0]?.name, (error) => error.status);
+        expect(['Ann Lee', 413, 422]).toContain(status);
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+  });
+});
+
+test.each<[string, string | Uint8Array, RegExp, object?]>([
+  ['an empty file', '', /is empty/],
+  ['a header alone', HEADER, /no rows/],
+  ['no header', ANN, /no header row/],
+  ['no city', 'Name,Address,Place,ZIP\na,b,c,d', /recognised as city.*"Place"/],
+  ['.xls', Buffer.from('d0cf11e0a1b11ae1', 'hex'), /\.xls/],
+  ['a PDF', '%PDF-1.7', /PDF/],
+  ['a web page', '<html><table>', /HTML/],
+  ['another ZIP file', zipSync({ 'content.xml': strToU8('<a/>') }), /ODS/],
+  ['an open quote', `${HEADER}\n${ANN}\n"${ANN}\n${ANN}`, /quote.*row 3/],
+  ['a wrong mapping', CLEAN, /"Town".*columns are "Name"/, { mapping: { city: 'Town' } }],
+  ['a wrong defaultCountry', CLEAN, /defaultCountry/, { defaultCountry: 'Atlantis' }],
+  ['too many columns', `${CLEAN}${'x,'.repeat(501)}\n`, /500 columns/],
+  ['an endless row', CLEAN + ','.repeat(200_000), /100,000 characters/],
+  ['too many rows', `${HEADER}\n${'x\n'.repeat(500_001)}`, /500,000 rows/],
+])('%s is refused, naming the cause', async (_, content, message, options = {}) => {
+  await expect(read(content, options)).rejects.toThrow(message);
+});
