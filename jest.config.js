@@ -18,6 +18,7 @@ const ES_ONLY = [
   'unicode-(properties|trie)',
   '@nestjs',
   'uuid',
+  'saxen',
   'p-retry',
   'is-network-error',
 ];

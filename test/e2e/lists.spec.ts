@@ -17,13 +17,23 @@ beforeAll(async () => {
 afterAll(() => stack?.stop());
 
 const HEADER = 'Name,Address,City,State,ZIP';
-const ann = { name: 'Ann Lee', addressLine1: '1 Main St', city: 'Norwich', state: 'VT', postalCode: '05055' };
+const ann = {
+  name: 'Ann Lee',
+  addressLine1: '1 Main St',
+  city: 'Norwich',
+  state: 'VT',
+  postalCode: '05055',
+};
 const people = (count: number) =>
-  [HEADER, ...Array.from({ length: count }, (_, n) => `P ${n},${n} Main St,Norwich,VT,05055`)].join('\n');
+  [HEADER, ...Array.from({ length: count }, (_, n) => `P ${n},${n} Main St,Norwich,VT,05055`)].join(
+    '\n',
+  );
 
 const newList = async () => (await account.post('/api/v1/lists', { name: 'Spring' })).body.data.id;
-const countOf = async (id: string) => (await account.get(`/api/v1/lists/${id}`)).body.data.recipientCount;
-const storedIn = async (id: string) => (await stack.sql('SELECT id FROM recipients WHERE list_id = $1', [id])).length;
+const countOf = async (id: string) =>
+  (await account.get(`/api/v1/lists/${id}`)).body.data.recipientCount;
+const storedIn = async (id: string) =>
+  (await stack.sql('SELECT id FROM recipients WHERE list_id = $1', [id])).length;
 
 function formOf(content: string | Buffer, fields = {}) {
   const form = new FormData();
@@ -37,17 +47,38 @@ const importInto = (id: string, content: string | Buffer, fields = {}, api = 0) 
 
 test('a recipient is normalised, changed, counted and deleted', async () => {
   const listId = await newList();
-  const created = await account.post('/api/v1/recipients', { listId, ...ann, state: 'Vermont', postalCode: '050551234', fields: { a: 1, b: 'x' } });
-  expect(created).toMatchObject({ status: 201, body: { data: { state: 'VT', postalCode: '05055-1234', country: 'US', fields: { a: '1' } } } });
+  const created = await account.post('/api/v1/recipients', {
+    listId,
+    ...ann,
+    state: 'Vermont',
+    postalCode: '050551234',
+    fields: { a: 1, b: 'x' },
+  });
+  expect(created).toMatchObject({
+    status: 201,
+    body: { data: { state: 'VT', postalCode: '05055-1234', country: 'US', fields: { a: '1' } } },
+  });
   const path = `/api/v1/recipients/${created.body.data.id}`;
 
   await account.patch(path, { name: 'Bob Lee', fields: { a: null, c: 'y' } });
   expect((await account.get(path)).body.data.fields).toEqual({ b: 'x', c: 'y' });
-  const again = await account.post('/api/v1/recipients', { listId, ...ann, name: 'BOB LEE', dedupe: 'person' });
-  expect([again.status, again.body.data.id, await countOf(listId)]).toEqual([200, created.body.data.id, 1]);
+  const again = await account.post('/api/v1/recipients', {
+    listId,
+    ...ann,
+    name: 'BOB LEE',
+    dedupe: 'person',
+  });
+  expect([again.status, again.body.data.id, await countOf(listId)]).toEqual([
+    200,
+    created.body.data.id,
+    1,
+  ]);
 
   const foreign = await account.patch(path, { city: 'München', state: null });
-  expect([foreign.status, foreign.body.error.message]).toEqual([422, expect.stringContaining('country')]);
+  expect([foreign.status, foreign.body.error.message]).toEqual([
+    422,
+    expect.stringContaining('country'),
+  ]);
   await account.delete(path);
   expect([(await account.get(path)).status, await countOf(listId)]).toEqual([404, 0]);
 });
@@ -56,30 +87,40 @@ test("an import pages in the file's order, and goes with its list", async () => 
   const id = await newList();
   const mapping = JSON.stringify({ name: 'Who' });
   const { status, body } = await importInto(id, people(3).replace('Name', 'Who'), { mapping });
-  expect([status, body.data]).toMatchObject([201, { total: 3, imported: 3, duplicates: 0, rejected: [], repaired: [] }]);
+  expect([status, body.data]).toMatchObject([
+    201,
+    { total: 3, imported: 3, duplicates: 0, rejected: [], repaired: [] },
+  ]);
 
   const first = (await account.get(`/api/v1/recipients?listId=${id}&limit=2`)).body;
-  const second = (await account.get(`/api/v1/recipients?listId=${id}&cursor=${first.nextCursor}`)).body;
+  const second = (await account.get(`/api/v1/recipients?listId=${id}&cursor=${first.nextCursor}`))
+    .body;
   expect([...first.data, ...second.data].map(({ name }) => name)).toEqual(['P 0', 'P 1', 'P 2']);
   expect((await importInto(id, people(3))).body.data).toMatchObject({ imported: 3, duplicates: 3 });
-  expect((await account.patch(`/api/v1/lists/${id}`, { name: 'Autumn' })).body.data).toMatchObject({ name: 'Autumn', recipientCount: 6 });
+  expect((await account.patch(`/api/v1/lists/${id}`, { name: 'Autumn' })).body.data).toMatchObject({
+    name: 'Autumn',
+    recipientCount: 6,
+  });
 
   await account.delete(`/api/v1/lists/${id}`);
   expect(await storedIn(id)).toBe(0);
 });
 
-test.each(['person', 'address'])('racing retries with dedupe %s add each row once', async (dedupe) => {
-  const listId = await newList();
-  const single = { listId, ...ann, name: 'P 1', dedupe };
-  const answers = await Promise.all(
-    [0, 1, 0, 1].flatMap((api) => [
-      importInto(listId, people(1500), { dedupe }, api),
-      account.post('/api/v1/recipients', single, { api: stack.apis[api] }),
-    ]),
-  );
-  expect(answers.filter(({ status }) => status > 201)).toEqual([]);
-  expect([await countOf(listId), await storedIn(listId)]).toEqual([1500, 1500]);
-});
+test.each(['person', 'address'])(
+  'racing retries with dedupe %s add each row once',
+  async (dedupe) => {
+    const listId = await newList();
+    const single = { listId, ...ann, name: 'P 1', dedupe };
+    const answers = await Promise.all(
+      [0, 1, 0, 1].flatMap((api) => [
+        importInto(listId, people(1500), { dedupe }, api),
+        account.post('/api/v1/recipients', single, { api: stack.apis[api] }),
+      ]),
+    );
+    expect(answers.filter(({ status }) => status > 201)).toEqual([]);
+    expect([await countOf(listId), await storedIn(listId)]).toEqual([1500, 1500]);
+  },
+);
 
 test('a file that fails on its last row stores nothing', async () => {
   const id = await newList();
@@ -94,7 +135,11 @@ test('imports that wait leave the pool to other requests', async () => {
   await holder.query('BEGIN; LOCK recipients');
   const waiting = Promise.all(ids.map((id) => importInto(id, people(5))));
   try {
-    await until(async () => readdirSync(uploads).length === 6 && (await stack.sql('SELECT FROM pg_locks WHERE NOT granted')).length > 0);
+    await until(
+      async () =>
+        readdirSync(uploads).length === 6 &&
+        (await stack.sql('SELECT FROM pg_locks WHERE NOT granted')).length > 0,
+    );
     expect(await countOf(ids[0])).toBe(0);
   } finally {
     await holder.query('ROLLBACK');
@@ -111,7 +156,9 @@ test('rejected rows download with formulas as text, ready to correct and import'
     `\ufeffRejected row,Rejected because,${HEADER},Note\r\n2,city is missing,Zoë,1 Main St,,VT,05055,"'=1+1"\r\n`,
   );
   await importInto(id, csv.text.replace(',,VT', ',Norwich,VT'));
-  expect((await account.get(`/api/v1/recipients?listId=${id}`)).body.data).toMatchObject([{ name: 'Zoë', fields: { note: '=1+1' } }]);
+  expect((await account.get(`/api/v1/recipients?listId=${id}`)).body.data).toMatchObject([
+    { name: 'Zoë', fields: { note: '=1+1' } },
+  ]);
 });
 
 test('bad uploads are refused by name and leave no file behind', async () => {
@@ -123,7 +170,9 @@ test('bad uploads are refused by name and leave no file behind', async () => {
     await importInto(id, people(1), { mapping: '{' }),
     await importInto(id, people(1), { dedupe: 'yes' }),
     await importInto(id, Buffer.alloc(100 * 2 ** 20 + 1)),
-    await account.post(path, torn, { headers: { 'content-type': 'multipart/form-data; boundary=b' } }),
+    await account.post(path, torn, {
+      headers: { 'content-type': 'multipart/form-data; boundary=b' },
+    }),
   ];
   expect(answers.map(({ status, body }) => [status, body.error.details?.[0].field])).toEqual([
     [422, 'file'],
@@ -143,7 +192,10 @@ test('the do-not-mail list takes people, addresses and files, each once', async 
   expect([person.status, again.status, again.body.data]).toEqual([201, 200, person.body.data]);
 
   const file = 'Address,City,State,ZIP\n1 Main St,Norwich,VT,5055\n1 Main Street,Norwich,VT,05055';
-  expect((await own.post(`${path}/imports`, formOf(file))).body.data).toMatchObject({ imported: 1, duplicates: 1 });
+  expect((await own.post(`${path}/imports`, formOf(file))).body.data).toMatchObject({
+    imported: 1,
+    duplicates: 1,
+  });
   expect((await own.get(path)).body.data.map(({ scope }) => scope)).toEqual(['address', 'person']);
   await own.delete(`${path}/${person.body.data.id}`);
   expect((await own.get(path)).body.data).toHaveLength(1);
@@ -158,7 +210,15 @@ test("another account's ids are unknown", async () => {
 
   const other = await stack.account();
   const answers = await Promise.all([
-    ...[list, recipient, entry, past, `${past}/rejected.csv`, `${list}/imports`, `/api/v1/recipients?listId=${listId}`].map((path) => other.get(path)),
+    ...[
+      list,
+      recipient,
+      entry,
+      past,
+      `${past}/rejected.csv`,
+      `${list}/imports`,
+      `/api/v1/recipients?listId=${listId}`,
+    ].map((path) => other.get(path)),
     ...[list, recipient, entry].map((path) => other.delete(path)),
     ...[list, recipient].map((path) => other.patch(path, { name: 'x' })),
     other.post(`${list}/imports`, formOf(people(1))),

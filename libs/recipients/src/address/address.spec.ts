@@ -7,7 +7,13 @@ import { countryOf } from './countries.js';
 import { keysOf } from './keys.js';
 import { ADDRESS_PARTS } from './postal-address.js';
 
-const ann = { name: 'Ann Lee', addressLine1: '1 Main St', city: 'Norwich', state: 'VT', postalCode: '05055' };
+const ann = {
+  name: 'Ann Lee',
+  addressLine1: '1 Main St',
+  city: 'Norwich',
+  state: 'VT',
+  postalCode: '05055',
+};
 const check = (changes: object): any => checkAddress({ ...ann, ...changes });
 
 describe('postal codes', () => {
@@ -27,7 +33,9 @@ describe('postal codes', () => {
   ])('%s %s %s is %s', (country, state, postalCode, expected, repaired) => {
     const { address, repair } = check({ country, state, postalCode });
     expect(address.postalCode).toBe(expected);
-    expect(repair).toEqual(repaired ? { field: 'postalCode', from: postalCode, to: expected } : undefined);
+    expect(repair).toEqual(
+      repaired ? { field: 'postalCode', from: postalCode, to: expected } : undefined,
+    );
   });
 
   test.each([
@@ -46,23 +54,34 @@ describe('postal codes', () => {
 });
 
 test.each([null, 'Bayern'])('München with state %s is never a US address', (state) => {
-  expect(check({ city: 'München', state, postalCode: '80331' }).message).toMatch(/country.*defaultCountry/);
+  expect(check({ city: 'München', state, postalCode: '80331' }).message).toMatch(
+    /country.*defaultCountry/,
+  );
 });
 
 test.each(['U.S.A.', 'United States of America', 'us', 'États-Unis'])('%s is the US', (country) => {
-  expect(check({ country, state: 'vermont' }).address).toMatchObject({ country: 'US', state: 'VT' });
+  expect(check({ country, state: 'vermont' }).address).toMatchObject({
+    country: 'US',
+    state: 'VT',
+  });
 });
 
 test('a refusal names the field where it sits in the body', () => {
-  expect(() => readAddress({ ...ann, city: ' ' }, 'returnAddress')).toThrow('returnAddress.city is missing');
+  expect(() => readAddress({ ...ann, city: ' ' }, 'returnAddress')).toThrow(
+    'returnAddress.city is missing',
+  );
 });
 
 test('a decomposed name is stored composed', () => {
-  expect(check({ name: 'Đường Nguyễn'.normalize('NFD') }).address.name).toBe('Đường Nguyễn'.normalize());
+  expect(check({ name: 'Đường Nguyễn'.normalize('NFD') }).address.name).toBe(
+    'Đường Nguyễn'.normalize(),
+  );
 });
 
 test('any text gives a fault, or an address that reads the same again', () => {
-  const changes = fc.dictionary(fc.constantFrom(...ADDRESS_PARTS), fc.string({ unit: 'binary' }), { maxKeys: 2 });
+  const changes = fc.dictionary(fc.constantFrom(...ADDRESS_PARTS), fc.string({ unit: 'binary' }), {
+    maxKeys: 2,
+  });
   fc.assert(
     fc.property(changes, (changed) => {
       const { address, field } = check(changed);
@@ -74,14 +93,17 @@ test('any text gives a fault, or an address that reads the same again', () => {
 });
 
 describe('keys', () => {
-  const keys = (addressLine1: string, changes = {}) => keysOf(check({ addressLine1, ...changes }).address);
+  const keys = (addressLine1: string, changes = {}) =>
+    keysOf(check({ addressLine1, ...changes }).address);
 
   test.each([
     ['1 Main St', '1 MAIN STREET.'],
     ['1 N Main St Apt 2', '1 North Main Street\n#2'],
     ['PO Box 7', 'P.O. Box 7'],
     ['Hauptstraße 5', 'Hauptstr. 5'],
-  ])('%j is %j', (one, other) => expect(keys(one)).toEqual(keys(other, { postalCode: '05055-1234' })));
+  ])('%j is %j', (one, other) =>
+    expect(keys(one)).toEqual(keys(other, { postalCode: '05055-1234' })),
+  );
 
   test.each([
     ['1 Main St', '1 Main St Apt 2'],
@@ -91,21 +113,47 @@ describe('keys', () => {
 });
 
 describe('layout', () => {
-  const lines = (changes: object, from: string) => addressLines(check({ company: 'Acme', ...changes }).address, from).join('|');
+  const lines = (changes: object, from: string) =>
+    addressLines(check({ company: 'Acme', ...changes }).address, from).join('|');
 
   test.each([
     [{}, 'US', 'Ann Lee|Acme|1 Main St|Norwich, VT 05055'],
     [{}, 'DE', 'Ann Lee|Acme|1 Main St|Norwich, VT 05055|UNITED STATES'],
-    [{ country: 'DE', city: 'München', state: 'Bayern', postalCode: '80331' }, 'DE', 'Acme|Ann Lee|1 Main St|80331 München'],
-    [{ country: 'CH', city: 'Zürich', postalCode: '8001' }, 'CH', 'Acme|Ann Lee|1 Main St|8001 Zürich'],
-    [{ country: 'UK', city: 'London', postalCode: 'SW1A 2AA' }, 'US', 'Ann Lee|Acme|1 Main St|London|SW1A 2AA|UNITED KINGDOM'],
+    [
+      { country: 'DE', city: 'München', state: 'Bayern', postalCode: '80331' },
+      'DE',
+      'Acme|Ann Lee|1 Main St|80331 München',
+    ],
+    [
+      { country: 'CH', city: 'Zürich', postalCode: '8001' },
+      'CH',
+      'Acme|Ann Lee|1 Main St|8001 Zürich',
+    ],
+    [
+      { country: 'UK', city: 'London', postalCode: 'SW1A 2AA' },
+      'US',
+      'Ann Lee|Acme|1 Main St|London|SW1A 2AA|UNITED KINGDOM',
+    ],
   ])('%j from %s', (changes, from, expected) => expect(lines(changes, from)).toBe(expected));
 
   test('no country drops a part that delivery needs', () => {
-    const parts = { name: 'Name', company: 'Firm', addressLine1: 'One', addressLine2: 'Two', city: 'Town', postalCode: '999' };
+    const parts = {
+      name: 'Name',
+      company: 'Firm',
+      addressLine1: 'One',
+      addressLine2: 'Two',
+      city: 'Town',
+      postalCode: '999',
+    };
     for (const code of Object.keys(getAlpha2Codes())) {
-      const text = addressLines({ ...parts, state: null, country: countryOf(code).code }, 'US').join('\n');
-      expect([code, Object.values(parts).filter((part) => !text.includes(part))]).toEqual([code, []]);
+      const text = addressLines(
+        { ...parts, state: null, country: countryOf(code).code },
+        'US',
+      ).join('\n');
+      expect([code, Object.values(parts).filter((part) => !text.includes(part))]).toEqual([
+        code,
+        [],
+      ]);
     }
   });
 });

@@ -66,7 +66,8 @@ function indexNames(): Map<string, string | null> {
   const iso = load('i18n-iso-countries') as typeof IsoCountries;
   const index = new Map<string, string | null>();
   for (const [code, alpha3] of Object.entries(iso.getAlpha2Codes())) {
-    for (const name of [code, alpha3, ...(INFORMAL_NAMES[code] ?? [])]) index.set(squash(name), code);
+    for (const name of [code, alpha3, ...(INFORMAL_NAMES[code] ?? [])])
+      index.set(squash(name), code);
   }
   for (const language of LANGUAGES) {
     const everyday = new Intl.DisplayNames(language, { type: 'region' });

@@ -56,7 +56,8 @@ function bestRow(table: Table, mapped: Set<string>) {
 function headed(table: Table, header?: Row): HeadedTable {
   const headerRow = header?.number ?? 0;
   const sample = table.head.filter(({ number }) => number > headerRow);
-  const headers = header?.cells.slice(0, MAX_COLUMNS).map((cell) => tidy(cell).toWellFormed()) ?? [];
+  const headers =
+    header?.cells.slice(0, MAX_COLUMNS).map((cell) => tidy(cell).toWellFormed()) ?? [];
   // In text, a row wider than its header has slipped. A sheet's cells cannot slip.
   const widest = Math.max(...sample.map(({ cells }) => cells.length));
   const width = Math.min(widest, header?.width ?? widest, MAX_COLUMNS);

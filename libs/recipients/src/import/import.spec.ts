@@ -22,7 +22,14 @@ async function read(content: string | Uint8Array, options: any = {}) {
 
 const HEADER = 'Name,Address,City,State,ZIP';
 const ANN = 'Ann Lee,1 Main St,Norwich,VT,05055';
-const ann = { name: 'Ann Lee', addressLine1: '1 Main St', city: 'Norwich', state: 'VT', postalCode: '05055', country: 'US' };
+const ann = {
+  name: 'Ann Lee',
+  addressLine1: '1 Main St',
+  city: 'Norwich',
+  state: 'VT',
+  postalCode: '05055',
+  country: 'US',
+};
 const CLEAN = `${HEADER},Country\nPat O’Brien,1 Main St,Norwich,VT,05055,US\nJörg Groß,Weg 5,München,,80331,DE\n`;
 
 describe('text as people save it', () => {
@@ -44,11 +51,17 @@ describe('text as people save it', () => {
   ])('%s gives the same recipients', async (_, content) => {
     const clean = await read(CLEAN);
     expect(clean.rows.map(({ name }) => name)).toEqual(['Pat O’Brien', 'Jörg Groß']);
-    expect(await read(content)).toMatchObject({ recipients: clean.recipients, total: 2, rejected: [] });
+    expect(await read(content)).toMatchObject({
+      recipients: clean.recipients,
+      total: 2,
+      rejected: [],
+    });
   });
 
   test.each(['utf8', 'win1252'])('%s whose first accent is far down', async (encoding) => {
-    const { rows } = await read(iconv.encode(`${HEADER}\n${`${ANN}\n`.repeat(3000)}${ANN.replace('Ann', 'Zoë')}`, encoding));
+    const { rows } = await read(
+      iconv.encode(`${HEADER}\n${`${ANN}\n`.repeat(3000)}${ANN.replace('Ann', 'Zoë')}`, encoding),
+    );
     expect(rows.at(-1)).toMatchObject({ name: 'Zoë Lee', row: 3002 });
   });
 
@@ -62,13 +75,24 @@ describe('text as people save it', () => {
   });
 
   test('quoted cells survive wherever the chunks fall', async () => {
-    const note = fc.array(fc.constantFrom('a', 'é', '😀', '"', ',', ';', 'x\ny'), { minLength: 1, maxLength: 60 });
+    const note = fc.array(fc.constantFrom('a', 'é', '😀', '"', ',', ';', 'x\ny'), {
+      minLength: 1,
+      maxLength: 60,
+    });
     await fc.assert(
-      fc.asyncProperty(fc.array(note.map((parts) => parts.join('')), { minLength: 700, maxLength: 700 }), async (notes) => {
-        const lines = notes.map((text) => `${ANN},"${text.replaceAll('"', '""')}"`);
-        const { rows } = await read([`${HEADER},Note`, ...lines].join('\r\n'));
-        expect(rows.map(({ row, fields }) => [row, fields.note])).toEqual(notes.map((text, index) => [index + 2, text]));
-      }),
+      fc.asyncProperty(
+        fc.array(
+          note.map((parts) => parts.join('')),
+          { minLength: 700, maxLength: 700 },
+        ),
+        async (notes) => {
+          const lines = notes.map((text) => `${ANN},"${text.replaceAll('"', '""')}"`);
+          const { rows } = await read([`${HEADER},Note`, ...lines].join('\r\n'));
+          expect(rows.map(({ row, fields }) => [row, fields.note])).toEqual(
+            notes.map((text, index) => [index + 2, text]),
+          );
+        },
+      ),
       { seed: 1, numRuns: 4, endOnFailure: true },
     );
   });
@@ -76,55 +100,122 @@ describe('text as people save it', () => {
 
 describe('headers', () => {
   test.each([
-    ['First Name,Last Name,Street Address,City,State,ZIP Code', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
-    ['FirstName,LastName,MailingStreet,MailingCity,Mailing State/Province,Mailing Zip/Postal Code,Other Street', 'Ann,Lee,1 Main St,Norwich,VT,05055,9 Elm St'],
-    ['First Name,Last Name,Email Address,Street Address,City,State/Region,Postal Code,Country/Region', 'Ann,Lee,a@example.test,1 Main St,Norwich,Vermont,05055,United States'],
-    ['First Name,Last Name,Business Street,Business City,Home Street,Home City,Home State,Home Postal Code', 'Ann,Lee,,,1 Main St,Norwich,VT,05055'],
-    ['Name,Address 1 - Formatted,Address 1 - Street,Address 1 - City,Address 1 - Region,Address 1 - Postal Code', 'Ann Lee,x,1 Main St,Norwich,VT,05055'],
-    ['First Name,Last Name,Default Address Address1,Default Address City,Default Address Province Code,Default Address Zip', "Ann,Lee,1 Main St,Norwich,VT,'05055"],
-    ['Email Address,First Name,Last Name,Address', 'a@example.test,Ann,Lee,1 Main St  Norwich  VT  05055  US'],
+    [
+      'First Name,Last Name,Street Address,City,State,ZIP Code',
+      'Ann,Lee,1 Main St,Norwich,VT,05055',
+    ],
+    [
+      'FirstName,LastName,MailingStreet,MailingCity,Mailing State/Province,Mailing Zip/Postal Code,Other Street',
+      'Ann,Lee,1 Main St,Norwich,VT,05055,9 Elm St',
+    ],
+    [
+      'First Name,Last Name,Email Address,Street Address,City,State/Region,Postal Code,Country/Region',
+      'Ann,Lee,a@example.test,1 Main St,Norwich,Vermont,05055,United States',
+    ],
+    [
+      'First Name,Last Name,Business Street,Business City,Home Street,Home City,Home State,Home Postal Code',
+      'Ann,Lee,,,1 Main St,Norwich,VT,05055',
+    ],
+    [
+      'Name,Address 1 - Formatted,Address 1 - Street,Address 1 - City,Address 1 - Region,Address 1 - Postal Code',
+      'Ann Lee,x,1 Main St,Norwich,VT,05055',
+    ],
+    [
+      'First Name,Last Name,Default Address Address1,Default Address City,Default Address Province Code,Default Address Zip',
+      "Ann,Lee,1 Main St,Norwich,VT,'05055",
+    ],
+    [
+      'Email Address,First Name,Last Name,Address',
+      'a@example.test,Ann,Lee,1 Main St  Norwich  VT  05055  US',
+    ],
     ['Name,Address', 'Ann Lee,"1 Main St, Norwich, VT 05055"'],
     ['Name,Address,"City, State ZIP"', 'Ann Lee,1 Main St,Norwich VT 05055'],
     ['Prénom,Nom,Adresse,Ville,État,Code postal', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
-    ['Nombre,Apellidos,Dirección,Ciudad,Estado,Código postal', 'Ann,Lee,1 Main St,Norwich,VT,05055'],
-    ['No.,Name,First Name,House Number,Street,City,ST,ZIP', '7,Ann Lee,Ann,1,Main St,Norwich,VT,05055'],
+    [
+      'Nombre,Apellidos,Dirección,Ciudad,Estado,Código postal',
+      'Ann,Lee,1 Main St,Norwich,VT,05055',
+    ],
+    [
+      'No.,Name,First Name,House Number,Street,City,ST,ZIP',
+      '7,Ann Lee,Ann,1,Main St,Norwich,VT,05055',
+    ],
   ])('%s', async (header, row) => {
     expect((await read(`${header}\n${row}`)).rows).toMatchObject([ann]);
   });
 
   test('a German list', async () => {
-    const { rows } = await read('Vorname;Name;Straße;Nr.;PLZ;Ort\nJörg;Groß;Weg;5a;1067;Dresden', { defaultCountry: 'de' });
-    expect(rows).toMatchObject([{ name: 'Jörg Groß', addressLine1: 'Weg 5a', postalCode: '01067', fields: { first_name: 'Jörg', last_name: 'Groß' } }]);
+    const { rows } = await read('Vorname;Name;Straße;Nr.;PLZ;Ort\nJörg;Groß;Weg;5a;1067;Dresden', {
+      defaultCountry: 'de',
+    });
+    expect(rows).toMatchObject([
+      {
+        name: 'Jörg Groß',
+        addressLine1: 'Weg 5a',
+        postalCode: '01067',
+        fields: { first_name: 'Jörg', last_name: 'Groß' },
+      },
+    ]);
   });
 
   test('other columns become merge fields, and none is lost', async () => {
-    const { rows } = await read(`${HEADER},Offer Code,Phone,Phone,2026 Total,__proto__,Empty,\n${ANN},=1+1,1,2,3,4,,5`);
-    expect(rows[0].fields).toEqual({ offer_code: '=1+1', phone: '1', phone_2: '2', field_2026_total: '3', proto: '4', column_12: '5' });
+    const { rows } = await read(
+      `${HEADER},Offer Code,Phone,Phone,2026 Total,__proto__,Empty,\n${ANN},=1+1,1,2,3,4,,5`,
+    );
+    expect(rows[0].fields).toEqual({
+      offer_code: '=1+1',
+      phone: '1',
+      phone_2: '2',
+      field_2026_total: '3',
+      proto: '4',
+      column_12: '5',
+    });
   });
 
-  const TWO = 'Name,Billing Street,Billing City,Shipping Street,Shipping City,State,ZIP\nAnn Lee,9 Elm St,Barre,1 Main St,Norwich,VT,05055';
+  const TWO =
+    'Name,Billing Street,Billing City,Shipping Street,Shipping City,State,ZIP\nAnn Lee,9 Elm St,Barre,1 Main St,Norwich,VT,05055';
 
   test('two columns that could be the address are both named', async () => {
     await expect(read(TWO)).rejects.toThrow(/"Billing Street".*"Shipping Street".*mapping/);
   });
 
-  test.each([{ addressLine1: 'shipping street' }, { 'Shipping Street': 'addressLine1' }, { addressLine1: 4 }])(
-    'mapping %j settles it, and the city follows',
-    async (mapping) => expect((await read(TWO, { mapping })).rows).toMatchObject([ann]),
+  test.each([
+    { addressLine1: 'shipping street' },
+    { 'Shipping Street': 'addressLine1' },
+    { addressLine1: 4 },
+  ])('mapping %j settles it, and the city follows', async (mapping) =>
+    expect((await read(TWO, { mapping })).rows).toMatchObject([ann]),
   );
 
   test('a file with no header is read by column numbers', async () => {
     const mapping = { name: 1, addressLine1: 2, city: 3, state: 4, postalCode: 5, code: 6 };
-    expect((await read(`${ANN},X`, { mapping })).rows).toMatchObject([{ ...ann, row: 1, fields: { code: 'X' } }]);
+    expect((await read(`${ANN},X`, { mapping })).rows).toMatchObject([
+      { ...ann, row: 1, fields: { code: 'X' } },
+    ]);
   });
 });
 
 describe('rows', () => {
   test('repairs and rejections carry the row that a spreadsheet shows', async () => {
-    const lines = ['Title', '', HEADER, 'A,1 Main St,Norwich,VT,5055', 'B,Weg 5,München,,80331', 'C,2 Oak,Austin,TX,7870', 'Lee, D,1 Main St,Norwich,VT,05055', `Jos\ufffd ${ANN}`, 'Only a name'];
+    const lines = [
+      'Title',
+      '',
+      HEADER,
+      'A,1 Main St,Norwich,VT,5055',
+      'B,Weg 5,München,,80331',
+      'C,2 Oak,Austin,TX,7870',
+      'Lee, D,1 Main St,Norwich,VT,05055',
+      `Jos\ufffd ${ANN}`,
+      'Only a name',
+    ];
     const report = await read(lines.join('\n'));
     expect(report.repaired).toEqual([{ row: 4, field: 'postalCode', from: '5055', to: '05055' }]);
-    expect(report.rejected.map(({ row, field }) => `${row} ${field}`)).toEqual(['5 state', '6 postalCode', '7 row', '8 name', '9 addressLine1']);
+    expect(report.rejected.map(({ row, field }) => `${row} ${field}`)).toEqual([
+      '5 state',
+      '6 postalCode',
+      '7 row',
+      '8 name',
+      '9 addressLine1',
+    ]);
   });
 
   test.each([
@@ -139,21 +230,31 @@ describe('rows', () => {
 });
 
 const text = (value: string) => `<c t="inlineStr"><is><t>${value}</t></is></c>`;
-const rowOf = (line: string, more = '') => `<row>${line.split(',').map(text).join('')}${more}</row>`;
+const rowOf = (line: string, more = '') =>
+  `<row>${line.split(',').map(text).join('')}${more}</row>`;
 
 function workbook(sheets: Record<string, string>, properties = '') {
   const names = Object.keys(sheets);
-  const link = (id: string, type: string) => `<Relationship Id="${id}" Type="x/${type}" Target="${id}.xml"/>`;
+  const link = (id: string, type: string) =>
+    `<Relationship Id="${id}" Type="x/${type}" Target="${id}.xml"/>`;
   const parts = {
     'xl/workbook.xml': `<workbook><workbookPr ${properties}/>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join('')}</workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships>${names.map((name) => link(name, 'worksheet')).join('')}${link('styles', 'styles')}${link('texts', 'sharedStrings')}</Relationships>`,
     'xl/styles.xml':
       '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/><numFmt numFmtId="165" formatCode="mmmm d, yyyy"/></numFmts>' +
       '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="9"/><xf numFmtId="14"/></cellXfs></styleSheet>',
-    'xl/texts.xml': '<sst><si/><si><r><t>Lee &amp; </t></r><r><t>Söhne</t></r><rPh><t>no</t></rPh></si></sst>',
-    ...Object.fromEntries(names.map((name) => [`xl/${name}.xml`, `<worksheet><sheetData>${sheets[name]}</sheetData></worksheet>`])),
+    'xl/texts.xml':
+      '<sst><si/><si><r><t>Lee &amp; </t></r><r><t>Söhne</t></r><rPh><t>no</t></rPh></si></sst>',
+    ...Object.fromEntries(
+      names.map((name) => [
+        `xl/${name}.xml`,
+        `<worksheet><sheetData>${sheets[name]}</sheetData></worksheet>`,
+      ]),
+    ),
   };
-  return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))));
+  return Buffer.from(
+    zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))),
+  );
 }
 
 describe('XLSX', () => {
@@ -163,16 +264,26 @@ describe('XLSX', () => {
     const cells =
       '<c><v>5055</v></c><c t="s"><v>1</v></c><c s="1"><f>1+1</f><v>1250.5</v></c><c s="2"><v>46451</v></c>' +
       '<c s="3"><v>0.15</v></c><c r="K2"><v>123456789012</v></c><c t="e"><v>#N/A</v></c><c s="4"><v>46451</v></c>';
-    const sheet = rowOf(`${HEADER},Company,Due,On,Off,Gap,Id,Lookup,Short`) + rowOf('Ann Lee,1 Main St,Norwich,VT', cells);
+    const sheet =
+      rowOf(`${HEADER},Company,Due,On,Off,Gap,Id,Lookup,Short`) +
+      rowOf('Ann Lee,1 Main St,Norwich,VT', cells);
     const { rows, repaired } = await read(workbook({ Notes: rowOf('Read me'), People: sheet }));
     expect(rows).toMatchObject([{ ...ann, company: 'Lee & Söhne' }]);
-    expect(rows[0].fields).toEqual({ due: '$1,250.50', on: 'March 5, 2027', off: '15%', id: '123456789012', short: '3/5/2027' });
+    expect(rows[0].fields).toEqual({
+      due: '$1,250.50',
+      on: 'March 5, 2027',
+      off: '15%',
+      id: '123456789012',
+      short: '3/5/2027',
+    });
     expect(repaired).toEqual([{ row: 2, field: 'postalCode', from: '5055', to: '05055' }]);
   });
 
   test('dates may count from 1904', async () => {
     const sheet = rowOf(`${HEADER},On`) + rowOf(ANN, '<c s="2"><v>44989</v></c>');
-    expect((await read(workbook({ A: sheet }, 'date1904="1"'))).rows[0].fields.on).toBe('March 5, 2027');
+    expect((await read(workbook({ A: sheet }, 'date1904="1"'))).rows[0].fields.on).toBe(
+      'March 5, 2027',
+    );
   });
 
   test('two sheets of addresses are both named, and sheet settles it', async () => {
@@ -192,7 +303,10 @@ describe('XLSX', () => {
     await fc.assert(
       fc.asyncProperty(fc.nat(whole.length - 1), fc.nat(255), async (at, byte) => {
         const content = Buffer.from(whole).fill(byte, at, at + 1);
-        const status = await read(content).then(({ rows }) => rows[0]?.name, (error) => error.status);
+        const status = await read(content).then(
+          ({ rows }) => rows[0]?.name,
+          (error) => error.status,
+        );
         expect(['Ann Lee', 413, 422]).toContain(status);
       }),
       { seed: 1, numRuns: 60 },

@@ -1,7 +1,7 @@
 import { setImmediate as otherRequests } from 'node:timers/promises';
 import { invalid } from '#common';
 import type { AddressRules } from '../address/check-address.js';
-import { findCountry } from '../address/countries.js';
+import { countryOf, findCountry } from '../address/countries.js';
 import { counted, MAX_ROWS, MAX_UNPACKED_BYTES, megabytes, overLimit } from '../limits.js';
 import { openFile } from '../table/open-file.js';
 import { unreadable, type Row } from '../table/table.js';
@@ -40,7 +40,7 @@ export async function readSource<T>(
   work: (reading: Reading) => Promise<T>,
   { nameless = false } = {},
 ): Promise<T> {
-  const country = findCountry(source.defaultCountry ?? 'US');
+  const country = source.defaultCountry ? findCountry(source.defaultCountry) : countryOf('US');
   if (!country) throw invalid('defaultCountry', 'defaultCountry must be a country code such as DE');
   const rules = { defaultCountry: country.code, nameless };
   if ('rows' in source) {

@@ -116,7 +116,7 @@ export class RowReader {
 
   private street(street: string, number: string, country: string): string {
     if (!number || !street || ` ${street} `.includes(` ${number} `)) return street;
-    const code = findCountry(country)?.code ?? this.rules.defaultCountry;
+    const code = (country && findCountry(country)?.code) || this.rules.defaultCountry;
     return NUMBER_BEFORE_STREET.has(code) ? `${number} ${street}` : `${street} ${number}`;
   }
 

@@ -64,7 +64,8 @@ class Splitter {
     const rows: Row[] = [];
     data.forEach((cells, index) => {
       const length = cells.findLastIndex((cell) => !isBlank(cell)) + 1;
-      if (length > 0) rows.push({ number: first + index, cells: cells.slice(0, length), width: cells.length });
+      if (length > 0)
+        rows.push({ number: first + index, cells: cells.slice(0, length), width: cells.length });
     });
     // A quote that does not close takes the next rows into its cell, so no later row can be trusted.
     const broken = errors.find(({ row = 0 }) => row < data.length);

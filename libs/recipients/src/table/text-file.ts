@@ -6,9 +6,12 @@ import iconv from 'iconv-lite';
 import { invalid } from '#common';
 import { occurrences } from './table.js';
 
+const DetectingDecoder = AutoDetectDecoderStream as new (options: object) => Transform;
+
 const CHUNK_BYTES = 24 * 1024;
 /** What Mac Roman, Central European text or UTF-8 leaves in a word when read as Windows-1252. */
-const MISREAD = /\p{L}[£¥¹³¼¾¿§†‡‰ˆ‹Ÿƒ\ufffd]\p{Ll}|\p{Ll}[ŽŠŒ]|Ã[\u00a1-\u00bf]/u;
+const MISREAD =
+  /\p{L}[£¥¹³¼¾¿§†‡‰ˆ‹Ÿƒ\ufffd]\p{Ll}|[£¹³]\p{Ll}{2}|\p{L}{3}³|\p{Ll}[ŽŠŒ]|Ã[\u00a1-\u00bf]/u;
 
 export interface TextFile {
   linesAtMost: number;
@@ -26,7 +29,7 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
     async *chunks() {
       const decoder = encoding
         ? (iconv.decodeStream(encoding) as Transform)
-        : new AutoDetectDecoderStream({
+        : new DetectingDecoder({
             defaultEncoding: 'win1252',
             minConfidence: 0.9,
             consumeSize: CHUNK_BYTES,

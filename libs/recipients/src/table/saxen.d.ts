@@ -1,11 +1,3 @@
-declare module 'autodetect-decoder-stream' {
-  import { Transform } from 'node:stream';
-
-  export default class AutoDetectDecoderStream extends Transform {
-    constructor(options: { defaultEncoding: string; minConfidence: number; consumeSize: number });
-  }
-}
-
 declare module 'saxen' {
   type Decode = (text: string) => string;
 
