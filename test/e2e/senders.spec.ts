@@ -1,6 +1,7 @@
 import dns2 from 'dns2';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { Resolver } from 'node:dns/promises';
+import { createTransport } from 'nodemailer';
 import { Resend } from 'resend';
 import { hasSuppressions } from '../../libs/suppressions/src/sql/find-suppressed.js';
 import { startStack, until } from '../support/index.js';
@@ -36,7 +37,7 @@ async function startDns(stack) {
   stack.defer(() => server.close());
   const address = `127.0.0.1:${server.address().port}`;
   resolver.setServers([address]);
-  return { DNS_SERVERS: address };
+  return { DNS_SERVERS: address, SMTP_INGRESS_PORT: '0' };
 }
 
 beforeAll(async () => (stack = await startStack({ apis: 2, env: startDns })));
@@ -66,11 +67,21 @@ async function outcomeOf(resend, email) {
   });
 }
 
-async function dkimOf(resend, email) {
-  await outcomeOf(resend, email);
-  const { raw } = stack.smtp.messages.at(-1);
+async function verdictOn({ raw }) {
   const { results } = await dkimVerify(raw, { resolver: (name) => resolver.resolveTxt(name) });
   return [results[0].status.result, results[0].signingDomain];
+}
+
+async function dkimOf(resend, email) {
+  const to = `${crypto.randomUUID()}@example.test`;
+  await outcomeOf(resend, { ...email, to });
+  return verdictOn(stack.smtp.to(to)[0]);
+}
+
+function submit(resend, mail) {
+  const { port } = stack.apis[0].logs.find(({ msg }) => msg === 'smtp ready');
+  const auth = { user: 'resend', pass: resend.key };
+  return createTransport({ host: '127.0.0.1', port, auth }).sendMail(mail);
 }
 
 describe('domains', () => {
@@ -194,6 +205,13 @@ describe('domains', () => {
       domain.name,
     ]);
     expect(await dkimOf(owner, { from: 'a@news.münchen.test' })).toEqual(['pass', domain.name]);
+
+    const envelope = { from: EMAIL.from, to: 'submitted@example.test' };
+    const raw = `From: a@${domain.name}\r\nSubject: Hi\r\n\r\n.Grüße \r\n\r\n`;
+    await expect(submit(other, { envelope, raw })).rejects.toThrow('Another account has verified');
+    await submit(owner, { envelope, raw });
+    const submitted = await until(() => stack.smtp.to(envelope.to)[0]);
+    expect(await verdictOn(submitted)).toEqual(['pass', domain.name]);
 
     const taken = refusal(403, `Another account has verified ${domain.name}`);
     for (const from of [
