@@ -8,7 +8,8 @@ export async function exit(code: number): Promise<never> {
 
 export function fail(error: unknown): Promise<never> {
   const message = error instanceof Error ? error.message : String(error);
-  const detail = process.env.LOG_LEVEL === 'debug' ? error : message.trim().replace(/\s*\n\s*/g, ' ');
+  const detail =
+    process.env.LOG_LEVEL === 'debug' ? error : message.trim().replace(/\s*\n\s*/g, ' ');
   console.error('sendonce:', detail);
   return exit(1);
 }
