@@ -15,10 +15,26 @@ export class Console1798761606000 implements MigrationInterface {
         wrong integer NOT NULL,
         until timestamptz NOT NULL
       );
+
+      -- Every accepted email pays for these. Most have one recipient, and so touch only the first,
+      -- which also gives a busy address its newest emails without a sort.
+      CREATE INDEX emails_to_first ON emails ((lower(envelope_to[1]) COLLATE "C"), id);
+      CREATE FUNCTION lower_each(texts text[]) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+        AS 'SELECT ARRAY(SELECT lower(one) FROM unnest(texts) one)';
+      CREATE INDEX emails_to_others ON emails USING gin (lower_each(envelope_to[2:]))
+        WHERE cardinality(envelope_to) > 1;
+
+      -- From a campaign back to its key. An email carries its own.
+      CREATE INDEX idempotency_keys_lasting ON idempotency_keys ((resource_ids[1]))
+        WHERE expires_at IS NULL;
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE admin_guesses, admin_secret');
+    await runner.query(`
+      DROP INDEX idempotency_keys_lasting, emails_to_others, emails_to_first;
+      DROP FUNCTION lower_each;
+      DROP TABLE admin_guesses, admin_secret;
+    `);
   }
 }

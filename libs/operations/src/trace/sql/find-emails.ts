@@ -1,0 +1,67 @@
+import type { Sql } from '#database';
+import type { Progress } from '#email';
+import type { HandoverState, HistoryEntry } from '#idempotency';
+
+export interface EmailRow {
+  id: string;
+  accountId: string;
+  accountName: string;
+  requestId: string;
+  key: string | null;
+  envelopeTo: string[];
+  subject: string;
+  scheduledAt: Date | null;
+  createdAt: Date;
+  state: HandoverState;
+  attempt: number;
+  dueAt: Date;
+  detail: string | null;
+  mark: unknown;
+  progress: Progress | null;
+  history: HistoryEntry[];
+}
+
+/** At most one of these narrows the list. */
+export interface EmailFilter {
+  ids?: string[];
+  /** A recipient: to, cc or bcc, in any case. */
+  address?: string;
+  state?: 'failed' | 'unknown';
+  accountId?: string;
+}
+
+const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
+
+// One index holds first recipients and another the rest. OFFSET 0 keeps the planner to the second.
+const BY_ADDRESS = `
+  (SELECT id FROM emails WHERE lower(envelope_to[1]) COLLATE "C" = lower($3) AND id < $1
+    ORDER BY id DESC LIMIT $2)
+  UNION
+  SELECT id FROM (SELECT id FROM emails
+    WHERE cardinality(envelope_to) > 1 AND lower_each(envelope_to[2:]) @> ARRAY[lower($3)]
+    OFFSET 0) copied WHERE id < $1`;
+
+const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
+
+function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...unknown[]] {
+  if (ids) return ['SELECT id FROM unnest($3::uuid[]) id WHERE id < $1', ids];
+  if (address) return [BY_ADDRESS, address];
+  if (state) return [BY_STATE, state];
+  if (accountId) return ['SELECT id FROM emails WHERE account_id = $3 AND id < $1', accountId];
+  return ['SELECT id FROM emails WHERE id < $1'];
+}
+
+/** Newest first, across accounts. The page's ids are chosen before any row is read for them. */
+export function findEmails(sql: Sql, filter: EmailFilter, before = LAST_ID, take = 100) {
+  const [ids, ...values] = idsFor(filter);
+  return sql.query<EmailRow>(
+    `SELECT e.id, e.account_id AS "accountId", a.name AS "accountName", e.request_id AS "requestId",
+       e.idempotency_key AS key, e.envelope_to AS "envelopeTo", left(e.subject, 300) AS subject,
+       e.scheduled_at AS "scheduledAt", e.created_at AS "createdAt",
+       h.state, h.attempt, h.due_at AS "dueAt", h.detail, h.mark, h.progress, h.history
+     FROM (SELECT id FROM (${ids}) found ORDER BY id DESC LIMIT $2) page
+     JOIN emails e USING (id) JOIN handovers h USING (id) JOIN accounts a ON a.id = e.account_id
+     ORDER BY e.id DESC`,
+    [before, take, ...values],
+  );
+}
