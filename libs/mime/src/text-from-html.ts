@@ -48,7 +48,7 @@ class Reader implements TokenizerCallbacks {
 
   ontext(start: number, end: number) {
     if (this.hidden) return;
-    // In slices, as one replace over millions of words takes gigabytes.
+    // In slices, as one pass over millions of words takes gigabytes.
     for (let at = start; at < end; at += SLICE)
       this.flow(this.html.slice(at, Math.min(at + SLICE, end)));
   }
@@ -169,7 +169,7 @@ class Reader implements TokenizerCallbacks {
     }
     const words = source.trim();
     if (source && !source.startsWith(words[0] ?? '\0')) this.owedSpace = true;
-    this.write(words.replace(/\s{2,}|[^\S ]/g, ' '));
+    this.write(/\s\s|[^\S ]/.test(words) ? words.split(/\s+/).join(' ') : words);
     if (words && !source.endsWith(words)) this.owedSpace = true;
   }
 
