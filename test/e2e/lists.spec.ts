@@ -1,4 +1,5 @@
 import { mkdirSync, readdirSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { startStack, until } from '../support/index.js';
 
@@ -182,6 +183,23 @@ test('bad uploads are refused by name and leave no file behind', async () => {
     [400, undefined],
   ]);
   expect(readdirSync(uploads)).toEqual([]);
+});
+
+test('an upload that the client abandons stores nothing and leaves no file behind', async () => {
+  const id = await newList();
+  const headers = {
+    'x-api-key': account.apiKey,
+    'content-type': 'multipart/form-data; boundary=b',
+  };
+  const upload = request(`${stack.url}/api/v1/lists/${id}/imports`, { method: 'POST', headers });
+  upload.on('error', () => undefined);
+  upload.write(
+    `--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n${people(50)}`,
+  );
+  await until(() => readdirSync(uploads, { recursive: true }).length === 2);
+  upload.destroy();
+  await until(() => readdirSync(uploads).length === 0);
+  expect(await storedIn(id)).toBe(0);
 });
 
 test('the do-not-mail list takes people, addresses and files, each once', async () => {

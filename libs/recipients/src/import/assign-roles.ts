@@ -30,7 +30,7 @@ export function assignRoles(file: HeadedTable, given: Assignments): RoleColumns 
     if (role === 'addressLine1' || (role === 'fullAddress' && roles.addressLine1 !== undefined))
       continue;
     const fitting = candidates.filter(
-      (candidate) => candidate.role === role && fits(candidate, roles),
+      (candidate) => canBe(role, candidate, roles) && fits(candidate, roles, file),
     );
     roles[role] ??= choose(inGroup(fitting, group), file);
   }
@@ -49,15 +49,18 @@ function candidatesOf({ headers, sample }: HeadedTable, given: Assignments): Can
   });
 }
 
+/** A `Suite` column beside an `Address 2` must reach the envelope too. */
+function canBe(wanted: Role, { role, column }: Candidate, roles: RoleColumns): boolean {
+  if (role === wanted) return true;
+  return wanted === 'addressLine3' && role === 'addressLine2' && column !== roles.addressLine2;
+}
+
 /** A column headed only `No.` or `Unit` belongs to the address if it stands beside the street. */
-function fits(
-  { role, weak, column }: Candidate,
-  { addressLine1 = NaN, houseNumber = NaN }: RoleColumns,
-) {
-  if (!weak || (role !== 'houseNumber' && role !== 'addressLine2')) return true;
-  const beside = [addressLine1, houseNumber].some((other) => Math.abs(column - other) === 1);
+function fits({ role, weak, column }: Candidate, roles: RoleColumns, { headers }: HeadedTable) {
+  const vague = (weak && role === 'houseNumber') || fold(headers[column] ?? '') === 'unit';
+  const street = [roles.addressLine1, roles.houseNumber, roles.addressLine2];
   // The first column numbers the rows.
-  return column > 0 && beside;
+  return !vague || (column > 0 && street.some((other = NaN) => Math.abs(column - other) === 1));
 }
 
 /** A billing city never completes a shipping street. */
@@ -95,28 +98,24 @@ function choose(candidates: Candidate[], { headers }: HeadedTable): number | und
   );
 }
 
-/** Beside `Vorname`, `Name` is the surname; beside `Apellidos`, `Nombre` is the first name. */
-function settleName(
-  roles: RoleColumns,
-  { headers, sample }: HeadedTable,
-  given: Assignments,
-): void {
+/**
+ * `Name` is the whole name only if it holds the part that another column gives. Otherwise it is the
+ * missing part, as beside `Vorname` or `Apellidos`, or it names something else, such as an order.
+ */
+function settleName(roles: RoleColumns, { sample }: HeadedTable, given: Assignments): void {
   const { name, firstName, lastName } = roles;
-  const half = firstName ?? lastName;
-  if (name === undefined || half === undefined || given.roles.has('name')) return;
+  const known = lastName ?? firstName;
+  if (name === undefined || known === undefined || given.roles.has('name')) return;
 
-  if (firstName !== undefined && lastName !== undefined) {
-    const chosen = given.roles.has('firstName') || given.roles.has('lastName');
-    if (chosen || meaningOf(headers[name] ?? '')?.weak) roles.name = undefined;
-    return;
-  }
-  const pairs = sample.map(
-    ({ cells }) => [fold(cells[name] ?? ''), fold(cells[half] ?? '').trim()] as const,
-  );
-  const known = pairs.filter(([, part]) => part);
-  if (known.filter(([whole, part]) => whole.includes(part)).length * 2 >= known.length) return;
-  roles[firstName === undefined ? 'firstName' : 'lastName'] = name;
+  const pairs = sample
+    .map(({ cells }) => ({ whole: fold(cells[name] ?? ''), part: fold(cells[known] ?? '').trim() }))
+    .filter(({ part }) => part);
+  const isWhole =
+    pairs.filter(({ whole, part }) => whole.includes(part)).length * 2 >= pairs.length;
+  if (isWhole && !(given.roles.has('firstName') && given.roles.has('lastName'))) return;
   roles.name = undefined;
+  roles.firstName ??= name;
+  roles.lastName ??= name;
 }
 
 function settlePlace(roles: RoleColumns, { sample }: HeadedTable): void {

@@ -143,6 +143,21 @@ describe('headers', () => {
     expect((await read(`${header}\n${row}`)).rows).toMatchObject([ann]);
   });
 
+  test.each(['Name', 'Property Name'])(
+    '%s does not displace a first and last name',
+    async (header) => {
+      const content = `${header},First Name,Last Name,${HEADER.slice(5)}\nOak Court,${ANN.replace(' ', ',')}`;
+      expect((await read(content)).rows).toMatchObject([ann]);
+    },
+  );
+
+  test('a suite reaches the envelope from any column, and a business unit does not', async () => {
+    const { rows } = await read(
+      `${HEADER},Address 2,Email,Suite,Phone,Unit\n${ANN},Rear,,Ste 4,,Sales`,
+    );
+    expect(rows).toMatchObject([{ addressLine2: 'Rear, Ste 4', fields: { unit: 'Sales' } }]);
+  });
+
   test('a German list', async () => {
     const { rows } = await read('Vorname;Name;Straße;Nr.;PLZ;Ort\nJörg;Groß;Weg;5a;1067;Dresden', {
       defaultCountry: 'de',
