@@ -1,0 +1,2 @@
+export { carrierFor } from './carrier-for.js';
+export type { Answer, Carrier, Fate, Letter, Parcel } from './carrier.js';

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { basicAuth, exchange, isLocal } from '../http.js';
+
+/** Lob allows 150 requests in 5 seconds. */
+const REQUEST_GAP_MS = 35;
+const PAGE_SIZE = 100;
+
+export interface LobLetter {
+  id: string;
+  status?: 'processed' | 'rendered' | 'failed';
+  failure_reason?: { failure_reason?: string } | null;
+}
+
+interface LobPage {
+  data: LobLetter[];
+  next_url?: string | null;
+}
+
+export class LobRefusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(`Lob: ${message}`);
+  }
+}
+
+export class LobApi {
+  /** Names the key without revealing it. Under another key, earlier letters may not be visible. */
+  readonly identity: string;
+  private readonly letters: URL;
+  private readonly authorization: string;
+  private nextTurn = 0;
+
+  constructor(url: URL) {
+    if (!url.username) throw new Error('PRINT_URL needs the API key: lob://KEY@api.lob.com');
+    this.letters = new URL(`${isLocal(url) ? 'http' : 'https'}://${url.host}/v1/letters`);
+    this.authorization = basicAuth(url);
+    this.identity = createHash('sha256').update(`${url.username}@${url.host}`).digest('hex');
+  }
+
+  create(form: FormData, key: string): Promise<LobLetter> {
+    return this.call(this.letters, { 'idempotency-key': key }, form);
+  }
+
+  /** Every letter whose metadata has this value. */
+  async find(name: string, value: string): Promise<LobLetter[]> {
+    const url = new URL(this.letters);
+    url.searchParams.set(`metadata[${name}]`, value);
+    url.searchParams.set('limit', String(PAGE_SIZE));
+    const found: LobLetter[] = [];
+    for (;;) {
+      const page = await this.call<LobPage>(url);
+      found.push(...page.data);
+      // Only the cursor is taken from the link, so the key never goes to a host that a reply names.
+      const after = page.next_url && new URL(page.next_url).searchParams.get('after');
+      if (!after) return found;
+      url.searchParams.set('after', after);
+    }
+  }
+
+  private async call<Reply>(url: URL, headers = {}, form?: FormData): Promise<Reply> {
+    const now = performance.now();
+    const turn = Math.max(now, this.nextTurn);
+    this.nextTurn = turn + REQUEST_GAP_MS;
+    await sleep(turn - now);
+
+    const { status, body } = await exchange(url, {
+      method: form ? 'POST' : 'GET',
+      headers: { ...headers, authorization: this.authorization },
+      body: form,
+    });
+    if (status >= 500) throw new Error(`Lob answered with HTTP ${status}`);
+    const reply: unknown = JSON.parse(body.toString());
+    if (status === 200) return reply as Reply;
+    const { error } = reply as { error?: { code?: string; message?: string } };
+    throw new LobRefusal(status, error?.code ?? '', error?.message ?? `HTTP ${status}`);
+  }
+}

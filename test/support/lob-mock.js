@@ -1,0 +1,153 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+
+const DAY_MS = 24 * 3600 * 1000;
+const ADDRESS_PARTS = ['address_line1', 'address_city', 'address_state', 'address_zip'];
+
+export const lobError = (status, code, message) => ({
+  status,
+  body: { error: { message, status_code: status, code } },
+});
+
+/** `to[name]=Ann` becomes `{to: {name: 'Ann'}}`. */
+function nested(entries) {
+  const fields = {};
+  for (const [name, value] of entries) {
+    const [, outer, inner] = /^(\w+)(?:\[(\w+)\])?$/.exec(name);
+    fields[outer] = inner ? { ...fields[outer], [inner]: value } : value;
+  }
+  return fields;
+}
+
+function faultIn({ to, from, file, color, use_type }) {
+  const invalid = (message) => lobError(422, 'invalid', message);
+  for (const [name, value] of Object.entries({ to, from, file, color })) {
+    if (!value) return invalid(`${name} is required`);
+  }
+  if (!use_type) return lobError(422, 'mail_use_type_can_not_be_null', 'use_type is required');
+  if (from.address_country !== 'US') {
+    return lobError(422, 'foreign_return_address', 'from must be a US address');
+  }
+  for (const address of [to, from]) {
+    if (!address.name && !address.company) return invalid('name or company is required');
+    if (address.name?.length > 40) return invalid('name must be at most 40 characters');
+    const needed = address.address_country === 'US' ? ADDRESS_PARTS : ['address_line1'];
+    const missing = needed.find((part) => !address[part]);
+    if (missing) return invalid(`${missing} is required`);
+  }
+  if (to.address_line1.length + (to.address_line2?.length ?? 0) > 50) {
+    return lobError(422, 'address_length_exceeds_limit', 'address lines exceed 50 characters');
+  }
+}
+
+/** The part of Lob's letters API that the carrier uses, with its keys that last a day. */
+export class LobMock {
+  /** Every letter created: `{letter, fields, pdf}`. */
+  created = [];
+  posts = 0;
+  /** Sees each create first. It may give a `lobError`, or 'drop' to create it and lose the reply. */
+  onCreate;
+  /** The render status of a new letter. */
+  statusOf = () => 'rendered';
+  #keys = new Map();
+
+  async start(port = 0) {
+    this.server = createServer(async (request, response) => {
+      const answer = await this.#answer(request).catch(() => 'drop');
+      if (answer === 'drop') return response.destroy();
+      response.writeHead(answer.status, {
+        'content-type': 'application/json',
+        connection: 'close',
+      });
+      response.end(JSON.stringify(answer.body));
+    });
+    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+    this.port = this.server.address().port;
+    this.url = `lob://test_key@127.0.0.1:${this.port}`;
+    return this;
+  }
+
+  async stop() {
+    this.server.closeAllConnections();
+    await new Promise((resolve) => this.server.close(resolve));
+  }
+
+  passHours(hours) {
+    for (const entry of this.#keys.values()) entry.at -= hours * 3600 * 1000;
+  }
+
+  async #answer(request) {
+    const url = new URL(request.url, 'http://127.0.0.1');
+    const body = await buffer(request);
+    if (request.headers.authorization !== `Basic ${btoa('test_key:')}`) {
+      return lobError(401, 'invalid_api_key', 'Your API key is not valid');
+    }
+    if (url.pathname !== '/v1/letters')
+      return lobError(404, 'unrecognized_endpoint', 'No such route');
+    if (request.method === 'GET') return this.#list(url);
+
+    this.posts++;
+    const headers = { 'content-type': request.headers['content-type'] };
+    const fields = nested(await new Response(body, { headers }).formData());
+    const pdf = fields.file && Buffer.from(await fields.file.arrayBuffer());
+    const verdict = (await this.onCreate?.(fields)) ?? faultIn(fields);
+    if (verdict?.status) return verdict;
+    const letter = this.#create(request.headers['idempotency-key'], fields, pdf);
+    return verdict ?? { status: 200, body: letter };
+  }
+
+  #create(key, fields, pdf) {
+    const known = this.#keys.get(key);
+    if (known && Date.now() - known.at < DAY_MS) return known.letter;
+    const now = new Date().toISOString();
+    const dates = { date_created: now, date_modified: now };
+    const idOf = (kind) => `${kind}_${randomBytes(8).toString('hex')}`;
+    const address = ({ address_country, ...parts }) => ({
+      ...parts,
+      ...dates,
+      ...(address_country === 'US' && { address_country: 'UNITED STATES' }),
+      id: idOf('adr'),
+      object: 'address',
+    });
+    const status = this.statusOf(fields);
+    const letter = {
+      ...dates,
+      id: idOf('ltr'),
+      object: 'letter',
+      carrier: 'USPS',
+      to: address(fields.to),
+      from: address(fields.from),
+      color: fields.color === 'true',
+      double_sided: fields.double_sided !== 'false',
+      use_type: fields.use_type,
+      metadata: fields.metadata ?? {},
+      status,
+    };
+    if (key) this.#keys.set(key, { letter, at: Date.now() });
+    this.created.push({ letter, fields, pdf });
+    return letter;
+  }
+
+  #list(url) {
+    const { metadata = {}, limit = 10, after } = nested(url.searchParams);
+    if (limit > 100) return lobError(422, 'invalid', 'limit must be at most 100');
+    const matching = this.created
+      .map(({ letter }) => letter)
+      .filter((letter) =>
+        Object.entries(metadata).every(([name, is]) => letter.metadata[name] === is),
+      )
+      .reverse();
+    const start = matching.findIndex(({ id }) => id === after) + 1;
+    const data = matching.slice(start, start + Number(limit));
+    url.searchParams.set('after', data.at(-1)?.id);
+    const next_url = start + data.length < matching.length ? url.href : null;
+    return {
+      status: 200,
+      body: { object: 'list', data, count: data.length, next_url, previous_url: null },
+    };
+  }
+}
+
+export const startLobMock = () => new LobMock().start();
