@@ -10,6 +10,7 @@ import { EmailsApiModule } from './emails/emails.module.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
 import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
+import { CampaignsApiModule } from './campaigns/campaigns.module.js';
 import { DomainsApiModule } from './domains/domains.module.js';
 import { LetterTemplatesApiModule } from './letter-templates/letter-templates.module.js';
 import { RecipientsApiModule } from './recipients/recipients.module.js';
@@ -31,6 +32,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     LetterTemplatesApiModule,
     RecipientsApiModule,
     SmtpInModule,
+    CampaignsApiModule,
     SuppressionsApiModule,
     WebhooksApiModule,
   ],

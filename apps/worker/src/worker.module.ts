@@ -7,6 +7,7 @@ import { Health } from '#operations';
 import { ChannelsModule } from './channels/channels.js';
 import { EmailDeliveryModule } from './email-delivery.module.js';
 import { KeyExpiry } from './key-expiry.js';
+import { PrintModule } from './print.module.js';
 import { StatusServer } from './status-server.js';
 import { DomainChecksModule } from './domain-checks.module.js';
 import { WebhookDeliveryModule } from './webhook-delivery.module.js';
@@ -18,6 +19,7 @@ import { WebhookDeliveryModule } from './webhook-delivery.module.js';
     AccountsModule,
     ChannelsModule,
     EmailDeliveryModule,
+    PrintModule,
     // One module for each channel.
     WebhookDeliveryModule,
     DomainChecksModule,

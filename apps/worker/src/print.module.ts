@@ -1,0 +1,43 @@
+import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#campaigns';
+import { carrierFor } from '#carriers';
+import { log, Loop } from '#common';
+import { Settings } from '#config';
+import { Database } from '#database';
+import { Tallies } from '#idempotency';
+import { LetterRenderer, PrintingModule } from '#printing';
+import { Channels } from './channels/channels.js';
+
+const SWEEP_MS = 60_000;
+
+@Module({ imports: [CampaignsModule, PrintingModule] })
+export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
+  private sweeping?: Loop;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly channels: Channels,
+    private readonly db: Database,
+    private readonly renderer: LetterRenderer,
+    private readonly links: QrLinks,
+    private readonly announcer: Announcer,
+    private readonly tallies: Tallies,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const { printUrl } = this.settings;
+    if (!printUrl) {
+      log.warn('PRINT_URL is not set, so this worker leaves letters queued');
+      return;
+    }
+    const { db, renderer, links, announcer, tallies } = this;
+    const carrier = carrierFor(printUrl);
+    const channel = new PrintChannel({ db, carrier, renderer, links, announcer, tallies });
+    this.channels.serve(channel);
+    this.sweeping = new Loop('Clearing up at the carrier', SWEEP_MS, () => channel.sweep()).start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await this.sweeping?.stop();
+  }
+}

@@ -1,0 +1,12 @@
+// Fragments over letters l, batches b and handovers h.
+
+export const IS_LIVE = `h.state IN ('queued', 'claimed', 'handing_over')`;
+
+/** The status of those letters of a batch that have none of their own. */
+export const BATCH_STATUS = `CASE h.state WHEN 'queued' THEN 'pending'
+  WHEN 'claimed' THEN 'processing' WHEN 'handing_over' THEN 'processing' ELSE h.state END`;
+
+export const BATCH_ERROR = `CASE WHEN h.state IN ('failed', 'unknown') THEN h.detail END`;
+
+/** A lookup for each batch: a join could read every email's hand-over too. */
+export const WITH_HANDOVER = `CROSS JOIN LATERAL (SELECT * FROM handovers WHERE id = b.id OFFSET 0) h`;
