@@ -13,6 +13,7 @@ import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
 import { CampaignsApiModule } from './campaigns/campaigns.module.js';
 import { DomainsApiModule } from './domains/domains.module.js';
 import { LetterTemplatesApiModule } from './letter-templates/letter-templates.module.js';
+import { MetricsApiModule } from './metrics/metrics.module.js';
 import { RecipientsApiModule } from './recipients/recipients.module.js';
 import { SmtpInModule } from './smtp-in/smtp-in.module.js';
 import { SuppressionsApiModule } from './suppressions/suppressions.module.js';
@@ -30,6 +31,7 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     ApiKeysApiModule,
     DomainsApiModule,
     LetterTemplatesApiModule,
+    MetricsApiModule,
     RecipientsApiModule,
     SmtpInModule,
     CampaignsApiModule,

@@ -1,7 +1,8 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { fastify } from 'fastify';
+import { Refusal } from '#common';
 import { Settings } from '#config';
-import { Health } from '#operations';
+import { AdminPassword, BASIC_CHALLENGE, Health, Metrics } from '#operations';
 
 /** The worker's only port, opened when WORKER_PORT is set. */
 @Injectable()
@@ -12,10 +13,22 @@ export class StatusServer implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly settings: Settings,
     health: Health,
+    metrics: Metrics,
+    password: AdminPassword,
   ) {
     this.server.get('/health', async (_, reply) => {
       const report = await health.check();
       return reply.status(report.status === 'ok' ? 200 : 503).send(report);
+    });
+    this.server.get('/metrics', async ({ ip, headers }, reply) => {
+      try {
+        await password.checkBasic(ip, headers.authorization);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        if (error.status === 401) reply.header('www-authenticate', BASIC_CHALLENGE);
+        return reply.status(error.status).send(error.message);
+      }
+      return reply.type(metrics.registry.contentType).send(await metrics.scrape());
     });
   }
 

@@ -3,7 +3,7 @@ import { AccountsModule } from '#accounts';
 import { ConfigModule, type Settings } from '#config';
 import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
-import { Health } from '#operations';
+import { AdminPassword, Health, Metrics, Overview } from '#operations';
 import { ChannelsModule } from './channels/channels.js';
 import { EmailDeliveryModule } from './email-delivery.module.js';
 import { KeyExpiry } from './key-expiry.js';
@@ -24,7 +24,7 @@ import { WebhookDeliveryModule } from './webhook-delivery.module.js';
     WebhookDeliveryModule,
     DomainChecksModule,
   ],
-  providers: [Health, KeyExpiry, StatusServer],
+  providers: [AdminPassword, Health, KeyExpiry, Metrics, Overview, StatusServer],
 })
 export class WorkerModule {
   static with(settings: Settings): DynamicModule {

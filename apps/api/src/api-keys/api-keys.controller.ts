@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#database';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
 import { OwnKeys } from './own-keys.js';
@@ -22,25 +22,29 @@ export class ApiKeysController {
   constructor(private readonly keys: OwnKeys) {}
 
   @Post()
-  @Documented('Create a key; its token is shown only here', { ...REFERENCE, token: 'so_…' }, 201)
+  @ApiOperation({ summary: 'Create a key; its token is shown only here' })
+  @ApiLike({ ...REFERENCE, token: 'so_…' }, 201)
   create(@AccountId() accountId: string, @Body() dto: CreateApiKeyDto) {
     return this.keys.create(accountId, dto);
   }
 
   @Get()
-  @DocumentedList('List keys', KEY)
+  @ApiOperation({ summary: 'List keys' })
+  @ApiListOf(KEY)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.keys.list(accountId, query);
   }
 
   @Patch(':id')
-  @Documented('Rename a key', REFERENCE)
+  @ApiOperation({ summary: 'Rename a key' })
+  @ApiLike(REFERENCE)
   rename(@AccountId() accountId: string, @Id('API key') id: string, @Body() dto: RenameApiKeyDto) {
     return this.keys.rename(accountId, id, dto.name);
   }
 
   @Delete(':id')
-  @Documented('Revoke a key', { ...REFERENCE, deleted: true })
+  @ApiOperation({ summary: 'Revoke a key' })
+  @ApiLike({ ...REFERENCE, deleted: true })
   revoke(@AccountId() accountId: string, @Id('API key') id: string) {
     return this.keys.revoke(accountId, id);
   }

@@ -1,9 +1,9 @@
 import { All, Body, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiExcludeEndpoint, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Refusal } from '#common';
 import type { ListQuery } from '#database';
 import { CreateDomainDto, Domains, UpdateDomainDto } from '#domains';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 
 const REFERENCE = { object: 'domain', id: EXAMPLE_ID };
@@ -34,45 +34,52 @@ export class DomainsController {
 
   @Post()
   @ApiBody({ type: CreateDomainDto })
-  @Documented('Add a domain and make its DKIM key', DOMAIN, 201)
+  @ApiOperation({ summary: 'Add a domain and make its DKIM key' })
+  @ApiLike(DOMAIN, 201)
   create(@AccountId() accountId: string, @Body() body: unknown) {
     return this.domains.create(accountId, body);
   }
 
   @Get()
-  @DocumentedList('List domains', SUMMARY)
+  @ApiOperation({ summary: 'List domains' })
+  @ApiListOf(SUMMARY)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.domains.list(accountId, query);
   }
 
   @Get(':id')
-  @Documented('Get a domain and the DNS record to set', DOMAIN)
+  @ApiOperation({ summary: 'Get a domain and the DNS record to set' })
+  @ApiLike(DOMAIN)
   get(@AccountId() accountId: string, @Id('Domain') id: string) {
     return this.domains.get(accountId, id);
   }
 
   @Patch(':id')
   @ApiBody({ type: UpdateDomainDto })
-  @Documented("Check a domain's options; only the defaults are supported", REFERENCE)
+  @ApiOperation({ summary: "Check a domain's options; only the defaults are supported" })
+  @ApiLike(REFERENCE)
   update(@AccountId() accountId: string, @Id('Domain') id: string, @Body() body: unknown) {
     return this.domains.update(accountId, id, body);
   }
 
   @Post(':id/verify')
   @HttpCode(200)
-  @Documented('Look for the DKIM record in DNS', { ...REFERENCE, status: 'verified' })
+  @ApiOperation({ summary: 'Look for the DKIM record in DNS' })
+  @ApiLike({ ...REFERENCE, status: 'verified' })
   verify(@AccountId() accountId: string, @Id('Domain') id: string, @Body() body: unknown) {
     return this.domains.verify(accountId, id, body);
   }
 
   @Delete(':id')
-  @Documented('Delete a domain and its key', { ...REFERENCE, deleted: true })
+  @ApiOperation({ summary: 'Delete a domain and its key' })
+  @ApiLike({ ...REFERENCE, deleted: true })
   remove(@AccountId() accountId: string, @Id('Domain') id: string) {
     return this.domains.remove(accountId, id);
   }
 
   @Get(':id/connect-link')
-  @Documented('Says that no DNS provider can be set up by a link', NO_CONNECT_LINK)
+  @ApiOperation({ summary: 'Says that no DNS provider can be set up by a link' })
+  @ApiLike(NO_CONNECT_LINK)
   async connectLink(@AccountId() accountId: string, @Id('Domain') id: string) {
     await this.domains.find(accountId, id);
     return NO_CONNECT_LINK;

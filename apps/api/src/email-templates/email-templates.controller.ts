@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#database';
 import { CreateEmailTemplateDto, EmailTemplates, UpdateEmailTemplateDto } from '#email-templates';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Route } from '../http/route.js';
 
 const WRITING = { bodyLimit: 8 * 1024 * 1024 };
@@ -37,19 +37,22 @@ export class EmailTemplatesController {
   @Post()
   @Route(WRITING)
   @ApiBody({ type: CreateEmailTemplateDto })
-  @Documented('Create a template, as a draft', REFERENCE, 201)
+  @ApiOperation({ summary: 'Create a template, as a draft' })
+  @ApiLike(REFERENCE, 201)
   create(@AccountId() accountId: string, @Body() body: unknown) {
     return this.templates.create(accountId, body);
   }
 
   @Get()
-  @DocumentedList('List templates', LISTED)
+  @ApiOperation({ summary: 'List templates' })
+  @ApiListOf(LISTED)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.templates.list(accountId, query);
   }
 
   @Get(':idOrAlias')
-  @Documented("Get a template's latest version", TEMPLATE)
+  @ApiOperation({ summary: "Get a template's latest version" })
+  @ApiLike(TEMPLATE)
   get(@AccountId() accountId: string, @Param('idOrAlias') handle: string) {
     return this.templates.get(accountId, handle);
   }
@@ -57,7 +60,8 @@ export class EmailTemplatesController {
   @Patch(':idOrAlias')
   @Route(WRITING)
   @ApiBody({ type: UpdateEmailTemplateDto })
-  @Documented('Change a template; emails use the change once it is published', REFERENCE)
+  @ApiOperation({ summary: 'Change a template; emails use the change once it is published' })
+  @ApiLike(REFERENCE)
   update(
     @AccountId() accountId: string,
     @Param('idOrAlias') handle: string,
@@ -68,20 +72,23 @@ export class EmailTemplatesController {
 
   @Post(':idOrAlias/publish')
   @HttpCode(200)
-  @Documented("Publish a template's latest version", REFERENCE)
+  @ApiOperation({ summary: "Publish a template's latest version" })
+  @ApiLike(REFERENCE)
   publish(@AccountId() accountId: string, @Param('idOrAlias') handle: string) {
     return this.templates.publish(accountId, handle);
   }
 
   @Post(':idOrAlias/duplicate')
   @HttpCode(200)
-  @Documented('Copy a template into a new draft', REFERENCE)
+  @ApiOperation({ summary: 'Copy a template into a new draft' })
+  @ApiLike(REFERENCE)
   duplicate(@AccountId() accountId: string, @Param('idOrAlias') handle: string) {
     return this.templates.duplicate(accountId, handle);
   }
 
   @Delete(':idOrAlias')
-  @Documented('Delete a template', { ...REFERENCE, deleted: true })
+  @ApiOperation({ summary: 'Delete a template' })
+  @ApiLike({ ...REFERENCE, deleted: true })
   remove(@AccountId() accountId: string, @Param('idOrAlias') handle: string) {
     return this.templates.remove(accountId, handle);
   }

@@ -1,10 +1,10 @@
 import { Controller, Get, Header, Query, Req, StreamableFile } from '@nestjs/common';
-import { ApiOkResponse, ApiOperation, ApiProduces, ApiQuery, ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { Settings } from '#config';
 import type { ListQuery } from '#database';
 import { EmailAttachments } from '#email';
-import { Documented, DocumentedList } from '../http/resend-docs.js';
+import { ApiFile, ApiLike, ApiListOf } from '../http/api-docs.js';
 import { AccountId, Id, Route } from '../http/route.js';
 import { ATTACHMENT } from './docs.js';
 
@@ -17,7 +17,8 @@ export class AttachmentsController {
   ) {}
 
   @Get()
-  @DocumentedList("List an email's attachments", ATTACHMENT)
+  @ApiOperation({ summary: "List an email's attachments" })
+  @ApiListOf(ATTACHMENT)
   list(
     @AccountId() accountId: string,
     @Id('Email') emailId: string,
@@ -28,7 +29,8 @@ export class AttachmentsController {
   }
 
   @Get(':attachmentId')
-  @Documented('Get an attachment and a link to it', { object: 'attachment', ...ATTACHMENT })
+  @ApiOperation({ summary: 'Get an attachment and a link to it' })
+  @ApiLike({ object: 'attachment', ...ATTACHMENT })
   get(
     @AccountId() accountId: string,
     @Id('Email') emailId: string,
@@ -45,8 +47,7 @@ export class AttachmentsController {
   @Header('Cache-Control', 'private, no-store')
   @ApiOperation({ summary: 'Download an attachment by its `download_url`', security: [] })
   @ApiQuery({ name: 'token', type: String })
-  @ApiProduces('application/octet-stream')
-  @ApiOkResponse({ description: 'The file' })
+  @ApiFile('application/octet-stream')
   async download(
     @Id('Attachment') emailId: string,
     @Id('Attachment', 'attachmentId') id: string,

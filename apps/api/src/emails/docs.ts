@@ -1,6 +1,6 @@
 import { applyDecorators } from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
-import { EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 
 export const REFERENCE = { object: 'email', id: EXAMPLE_ID };
 
@@ -44,10 +44,6 @@ const optional = (name: string, description: string) =>
 
 export const SendHeaders = () =>
   applyDecorators(
-    optional(
-      'Idempotency-Key',
-      'Up to 256 characters. For 24 hours, a retry gets the first answer',
-    ),
     optional('Sendonce-On-Unknown', '"resend" allows one automatic resend; the default is "hold"'),
     optional('Sendonce-Expires-In', 'Seconds after which the email fails rather than arrives late'),
   );

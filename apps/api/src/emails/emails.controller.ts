@@ -1,5 +1,5 @@
 import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
-import { ApiBody, ApiHeader, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ListQuery } from '#database';
 import {
@@ -12,7 +12,7 @@ import {
 } from '#email';
 import { ResolveDto, type Answer } from '#idempotency';
 import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
-import { Documented, DocumentedList, EXAMPLE_ID } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 
@@ -42,7 +42,8 @@ export class EmailsController {
   @Route(SENDING)
   @SendHeaders()
   @ApiBody({ type: SendEmailDto })
-  @Documented('Send an email', REFERENCE)
+  @ApiOperation({ summary: 'Send an email' })
+  @ApiLike(REFERENCE)
   async send(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     respond(reply, await this.acceptor.send(sendRequestOf(request)));
   }
@@ -52,25 +53,29 @@ export class EmailsController {
   @SendHeaders()
   @ApiHeader({ name: 'x-batch-validation', required: false, enum: ['strict', 'permissive'] })
   @ApiBody({ type: [SendEmailDto] })
-  @Documented('Send up to 100 emails', { data: [{ id: EXAMPLE_ID }] })
+  @ApiOperation({ summary: 'Send up to 100 emails' })
+  @ApiLike({ data: [{ id: EXAMPLE_ID }] })
   async sendBatch(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     respond(reply, await this.acceptor.sendBatch(sendRequestOf(request)));
   }
 
   @Get()
-  @DocumentedList('List emails', LISTED_EMAIL)
+  @ApiOperation({ summary: 'List emails' })
+  @ApiListOf(LISTED_EMAIL)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.emails.list(accountId, query);
   }
 
   @Get(':id')
-  @Documented('Get an email and the state of each recipient', EMAIL)
+  @ApiOperation({ summary: 'Get an email and the state of each recipient' })
+  @ApiLike(EMAIL)
   get(@AccountId() accountId: string, @Id('Email') id: string) {
     return this.emails.get(accountId, id);
   }
 
   @Patch(':id')
-  @Documented('Reschedule an email', REFERENCE)
+  @ApiOperation({ summary: 'Reschedule an email' })
+  @ApiLike(REFERENCE)
   async update(
     @AccountId() accountId: string,
     @Id('Email') id: string,
@@ -82,7 +87,8 @@ export class EmailsController {
 
   @Post(':id/cancel')
   @HttpCode(200)
-  @Documented('Cancel an email that has not been handed over', REFERENCE)
+  @ApiOperation({ summary: 'Cancel an email that has not been handed over' })
+  @ApiLike(REFERENCE)
   async cancel(@AccountId() accountId: string, @Id('Email') id: string) {
     await this.emails.cancel(accountId, id);
     return { object: 'email', id };
@@ -90,7 +96,8 @@ export class EmailsController {
 
   @Post(':id/resolve')
   @HttpCode(200)
-  @Documented('Settle an unknown email', { ...REFERENCE, resolved: true })
+  @ApiOperation({ summary: 'Settle an unknown email' })
+  @ApiLike({ ...REFERENCE, resolved: true })
   async resolve(@AccountId() accountId: string, @Id('Email') id: string, @Body() dto: ResolveDto) {
     return { object: 'email', id, resolved: await this.emails.resolve(accountId, id, dto) };
   }

@@ -1,10 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import { assertStorable, log, unavailable } from '#common';
+import type { RequestMetrics } from '../metrics/request-metrics.js';
 
 const MAX_IN_FLIGHT = 2048;
 
 /** The first and last thing that happens to a request: its id, the overload check, one log line. */
-export function admitAndLog(server: FastifyInstance): void {
+export function admitAndLog(server: FastifyInstance, metrics: RequestMetrics): void {
   let inFlight = 0;
   server.addHook('onRequest', (request, reply, done) => {
     const startedAt = performance.now();
@@ -12,16 +13,14 @@ export function admitAndLog(server: FastifyInstance): void {
     // Unlike Fastify's onResponse, this also fires when the client hangs up.
     reply.raw.on('close', () => {
       inFlight--;
+      const { id: reqId, method, caller } = request;
+      // The pattern, as the URL may hold a key or an address.
+      const route = request.routeOptions.url;
+      const status = reply.raw.headersSent ? reply.statusCode : undefined;
+      const ms = performance.now() - startedAt;
+      metrics.record(method, route, status, ms);
       log.info(
-        {
-          reqId: request.id,
-          method: request.method,
-          // The pattern, as the URL may hold a key or an address.
-          route: request.routeOptions.url,
-          status: reply.raw.headersSent ? reply.statusCode : undefined,
-          ms: Math.round(performance.now() - startedAt),
-          accountId: request.caller?.account.id,
-        },
+        { reqId, method, route, status, ms: Math.round(ms), accountId: caller?.account.id },
         'request',
       );
     });

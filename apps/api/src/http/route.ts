@@ -1,5 +1,6 @@
-import { createParamDecorator, Param } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, Param } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '#accounts';
 import { isId, notFound } from '#common';
@@ -22,7 +23,8 @@ declare module 'fastify' {
   }
 }
 
-export const Route = (rules: RouteRules) => RouteConfig({ rules });
+export const Route = (rules: RouteRules) =>
+  applyDecorators(RouteConfig({ rules }), ApiExtension('x-rules', rules));
 
 export function callerOf({ caller }: FastifyRequest): Caller {
   if (!caller) throw new Error('This route is not behind an API key');

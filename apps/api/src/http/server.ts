@@ -3,6 +3,8 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
 import { mountAdmin } from '../admin/mount.js';
+import { RequestMetrics } from '../metrics/request-metrics.js';
+import { mountOpenApi } from '../openapi/mount.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
 import { DtoPipe } from './dto.pipe.js';
@@ -27,11 +29,12 @@ export const createAdapter = () =>
 
 export async function configureHttp(app: NestFastifyApplication): Promise<void> {
   const server = app.getHttpAdapter().getInstance();
-  admitAndLog(server);
+  admitAndLog(server, app.get(RequestMetrics));
   parseJsonBodies(server);
   requireApiKeys(server, app.get(Authenticator), app.get(RateLimiter));
   await server.register(multipart);
   await mountAdmin(app);
+  mountOpenApi(app);
   app.useGlobalPipes(new DtoPipe());
   app.useGlobalFilters(new ErrorShapes());
 }

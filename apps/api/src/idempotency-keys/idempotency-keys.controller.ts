@@ -3,6 +3,7 @@ import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { IsString, Length } from 'class-validator';
 import { Database } from '#database';
 import { listKeyUses } from '#idempotency';
+import { ApiLike, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
 
 class KeyQuery {
@@ -22,6 +23,16 @@ export class IdempotencyKeysController {
     summary: 'Did my request succeed?',
     description:
       'An empty list is no proof, as the request may be in flight: retry with the same key.',
+  })
+  @ApiLike({
+    data: [
+      {
+        route: 'POST /emails',
+        resourceIds: [EXAMPLE_ID],
+        createdAt: EXAMPLE_TIME,
+        expiresAt: EXAMPLE_TIME,
+      },
+    ],
   })
   async find(@AccountId() accountId: string, @Query() { key }: KeyQuery) {
     return { data: await listKeyUses(this.db, accountId, key.trim()) };

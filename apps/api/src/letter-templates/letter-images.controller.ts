@@ -5,7 +5,7 @@ import type { FastifyRequest } from 'fastify';
 import { invalid, Refusal } from '#common';
 import { PageQuery } from '#database';
 import { LetterImages, MAX_ASSET_BYTES } from '#printing';
-import { ApiData, ApiDeleted, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { imageView, LetterImageView } from './views.js';

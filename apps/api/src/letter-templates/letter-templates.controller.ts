@@ -12,7 +12,7 @@ import {
   UpdateLetterTemplateDto,
   type LetterTemplate,
 } from '#printing';
-import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { LetterTemplateView, templateView } from './views.js';

@@ -3,7 +3,7 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { PageQuery } from '#database';
 import { DoNotMail, DoNotMailDto, DoNotMailImportDto, ImportReport } from '#recipients';
-import { ApiData, ApiDeleted, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { ApiListFile, withListFile } from './list-file.js';
 import { doNotMailView, DoNotMailView, viewPage } from './views.js';

@@ -3,7 +3,7 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { PageQuery } from '#database';
 import { Importer, ImportOptionsDto, ImportReport, Lists, PastImports } from '#recipients';
-import { ApiData, ApiFile, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { ApiListFile, withListFile } from './list-file.js';
 import { importView, ImportView, viewPage } from './views.js';

@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/commo
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { PageQuery } from '#database';
 import { ListDto, Lists } from '#recipients';
-import { ApiData, ApiDeleted, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { listView, ListView, viewPage } from './views.js';
 

@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Patch, Post, Query, Res } from '@nestjs/
 import { ApiBody, ApiOperation, ApiTags, PartialType } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { NewRecipientDto, RecipientDto, Recipients, RecipientsQuery } from '#recipients';
-import { ApiData, ApiDeleted, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { recipientView, RecipientView, viewPage } from './views.js';
 

@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiQuery, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#database';
 import {
   AddSuppressionDto,
@@ -7,7 +7,7 @@ import {
   RemoveSuppressionsDto,
   Suppressions,
 } from '#suppressions';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
 
 const REFERENCE = { object: 'suppression', id: EXAMPLE_ID };
@@ -27,14 +27,16 @@ export class SuppressionsController {
 
   @Post()
   @ApiBody({ type: AddSuppressionDto })
-  @Documented('Stop email to an address', REFERENCE, 201)
+  @ApiOperation({ summary: 'Stop email to an address' })
+  @ApiLike(REFERENCE, 201)
   add(@AccountId() accountId: string, @Body() body: unknown) {
     return this.suppressions.add(accountId, body);
   }
 
   @Post('batch/add')
   @ApiBody({ type: AddSuppressionsDto })
-  @Documented('Stop email to up to 100 addresses', { data: [REFERENCE] }, 201)
+  @ApiOperation({ summary: 'Stop email to up to 100 addresses' })
+  @ApiLike({ data: [REFERENCE] }, 201)
   addMany(@AccountId() accountId: string, @Body() body: unknown) {
     return this.suppressions.addMany(accountId, body);
   }
@@ -42,26 +44,30 @@ export class SuppressionsController {
   @Post('batch/remove')
   @HttpCode(200)
   @ApiBody({ type: RemoveSuppressionsDto })
-  @Documented('Remove up to 100 suppressions, by address or by id', { data: [REMOVED] })
+  @ApiOperation({ summary: 'Remove up to 100 suppressions, by address or by id' })
+  @ApiLike({ data: [REMOVED] })
   removeMany(@AccountId() accountId: string, @Body() body: unknown) {
     return this.suppressions.removeMany(accountId, body);
   }
 
   @Get()
-  @DocumentedList('List suppressions', SUPPRESSION)
+  @ApiOperation({ summary: 'List suppressions' })
+  @ApiListOf(SUPPRESSION)
   @ApiQuery({ name: 'origin', required: false, enum: ['bounce', 'complaint', 'manual'] })
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.suppressions.list(accountId, query);
   }
 
   @Get(':idOrEmail')
-  @Documented('Get a suppression', { ...REFERENCE, ...SUPPRESSION })
+  @ApiOperation({ summary: 'Get a suppression' })
+  @ApiLike({ ...REFERENCE, ...SUPPRESSION })
   get(@AccountId() accountId: string, @Param('idOrEmail') idOrEmail: string) {
     return this.suppressions.get(accountId, idOrEmail);
   }
 
   @Delete(':idOrEmail')
-  @Documented('Remove a suppression', REMOVED)
+  @ApiOperation({ summary: 'Remove a suppression' })
+  @ApiLike(REMOVED)
   remove(@AccountId() accountId: string, @Param('idOrEmail') idOrEmail: string) {
     return this.suppressions.remove(accountId, idOrEmail);
   }

@@ -1,8 +1,8 @@
 import { Controller, Get, HttpCode, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#database';
 import { WebhookLog } from '#webhooks';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 
 const EVENT = { id: EXAMPLE_ID, type: 'email.sent', created_at: EXAMPLE_TIME, status: 'success' };
@@ -17,13 +17,15 @@ export class WebhookEventsController {
   constructor(private readonly log: WebhookLog) {}
 
   @Get()
-  @DocumentedList("List a webhook's events", EVENT)
+  @ApiOperation({ summary: "List a webhook's events" })
+  @ApiListOf(EVENT)
   list(@AccountId() accountId: string, @Id('Webhook') id: string, @Query() query: ListQuery) {
     return this.log.list(accountId, id, query);
   }
 
   @Get(':eventId')
-  @Documented('Get an event', {
+  @ApiOperation({ summary: 'Get an event' })
+  @ApiLike({
     object: 'webhook_event',
     ...EVENT,
     next_attempt_at: null,
@@ -34,7 +36,8 @@ export class WebhookEventsController {
   }
 
   @Get(':eventId/attempts')
-  @DocumentedList("List an event's attempts", ATTEMPT)
+  @ApiOperation({ summary: "List an event's attempts" })
+  @ApiListOf(ATTEMPT)
   attempts(
     @AccountId() accountId: string,
     @Id('Webhook') id: string,
@@ -46,7 +49,8 @@ export class WebhookEventsController {
 
   @Post(':eventId/replay')
   @HttpCode(200)
-  @Documented('Send an event again, under the same id', { object: 'webhook_event', id: EXAMPLE_ID })
+  @ApiOperation({ summary: 'Send an event again, under the same id' })
+  @ApiLike({ object: 'webhook_event', id: EXAMPLE_ID })
   replay(@AccountId() accountId: string, @Id('Webhook') id: string, @EventId() eventId: string) {
     return this.log.replay(accountId, id, eventId);
   }

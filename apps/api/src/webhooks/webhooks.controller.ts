@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#database';
 import { CreateWebhookDto, UpdateWebhookDto, Webhooks } from '#webhooks';
-import { Documented, DocumentedList, EXAMPLE_ID, EXAMPLE_TIME } from '../http/resend-docs.js';
+import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 
 const REFERENCE = { object: 'webhook', id: EXAMPLE_ID };
@@ -22,39 +22,45 @@ export class WebhooksController {
 
   @Post()
   @ApiBody({ type: CreateWebhookDto })
-  @Documented('Create a webhook', WITH_SECRET, 201)
+  @ApiOperation({ summary: 'Create a webhook' })
+  @ApiLike(WITH_SECRET, 201)
   create(@AccountId() accountId: string, @Body() body: unknown) {
     return this.webhooks.create(accountId, body);
   }
 
   @Get()
-  @DocumentedList('List webhooks', WEBHOOK)
+  @ApiOperation({ summary: 'List webhooks' })
+  @ApiListOf(WEBHOOK)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.webhooks.list(accountId, query);
   }
 
   @Get(':id')
-  @Documented('Get a webhook', { ...WITH_SECRET, ...WEBHOOK })
+  @ApiOperation({ summary: 'Get a webhook' })
+  @ApiLike({ ...WITH_SECRET, ...WEBHOOK })
   get(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.get(accountId, id);
   }
 
   @Patch(':id')
   @ApiBody({ type: UpdateWebhookDto })
-  @Documented('Change, disable or enable a webhook', REFERENCE)
+  @ApiOperation({ summary: 'Change, disable or enable a webhook' })
+  @ApiLike(REFERENCE)
   update(@AccountId() accountId: string, @Id('Webhook') id: string, @Body() body: unknown) {
     return this.webhooks.update(accountId, id, body);
   }
 
   @Post(':id/signing-secret/rotate')
   @HttpCode(200)
-  @Documented('Replace the signing secret; the old one also signs for 24 hours', WITH_SECRET)
+  @ApiOperation({ summary: 'Replace the signing secret; the old one also signs for 24 hours' })
+  @ApiLike(WITH_SECRET)
   rotateSigningSecret(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.rotateSigningSecret(accountId, id);
   }
 
   @Delete(':id')
-  @Documented('Delete a webhook', { ...REFERENCE, deleted: true })
+  @ApiOperation({ summary: 'Delete a webhook' })
+  @ApiLike({ ...REFERENCE, deleted: true })
   remove(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.remove(accountId, id);
   }

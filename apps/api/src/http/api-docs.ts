@@ -1,0 +1,78 @@
+import { applyDecorators, type Type } from '@nestjs/common';
+import {
+  ApiExtraModels,
+  ApiQuery,
+  ApiResponse,
+  getSchemaPath,
+  type SchemaObject,
+} from '@nestjs/swagger';
+import { STATUS_CODES } from 'node:http';
+
+// What a route answers, for OpenAPI. Each route has an @ApiOperation and one of these.
+
+export const EXAMPLE_ID = '019b7c2e-6f10-7a3c-9d54-1f2e3d4c5b6a';
+export const EXAMPLE_TIME = '2027-01-02T09:30:00.000Z';
+
+const answer = (schema: SchemaObject, status: number) =>
+  ApiResponse({ status, description: STATUS_CODES[status], schema });
+
+/** One example cannot say which values may be null, so any may be but an id or a kind. */
+function schemaOf(example: unknown, name = ''): SchemaObject {
+  if (example === null || example === undefined) return {};
+  if (Array.isArray(example)) return { type: 'array', items: schemaOf(example[0]) };
+  if (typeof example === 'object') {
+    const fields = Object.entries(example).map(
+      ([field, value]) => [field, schemaOf(value, field)] as const,
+    );
+    return { type: 'object', properties: Object.fromEntries(fields) };
+  }
+  return {
+    type: Number.isInteger(example) ? 'integer' : typeof example,
+    ...(example === EXAMPLE_TIME && { format: 'date-time' }),
+    ...(!['', 'id', 'object'].includes(name) && typeof example === 'string' && { nullable: true }),
+  };
+}
+
+/** JSON shaped like the example. */
+export const ApiLike = (example: object, status = 200) =>
+  answer({ ...schemaOf(example), example }, status);
+
+const optionalQuery = (name: string, type: 'string' | 'integer', description: string) =>
+  ApiQuery({ name, required: false, schema: { type }, description });
+
+/** A list in Resend's format, of items shaped like the example. */
+export const ApiListOf = (item: object) =>
+  applyDecorators(
+    ApiLike({ object: 'list', has_more: false, data: [item] }),
+    optionalQuery('limit', 'integer', '1 to 100; 20 if left out'),
+    optionalQuery('after', 'string', 'Items older than this id'),
+    optionalQuery('before', 'string', 'Items newer than this id'),
+  );
+
+const enveloped = (View: Type, properties: SchemaObject['properties'], status: number) =>
+  applyDecorators(
+    ApiExtraModels(View),
+    answer({ type: 'object', required: ['data'], properties }, status),
+  );
+
+export const ApiData = (View: Type, status = 200) =>
+  enveloped(View, { data: { $ref: getSchemaPath(View) } }, status);
+
+export const ApiPage = (View: Type) =>
+  enveloped(
+    View,
+    {
+      data: { type: 'array', items: { $ref: getSchemaPath(View) } },
+      nextCursor: { type: 'string', nullable: true },
+    },
+    200,
+  );
+
+export const ApiDeleted = () => ApiLike({ data: { id: EXAMPLE_ID, deleted: true } });
+
+export const ApiFile = (type: string) =>
+  ApiResponse({
+    status: 200,
+    description: 'The file',
+    content: { [type]: { schema: { type: 'string', format: 'binary' } } },
+  });

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { Metrics, Overview } from '#operations';
+import { MetricsController } from './metrics.controller.js';
+import { RequestMetrics } from './request-metrics.js';
+
+@Module({ controllers: [MetricsController], providers: [Metrics, Overview, RequestMetrics] })
+export class MetricsApiModule {}

@@ -1,0 +1,75 @@
+import type { INestApplication } from '@nestjs/common';
+import {
+  DocumentBuilder,
+  SwaggerModule,
+  type OpenAPIObject,
+  type OperationObject,
+} from '@nestjs/swagger';
+import { readFileSync } from 'node:fs';
+import { isResendPath } from '../http/dialect.js';
+import type { RouteRules } from '../http/route.js';
+import { ERROR_RESPONSES, ERROR_SCHEMAS, errorsOf } from './errors.js';
+import { describeKeyRules } from './key-rules.js';
+
+const read = (path: string) => readFileSync(new URL(path, import.meta.url), 'utf8');
+
+/** What the controllers declare, plus what every route shares: credentials, errors and key rules. */
+export function buildDocument(app: INestApplication): OpenAPIObject {
+  const { version } = JSON.parse(read('../../../../../package.json')) as { version: string };
+  const base = new DocumentBuilder()
+    .setTitle('Sendonce')
+    .setVersion(version)
+    .setDescription(read('introduction.md'))
+    .addSecurity('bearer', { type: 'http', scheme: 'bearer', description: 'An API key' })
+    .addSecurity('apiKey', { type: 'apiKey', in: 'header', name: 'x-api-key' })
+    .addSecurity('admin', { type: 'http', scheme: 'basic', description: 'admin, ADMIN_PASSWORD' })
+    .addSecurityRequirements('bearer')
+    .addSecurityRequirements('apiKey')
+    .build();
+  const document = SwaggerModule.createDocument(
+    app,
+    {
+      ...base,
+      components: { ...base.components, schemas: ERROR_SCHEMAS, responses: ERROR_RESPONSES },
+    },
+    {
+      operationIdFactory: (controller, method) =>
+        `${controller.replace(/Controller$/, '')}_${method}`,
+    },
+  );
+
+  const paths = Object.entries(document.paths).filter(([path]) => !path.startsWith('/admin'));
+  for (const [path, item] of paths) {
+    for (const operation of Object.values(item) as OperationObject[]) complete(path, operation);
+  }
+  return { ...document, paths: Object.fromEntries(paths) };
+}
+
+function complete(path: string, operation: OperationObject & { 'x-rules'?: RouteRules }): void {
+  const { access, idempotent } = operation['x-rules'] ?? {};
+  delete operation['x-rules'];
+  if (access === 'public') operation.security ??= [];
+  if (access === 'sending') {
+    operation.description =
+      `A sending-only key may call this. ${operation.description ?? ''}`.trim();
+  }
+
+  const parameters = (operation.parameters ??= []);
+  // Nest misses a path parameter that the handler does not take by name.
+  for (const name of path.match(/(?<=\{)\w+/g) ?? []) {
+    if (parameters.some((given) => 'in' in given && given.in === 'path' && given.name === name))
+      continue;
+    parameters.unshift({ name, in: 'path', required: true, schema: { type: 'string' } });
+  }
+
+  const dialect = isResendPath(path) ? 'Email' : 'Paper';
+  if (idempotent) describeKeyRules(operation, dialect);
+  const statuses = [
+    ...(operation.security ? [] : [401, 429, 503]),
+    ...(!operation.security && dialect === 'Email' ? [403] : []),
+    ...(path.includes('{') ? [404] : []),
+    ...(operation.requestBody ? [413, 422] : []),
+    ...(idempotent ? [400, 409] : []),
+  ];
+  operation.responses = { ...errorsOf(dialect, statuses), ...operation.responses };
+}

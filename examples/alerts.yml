@@ -1,0 +1,59 @@
+# Prometheus alerting rules. See docs/monitoring.md.
+# Every process reports the installation's gauges, so the rules take one value of each with max().
+groups:
+  - name: sendonce
+    rules:
+      - alert: SendonceMailIsWaiting
+        expr: max by (channel) (sendonce_oldest_due_seconds{channel!="webhook"}) > 600
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: 'Due {{ $labels.channel }} work has waited {{ $value | humanizeDuration }}'
+          description: Look for a pause, a missing worker or a relay that is down. Nothing is lost.
+
+      - alert: SendonceNeedsDecision
+        expr: max by (channel) (sendonce_unknown) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $value }} {{ $labels.channel }} hand-overs may or may not have gone out'
+          description: They are held until someone resends them or marks them as sent, in /admin.
+
+      - alert: SendonceKeyMismatch
+        expr: sum(increase(sendonce_mismatches_total[15m])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: An Idempotency-Key came back with a different body
+          description: If a client uses one key for different messages, the later ones are not sent.
+
+      - alert: SendonceNoWorker
+        expr: >
+          max by (channel) (sendonce_workers) == 0
+          and max by (channel) (sendonce_backlog + sendonce_in_flight) > 0
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: 'There is {{ $labels.channel }} work and no worker to do it'
+          description: Start a worker, with SMTP_URL for email and PRINT_URL for letters.
+
+      - alert: SendonceCarrierTrouble
+        expr: max by (channel) (sendonce_carrier_trouble) == 1
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: 'A worker cannot use the relay or carrier for {{ $labels.channel }}'
+          description: /admin shows the reason. Mail stays queued meanwhile.
+
+      - alert: SendoncePostgresDown
+        expr: sendonce_postgres_up == 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.instance }} gets no answer from Postgres, so it can do nothing'
+
+      - alert: SendonceRedisDown
+        expr: sendonce_redis_up == 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $labels.instance }} gets no answer from Redis. Mail still goes, a little later'

@@ -1,0 +1,22 @@
+import { join, resolve } from 'node:path';
+import { startStack } from '../support/index.js';
+import { describeMetrics } from './metrics.js';
+import { describeOpenApi } from './openapi.js';
+
+let stack;
+beforeAll(async () => {
+  stack = await startStack({
+    apis: 0,
+    workers: 0,
+    proxy: ['postgres', 'redis'],
+    env: ({ folder }) => ({ ALLOW_PRIVATE_URLS: 'true', ROUTES_FILE: join(folder, 'routes') }),
+  });
+  await Promise.all([
+    stack.addApi({ NODE_OPTIONS: `--import "${resolve('test/support/note-routes.js')}"` }),
+    stack.addWorker({ WORKER_PORT: '0' }),
+  ]);
+});
+afterAll(() => stack?.stop());
+
+describeOpenApi(() => stack);
+describeMetrics(() => stack);
