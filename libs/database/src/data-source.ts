@@ -27,6 +27,8 @@ export async function connect(settings: Settings): Promise<DataSource> {
     migrations: [besideThisFile('migrations/*.js')],
     extra: {
       keepAlive: true,
+      // The system's default would take two hours to notice that the other end has vanished.
+      keepAliveInitialDelayMillis: 10_000,
       // A connection that breaks while lent out fails its query; unheard, it would end the process.
       onConnect: (client: ClientBase) => client.on('error', () => undefined),
     },

@@ -1,6 +1,6 @@
 import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
 
-function fieldOf(error: unknown, field: 'code' | 'constraint'): string {
+function fieldOf(error: unknown, field: 'code' | 'constraint' | 'syscall'): string {
   const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
   const value = (cause as Record<string, unknown> | null | undefined)?.[field];
   return typeof value === 'string' ? value : '';
@@ -22,6 +22,8 @@ export const isDataError = (error: unknown) => /^(22|23|54)/.test(fieldOf(error,
 /** Postgres is out of reach, or was: a write that failed this way may or may not have committed. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof QueryRunnerAlreadyReleasedError) return true;
+  // A stopped server removes its Unix socket, which gives ENOENT.
+  if (fieldOf(error, 'syscall') === 'connect') return true;
   if (
     /^(08|53|57P|25P03|25006|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_))/.test(
       fieldOf(error, 'code'),

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { assertStorable, log, unavailable } from '#common';
 import type { RequestMetrics } from '../metrics/request-metrics.js';
+import { whenOver } from './when-over.js';
 
 const MAX_IN_FLIGHT = 2048;
 
@@ -10,8 +11,7 @@ export function admitAndLog(server: FastifyInstance, metrics: RequestMetrics): v
   server.addHook('onRequest', (request, reply, done) => {
     const startedAt = performance.now();
     inFlight++;
-    // Unlike Fastify's onResponse, this also fires when the client hangs up.
-    reply.raw.on('close', () => {
+    whenOver(reply, () => {
       inFlight--;
       const { id: reqId, method, caller } = request;
       // The pattern, as the URL may hold a key or an address.

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { assertStorable, Refusal, unavailable } from '#common';
+import { whenOver } from './when-over.js';
 
 const MB = 1024 * 1024;
 /** Bytes of large bodies held at once. Small ones are exempt, so uploads never block a sign-in code. */
@@ -46,7 +47,7 @@ export function parseJsonBodies(server: FastifyInstance): void {
 
   server.addHook('onRequest', (request, reply, done) => {
     if (!(Number(request.headers['content-length']) <= SMALL_BODY)) {
-      reply.raw.once('close', () => (held -= charged.get(request) ?? 0));
+      whenOver(reply, () => (held -= charged.get(request) ?? 0));
     }
     done();
   });

@@ -27,7 +27,19 @@ const APPLY = `
 const UNSTORABLE_OR_BACKSLASH = /\\(?:\\|u0000|ud[89a-f][0-9a-f]{2})/g;
 
 /** Marks and records share one commit. Says of each change whether its fence let it through. */
-export async function applyChanges(sql: Sql, changes: Change[], leaseSeconds: number) {
+export async function applyChanges(
+  sql: Sql,
+  changes: Change[],
+  leaseSeconds: number,
+): Promise<boolean[]> {
+  // A statement updates a row once, and would silently drop a second change to it.
+  const seen = new Set<string>();
+  const repeat = changes.findIndex(({ id }) => seen.size === seen.add(id).size);
+  if (repeat !== -1) {
+    const earlier = await applyChanges(sql, changes.slice(0, repeat), leaseSeconds);
+    return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds))];
+  }
+
   const json = JSON.stringify(changes).replace(UNSTORABLE_OR_BACKSLASH, (escape) =>
     escape === '\\\\' ? escape : '\uFFFD',
   );

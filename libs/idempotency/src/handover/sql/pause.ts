@@ -6,7 +6,7 @@ export async function setPaused(sql: Sql, channel: ChannelName, paused: boolean)
   await sql.query(
     paused
       ? 'INSERT INTO paused_channels SELECT $1 WHERE commit_durably(10000) ON CONFLICT DO NOTHING'
-      : 'DELETE FROM paused_channels WHERE channel = $1',
+      : 'DELETE FROM paused_channels WHERE channel = $1 AND commit_durably(10000)',
     [channel],
   );
 }
