@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 
 const DAY_MS = 24 * 3600 * 1000;
+const COUNTRIES = new Intl.DisplayNames('en', { type: 'region' });
 const ADDRESS_PARTS = ['address_line1', 'address_city', 'address_state', 'address_zip'];
 
 export const lobError = (status, code, message) => ({
@@ -107,7 +108,7 @@ export class LobMock {
     const address = ({ address_country, ...parts }) => ({
       ...parts,
       ...dates,
-      ...(address_country === 'US' && { address_country: 'UNITED STATES' }),
+      address_country: COUNTRIES.of(address_country).toUpperCase(),
       id: idOf('adr'),
       object: 'address',
     });

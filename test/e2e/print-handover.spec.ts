@@ -1,0 +1,223 @@
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startStack, until } from '../support/index.js';
+import { lobError, startLobMock } from '../support/lob-mock.js';
+import { LONG_BODY, namesIn, namesOf, PaperClient, people, person } from '../support/paper.js';
+
+// What the worker sends to Postgres to mark a batch, and to record it.
+const MARK = '"evidence":';
+const RECORD = '"state":"sent"';
+
+let stack, worker, proxy, paper, staging, inFives;
+const printed = (campaign) => namesIn(stack.printFolder, campaign);
+const pdfs = () => readdirSync(stack.printFolder).filter((name) => name.endsWith('.pdf'));
+const staged = () => readdirSync(staging).filter((name) => name !== 'identity');
+
+/** The events stored for a campaign, in order. */
+async function eventsOf({ id }) {
+  const text = 'SELECT type FROM webhook_events WHERE payload::text LIKE $1 ORDER BY id';
+  return (await stack.sql(text, [`%${id}%`])).map(({ type }) => type);
+}
+
+/** Ends leases and waits, as time would. */
+const hurry = () =>
+  stack.sql(`UPDATE handovers SET lease_until = now(), lease_token = NULL WHERE lease_until > now()`);
+
+beforeAll(async () => {
+  stack = await startStack({ workers: 0, env: { SMTP_URL: undefined, ALLOW_PRIVATE_URLS: 'true' } });
+  proxy = await stack.proxy(stack.databaseUrl);
+  worker = await stack.addWorker({ DATABASE_URL: proxy.url });
+  staging = join(stack.printFolder, '.staging');
+  const account = await stack.account();
+  paper = new PaperClient(account);
+  inFives = { templateId: await paper.template({ body: LONG_BODY }) };
+  const events = ['campaign.completed', 'campaign.failed'];
+  await account.post('/webhooks', { endpoint: `${stack.url}/nowhere`, events });
+});
+afterAll(() => stack?.stop());
+
+describe('a worker killed during the folder hand-over', () => {
+  let collected;
+
+  /** A print house takes each PDF as it appears. */
+  function collect() {
+    for (const name of pdfs()) {
+      collected.push(name);
+      rmSync(join(stack.printFolder, name));
+    }
+  }
+
+  async function killThenFinish(campaign, beforeRestart?) {
+    await worker.kill();
+    proxy.drop();
+    proxy.restore();
+    collected = [];
+    collect();
+    const atTheCrash = collected.length;
+    beforeRestart?.();
+    await hurry();
+    await worker.start();
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', letters: { sent: 2 } });
+    collect();
+    expect(collected).toHaveLength(1);
+    expect(printed(campaign)).toEqual(namesOf(people(2)));
+    expect(await eventsOf(campaign)).toEqual(['campaign.completed']);
+    return atTheCrash;
+  }
+
+  test.each([
+    ['after the claim', () => proxy.stallBefore('SET published_at'), 0],
+    ['with its files staged', () => proxy.stallBefore(MARK), 0],
+    ['after the mark', () => proxy.stallAfter(MARK), 0],
+    ['after publishing', () => proxy.stallBefore(RECORD), 1],
+  ])('%s: one copy', async (_, stall, published) => {
+    const [campaign] = await Promise.all([paper.campaign(people(2)), stall()]);
+    expect(await killThenFinish(campaign)).toBe(published);
+  });
+
+  test('between the PDF and its manifest: one copy, and earlier leftovers are swept', async () => {
+    const [campaign] = await Promise.all([paper.campaign(people(2)), proxy.stallAfter(MARK)]);
+    const [{ batchId }] = await paper.letters(campaign);
+    const obstacle = join(stack.printFolder, `${batchId}.json`);
+    mkdirSync(obstacle);
+    proxy.restore();
+    await until(() => pdfs().length > 0);
+    expect(await killThenFinish(campaign, () => rmSync(obstacle, { recursive: true }))).toBe(1);
+    await until(() => staged().length === 0);
+  });
+});
+
+describe('the folder', () => {
+  test.each([
+    ['before the mark', 'stallBefore', 'canceled', 0],
+    ['after the mark', 'stallAfter', 'completed', 2],
+  ])('a cancel %s says what went, and a retry sends the rest', async (_, stall, status, sent) => {
+    const [campaign] = await Promise.all([paper.campaign(people(2)), proxy[stall](MARK)]);
+    const canceling = paper.post(`campaigns/${campaign.id}/cancel`);
+    const halted = 'SELECT FROM batches JOIN handovers USING (id) WHERE lane = $1 AND (halt = $2 OR state = $2)';
+    await until(async () => (await stack.sql(halted, [campaign.id, 'canceled'])).length);
+    proxy.restore();
+    expect(await canceling).toMatchObject({ status, letters: { sent, canceled: 2 - sent } });
+    expect(printed(campaign)).toHaveLength(sent);
+    await paper.post(`campaigns/${campaign.id}/retry`);
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed' });
+    expect(printed(campaign)).toEqual(namesOf(people(2)));
+  });
+
+  test('a small campaign passes a big one, whose cancel then matches the folder', async () => {
+    const big = await paper.campaign(people(1500), inFives);
+    await paper.until(big, ({ progress }) => progress > 0);
+    await paper.finished(await paper.campaign(people(1)));
+    await paper.post(`campaigns/${big.id}/cancel`);
+    const { status, letters } = await paper.finished(big);
+    expect([status, letters.sent + letters.canceled]).toEqual(['canceled', 1500]);
+    const sent = await paper.letters(big, 'status=sent');
+    expect(printed(big)).toEqual(namesOf(sent.map(({ recipient }) => recipient)));
+    expect(await eventsOf(big)).toEqual([]);
+  });
+
+  test('out of reach, it delays a campaign and says why', async () => {
+    renameSync(staging, `${staging}-aside`);
+    writeFileSync(staging, '');
+    const campaign = await paper.campaign(people(2));
+    expect(await paper.until(campaign, ({ delay }) => delay)).toMatchObject({ status: 'processing', error: null });
+    rmSync(staging);
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', delay: null });
+  });
+
+  /** Swaps the share for an empty one just after the next mark. */
+  async function unknownAfter(start) {
+    const [campaign] = await Promise.all([start(), proxy.stallAfter(MARK)]);
+    rmSync(staging, { recursive: true });
+    proxy.restore();
+    return campaign;
+  }
+
+  test('unknown letters wait for a person, whose answers are safe to repeat', async () => {
+    const campaign = await unknownAfter(() => paper.campaign(people(3)));
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'failed', letters: { unknown: 3 } });
+    expect(await paper.post(`campaigns/${campaign.id}/retry`)).toMatchObject({ status: 'failed' });
+    const [first, second, third] = await paper.letters(campaign, 'status=unknown');
+    const resolve = (path, action, attempt) => paper.post(`${path}/resolve`, { action, attempt });
+
+    expect(await resolve(`letters/${first.id}`, 'mark_sent', 2)).toMatchObject({ status: 'unknown' });
+    expect(await resolve(`letters/${first.id}`, 'mark_sent', 1)).toMatchObject({ status: 'sent' });
+    expect(await resolve(`letters/${first.id}`, 'resend', 1)).toMatchObject({ status: 'sent' });
+
+    await unknownAfter(() => resolve(`letters/${second.id}`, 'resend', 1));
+    await paper.finished(campaign);
+    expect(await resolve(`letters/${second.id}`, 'resend', 1)).toMatchObject({ status: 'unknown', attempt: 2 });
+    await Promise.all([1, 2].map(() => resolve(`letters/${second.id}`, 'resend', 2)));
+    await Promise.all(['batches', 'letters'].map((path) => resolve(`${path}/${third.batchId}`, 'resend', 1)));
+
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', letters: { total: 3, sent: 3 } });
+    expect(printed(campaign)).toEqual(['Reader 2', 'Reader 3']);
+    expect((await eventsOf(campaign)).join()).toMatch(/^(campaign.failed,)+campaign.completed$/);
+  });
+});
+
+describe('Lob', () => {
+  let lob;
+  const mailed = () => lob.created.map(({ fields }) => fields.to.name).sort();
+  beforeAll(async () => {
+    lob = await startLobMock();
+    stack.defer(() => lob.stop());
+    await worker.restart({ PRINT_URL: lob.url });
+  });
+  beforeEach(() => Object.assign(lob, { created: [], posts: 0, onCreate: undefined }));
+
+  test('no credit stops the campaign once, saying why, and a retry finishes it', async () => {
+    const refusal = lobError(422, 'invalid', 'Your account is out of credit');
+    lob.onCreate = () => (lob.created.length >= 3 ? refusal : undefined);
+    const campaign = await paper.campaign(people(12));
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'failed',
+      error: '9 of 12 letters failed: Lob: Your account is out of credit',
+    });
+    expect(lob.posts).toBe(10);
+    lob.onCreate = undefined;
+    await paper.post(`campaigns/${campaign.id}/retry`);
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', error: null });
+    expect(mailed()).toEqual(namesOf(people(12)));
+    expect(await eventsOf(campaign)).toEqual(['campaign.failed', 'campaign.completed']);
+  });
+
+  test("a stop spares the carrier the campaign's other batches", async () => {
+    lob.onCreate = () => lobError(401, 'payment_method_unverified', 'No payment method');
+    const campaign = await paper.campaign(people(400), inFives);
+    expect(await paper.finished(campaign)).toMatchObject({ letters: { failed: 400 } });
+    expect(lob.posts).toBeLessThan(400);
+    expect(await eventsOf(campaign)).toEqual(['campaign.failed']);
+  });
+
+  test('a cancel stops a batch between parcels, and a lost reply is still counted', async () => {
+    const campaign = await paper.campaign(people(12));
+    lob.onCreate = async ({ to }) => {
+      if (to.name !== 'Reader 1') return;
+      lob.onCreate = undefined;
+      void paper.post(`campaigns/${campaign.id}/cancel`);
+      await until(async () => (await stack.sql('SELECT FROM batches WHERE halt IS NOT NULL AND campaign_id = $1', [campaign.id])).length);
+      return 'drop';
+    };
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'canceled', letters: { sent: 10, canceled: 2 } });
+    expect(mailed()).toEqual(namesOf(people(10)));
+  });
+
+  test('a letter that Lob refuses, at once or after its 200, fails alone', async () => {
+    lob.statusOf = ({ to }) => (to.name === 'Reader 2' ? 'processed' : 'rendered');
+    const campaign = await paper.campaign([...people(2), person(3, { name: 'N'.repeat(41) })]);
+    await paper.until(campaign, ({ delay }) => delay);
+    const { letter } = lob.created.find(({ fields }) => fields.to.name === 'Reader 2');
+    Object.assign(letter, { status: 'failed', failure_reason: { failure_reason: 'Bad file' } });
+    await paper.finished(campaign);
+    expect(await paper.letters(campaign)).toMatchObject([
+      { status: 'sent', reference: expect.stringMatching(/^ltr_/) },
+      { status: 'failed', error: expect.stringContaining('Bad file') },
+      { status: 'failed', error: expect.stringContaining('40 characters') },
+    ]);
+    lob.statusOf = () => 'rendered';
+    await paper.post(`campaigns/${campaign.id}/retry`);
+    expect(await paper.finished(campaign)).toMatchObject({ letters: { sent: 2, failed: 1 } });
+    expect(mailed()).toEqual(['Reader 1', 'Reader 2', 'Reader 2']);
+  });
+});
