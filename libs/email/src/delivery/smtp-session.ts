@@ -69,15 +69,16 @@ export class SmtpSession {
   private transmit(outgoing: Outgoing): Promise<Attempt> {
     const { from, to, message } = outgoing;
     // nodemailer fills in this object as the relay answers each recipient.
-    const envelope: Partial<SMTPConnectionEnvelope> = {
+    const envelope: Partial<SMTPConnectionEnvelope> & { mailError?: Error } = {
       from,
       to,
       size: message.length,
       use8BitMime: outgoing.is8Bit,
     };
+    // Once MAIL is refused, a pipelined RCPT gets a 503 that says nothing about its recipient.
     const refused = (): Refusals =>
       Object.fromEntries(
-        (envelope.rejectedErrors ?? []).map((error) => [
+        (envelope.mailError ? [] : (envelope.rejectedErrors ?? [])).map((error) => [
           String(error.recipient),
           String(error.response),
         ]),
