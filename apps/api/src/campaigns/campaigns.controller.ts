@@ -1,5 +1,5 @@
 import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
-import { ApiBody, ApiConsumes, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   CampaignCreator,
@@ -13,7 +13,7 @@ import { Refusal } from '#common';
 import { PageQuery } from '#database';
 import { MAX_FILE_BYTES } from '#recipients';
 import { keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
-import { ApiData, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiPage } from '../http/api-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { Campaign, NewCampaign, Preview } from './views.js';
@@ -41,7 +41,6 @@ export class CampaignsController {
     summary: 'Create a campaign',
     description: 'A replay is a 200 with the campaign as it is now.',
   })
-  @ApiHeader({ name: 'Idempotency-Key', description: '1 to 255 characters, kept for ever' })
   @ApiConsumes('application/json', 'multipart/form-data')
   @ApiBody({ type: CreateCampaignDto })
   @ApiData(NewCampaign, 201)

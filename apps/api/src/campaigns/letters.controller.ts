@@ -3,7 +3,7 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Decisions, LetterQuery, Letters } from '#campaigns';
 import { PageQuery } from '#database';
 import { ResolveDto } from '#idempotency';
-import { ApiData, ApiFile, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { Batch, Letter } from './views.js';
 

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { CreateQrCodeDto, DestinationDto, QrCodes } from '#campaigns';
 import { PageQuery } from '#database';
-import { ApiData, ApiPage } from '../http/paper-docs.js';
+import { ApiData, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { QrCode } from './views.js';
 

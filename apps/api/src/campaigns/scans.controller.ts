@@ -2,7 +2,7 @@ import { Controller, Get, Header, Param, Redirect, Req, StreamableFile } from '@
 import { ApiFoundResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { QrCodes } from '#campaigns';
-import { ApiFile } from '../http/paper-docs.js';
+import { ApiFile } from '../http/api-docs.js';
 import { Route } from '../http/route.js';
 
 /** The signed token is the only credential: these links are printed on paper. */
