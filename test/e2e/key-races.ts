@@ -1,4 +1,5 @@
 import { countRows, finalCopies, holdKey, newEmail, redisSeenAs, times } from '../support/mail.js';
+import { manifestsIn, PaperClient, people } from '../support/paper.js';
 
 const distinct = (values) => [...new Set(values)];
 const statuses = (answers) => distinct(answers.map(({ status }) => status));
@@ -35,6 +36,20 @@ export function describeKeyRaces(stackOf: () => any) {
       expect(distinct(answers.map(({ text }) => text))).toHaveLength(1);
       expect(firsts(answers)).toHaveLength(1);
       expect(await finalCopies(stack, account, emails)).toEqual([1, 1, 1, 1, 1]);
+    });
+
+    test('50 requests with one key make one campaign, which prints once', async () => {
+      const paper = new PaperClient(account);
+      const body = { name: 'Offer', templateId: await paper.template(), recipients: people(3) };
+      const answers = await race(50, '/api/v1/campaigns', body, 'one');
+      expect(answers.map(({ status }) => status).sort()).toEqual([...times(49, () => 200), 201]);
+      expect(distinct(answers.map(({ body }) => body.data.id))).toHaveLength(1);
+      expect(distinct(answers.map(({ body }) => body.data.letters.total))).toEqual([3]);
+      expect(await countRows(stack, 'lists', account)).toBe(1);
+      const campaign = await paper.finished(answers[0].body.data);
+      expect(
+        manifestsIn(stack.printFolder, campaign).flatMap(({ letters }) => letters),
+      ).toHaveLength(3);
     });
 
     test('when the winner rolls back, one of 20 waiters takes its place', async () => {
