@@ -98,6 +98,8 @@ export class TcpProxy {
       if (trap) spring(trap, server, chunk);
       else client.write(chunk);
     });
+    // A trap whose connection something else closed first waits for the next statement.
+    server.on('close', () => awaitingReply && this.#traps.push(awaitingReply));
     for (const [socket, other] of [
       [client, server],
       [server, client],

@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
+
+export const SUBJECT = 'Your order is on its way';
+export const addressOf = (number) => `reader-${number}@example.test`;
+export const nameOf = (number) => `Reader ${number}`;
+
+const TIMEOUT_MS = 3000;
+const REQUESTS_AT_ONCE = 32;
+const MAX_CAMPAIGN = 1200;
+const TOWN = { city: 'Burlington', state: 'VT', postalCode: '05401' };
+
+const numbers = (from, count) => Array.from({ length: count }, (_, index) => from + index);
+
+const emailTo = (number) => ({
+  from: 'shop@example.test',
+  to: addressOf(number),
+  subject: SUBJECT,
+  text: `Order ${number} left our warehouse this morning.`,
+});
+
+/** Clients that follow the manual: one key for each intent, and the same key for every retry. */
+export class Clients {
+  asked = { emails: 0, letters: 0 };
+  retries = 0;
+  /** Answers that a client should never get. */
+  surprises = [];
+  #shares = [];
+  #turn = 0;
+
+  constructor(stack, accounts, dice, signal) {
+    Object.assign(this, { stack, accounts, dice, signal });
+  }
+
+  async prepare() {
+    const { status, body, text } = await this.accounts[0].post('/api/v1/templates', {
+      name: 'Notice',
+      body: 'Dear {{ name }},\n\nYour order is on its way.',
+      returnAddress: { name: 'Example Books', addressLine1: '9 Mill Road', ...TOWN },
+    });
+    if (status !== 201) throw new Error(`No template: ${text}`);
+    this.templateId = body.data.id;
+  }
+
+  /** Starts on the requests that bring the totals up to these. */
+  askUpTo({ emails, letters }) {
+    const requests = [];
+    while (this.asked.letters < letters)
+      requests.push(this.#campaign(letters - this.asked.letters));
+    while (this.asked.emails < emails) requests.push(this.#emails(emails - this.asked.emails));
+    const options = { concurrency: REQUESTS_AT_ONCE };
+    this.#shares.push(pMap(requests, (request) => this.#make(request), options));
+  }
+
+  finished() {
+    return Promise.all(this.#shares);
+  }
+
+  #campaign(left) {
+    const first = this.asked.letters;
+    const recipients = numbers(first, Math.min(left, MAX_CAMPAIGN)).map((number) => ({
+      name: nameOf(number),
+      addressLine1: `${number + 1} Main St`,
+      ...TOWN,
+    }));
+    this.asked.letters += recipients.length;
+    return {
+      account: this.accounts[0],
+      path: '/api/v1/campaigns',
+      key: `campaign-${first}`,
+      body: { name: 'Notices', templateId: this.templateId, recipients },
+      copies: this.dice.between(1, 2),
+    };
+  }
+
+  #emails(left) {
+    const { dice, accounts } = this;
+    const first = this.asked.emails;
+    const count = dice.fraction() < 0.85 ? 1 : Math.min(left, dice.between(2, 30));
+    this.asked.emails += count;
+    return {
+      account: accounts[dice.between(0, accounts.length - 1)],
+      path: count === 1 ? '/emails' : '/emails/batch',
+      key: `email-${first}`,
+      body: count === 1 ? emailTo(first) : numbers(first, count).map(emailTo),
+      // An impatient client asks both APIs at once.
+      copies: dice.fraction() < 0.1 ? 2 : 1,
+    };
+  }
+
+  async #make(request) {
+    const answers = await Promise.all(numbers(0, request.copies).map(() => this.#insist(request)));
+    const ids = answers.filter(Boolean).map(({ body, text }) => body.data?.id ?? text);
+    if (new Set(ids).size > 1) this.surprises.push(`${request.key} was given two ids`);
+  }
+
+  async #insist({ account, path, key, body }) {
+    for (let attempt = 0, side = this.#turn++; !this.signal.aborted; attempt++) {
+      const api = this.stack.apis[(side + attempt) % 2];
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const answer = await account.post(path, body, { key, api, signal }).catch(() => undefined);
+      if (answer?.status < 300) return answer;
+      if (answer && answer.status !== 503) this.surprises.push(`${key} was given ${answer.text}`);
+      if (answer?.status < 500) return undefined;
+      this.retries++;
+      await sleep(Math.min(10 * 2 ** attempt, 500));
+    }
+  }
+
+  /** What the API tells its users: the addresses of the emails that it shows as unknown. */
+  async shownUnknown() {
+    const addresses = [];
+    for (const account of this.accounts) {
+      for (let after = '', more = true; more;) {
+        const { body, text } = await account.get(`/emails?limit=100${after}`);
+        if (!body.data) throw new Error(`Emails could not be listed: ${text}`);
+        for (const { to, last_event } of body.data)
+          if (last_event === 'unknown') addresses.push(...to);
+        [after, more] = [`&after=${body.data.at(-1)?.id}`, body.has_more];
+      }
+    }
+    return addresses;
+  }
+}

@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../support/index.js';
+import { SUBJECT } from './clients.js';
+
+export const LEASE_SECONDS = 3;
+export const SMTP_CONNECTIONS = 20;
+
+/** As a supervisor would: a process cannot start while Postgres is down, so it tries again. */
+async function crash(target, { downMs }) {
+  await target.kill();
+  await sleep(downMs);
+  await until(() => target.start(), { timeout: 120_000, interval: 200 });
+}
+
+async function freeze(target, { downMs }) {
+  target.freeze();
+  // Recovery looks once a second, so this is long enough for the leases to be taken over.
+  await sleep((LEASE_SECONDS + 1.2) * 1000 + downMs);
+  target.thaw();
+}
+
+const api = (stack, side) => stack.apis[side];
+const worker = (stack, side) => stack.workers[side];
+const redis = (stack) => stack.redis;
+const postgres = (stack) => stack.postgres;
+const postgresLink = (stack) => stack.proxies.postgres;
+const relayLink = (stack, side) => stack.relayLinks[side];
+const drop = (link) => link.drop();
+
+/**
+ * `strike` harms its `target` and heals it. `cutAfter` instead lets the next matching statement run
+ * and cuts off its answer. `unknowns` is the most that the fault may leave. `cards` is how many of
+ * it a deck has.
+ */
+const KINDS = [
+  { name: 'API killed', cards: 2, target: api, strike: crash },
+  { name: 'API frozen', target: api, strike: freeze },
+  { name: 'worker killed', cards: 2, target: worker, strike: crash, unknowns: SMTP_CONNECTIONS },
+  { name: 'worker frozen past its leases', cards: 2, target: worker, strike: freeze },
+  { name: 'Redis killed', target: redis, strike: crash },
+  { name: 'Redis frozen', target: redis, strike: freeze },
+  {
+    name: 'Redis flushed',
+    cards: 2,
+    target: redis,
+    strike: (server) => server.command('FLUSHALL'),
+  },
+  { name: 'Postgres crashed', target: postgres, strike: crash },
+  { name: 'Postgres connections dropped', target: postgresLink, strike: drop },
+  {
+    name: 'relay connections dropped',
+    target: relayLink,
+    strike: drop,
+    unknowns: SMTP_CONNECTIONS,
+  },
+  { name: 'cut after emails commit', needs: 'emails', target: postgresLink, cutAfter: SUBJECT },
+  { name: 'cut after a COMMIT', needs: 'letters', target: postgresLink, cutAfter: 'COMMIT' },
+  {
+    name: "cut after an email's mark",
+    needs: 'emails',
+    target: postgresLink,
+    cutAfter: '"relay":',
+  },
+  {
+    name: "cut after a batch's mark",
+    needs: 'letters',
+    target: postgresLink,
+    cutAfter: '"staged":',
+  },
+  { name: 'cut after a record', target: postgresLink, cutAfter: '"state":"sent"' },
+  {
+    name: 'cut after the final dot',
+    needs: 'emails',
+    target: (stack) => stack.proxies.smtp,
+    cutAfter: /(^|\n)\.\r\n$/,
+    unknowns: 1,
+  },
+];
+
+/** Deals whole shuffled decks, so that even a short run meets every kind. */
+export function scheduleOf(options, dice) {
+  const deck = KINDS.filter(({ needs }) => !needs || options[needs] > 0).flatMap((kind) =>
+    Array(kind.cards ?? 1).fill(kind),
+  );
+  const dealt = [];
+  while (dealt.length < options.faults) dealt.push(...dice.shuffled(deck));
+  return dealt.slice(0, options.faults).map((kind) => ({
+    ...kind,
+    side: dice.between(0, 1),
+    downMs: dice.between(0, 600),
+    /** How much of its share of the mail goes out before it strikes. */
+    after: 0.1 + dice.fraction() / 2,
+  }));
+}

@@ -1,0 +1,40 @@
+/** Compares what was asked for with what arrived. Only a visible `unknown` excuses an absence. */
+export function judge(asked, received, shownUnknown = []) {
+  const copies = new Map(asked.map((name) => [name, 0]));
+  const unasked = received.filter((name) => !copies.has(name));
+  for (const name of received) if (copies.has(name)) copies.set(name, copies.get(name) + 1);
+  const unknown = new Set(shownUnknown);
+  const absent = asked.filter((name) => copies.get(name) === 0);
+  return {
+    asked: asked.length,
+    arrived: asked.length - absent.length,
+    twice: [...asked.filter((name) => copies.get(name) > 1), ...unasked],
+    lost: absent.filter((name) => !unknown.has(name)),
+    unknown: unknown.size,
+    unknownAndAbsent: absent.filter((name) => unknown.has(name)).length,
+  };
+}
+
+// Unknowns follow faults, not volume, so their share says little when faults are denser than this.
+const EMAILS_PER_FAULT = 500;
+const MAX_UNKNOWN_SHARE = 0.005;
+
+export const unknownsAllowedBy = (faults) =>
+  faults.reduce((sum, { unknowns = 0 }) => sum + unknowns, 0);
+
+/** Why the run failed: nothing, if it passed. */
+export function failuresOf({ emails, letters, faults, troubles }) {
+  const failures = [...troubles];
+  for (const [what, { twice, lost }] of Object.entries({ emails, letters })) {
+    for (const [fate, names] of Object.entries({ 'sent twice': twice, lost })) {
+      if (names.length > 0) failures.push(`${what} ${fate}: ${names.slice(0, 5).join(', ')}`);
+    }
+  }
+  const explained = unknownsAllowedBy(faults);
+  if (emails.unknown > explained) failures.push(`the faults explain only ${explained} unknowns`);
+  const isSparse = emails.asked >= EMAILS_PER_FAULT * Math.max(1, faults.length);
+  if (isSparse && emails.unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
+    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails are unknown`);
+  }
+  return failures;
+}

@@ -1,0 +1,65 @@
+import { randomInt } from 'node:crypto';
+import { InvalidArgumentError, program } from 'commander';
+import { failuresOf } from './judge.js';
+import { Ordeal } from './ordeal.js';
+
+function wholeNumber(text) {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+const options = program
+  .name('npm run chaos --')
+  .description('Sends mail through 2 APIs and 2 workers under faults, and counts what arrives.')
+  .option('--emails <n>', 'emails to send', wholeNumber, 100_000)
+  .option('--letters <n>', 'letters to print', wholeNumber, 50_000)
+  .option('--faults <n>', 'faults to cause', wholeNumber, 200)
+  .option('--seed <n>', 'repeats a schedule and its requests (default: random)', wholeNumber)
+  .option('--minutes <n>', 'fail if the mail is not out by then', wholeNumber, 30)
+  .parse()
+  .opts();
+options.seed ??= randomInt(1e9);
+if (options.emails + options.letters === 0) program.error('error: there is nothing to send');
+
+const stop = new AbortController();
+setTimeout(() => stop.abort('time ran out'), Math.min(options.minutes, 1440) * 60_000).unref();
+process.once('SIGINT', () => stop.abort('interrupted'));
+
+const { emails, letters, faults, seed } = options;
+const repeat = `npm run chaos -- --emails ${emails} --letters ${letters} --faults ${faults} --seed ${seed}`;
+console.log(repeat);
+
+const seconds = () => Math.round(process.uptime());
+const ordeal = new Ordeal(options, stop.signal);
+setInterval(() => {
+  const { emails, letters } = ordeal.arrived;
+  console.log(
+    `${seconds()} s: ${ordeal.faults.length} faults, ${emails} emails, ${letters} letters`,
+  );
+}, 15_000).unref();
+const findings = await ordeal.run();
+
+console.log(
+  `\n${findings.faults.length} faults in ${seconds()} s, and ${findings.retries} retries by clients`,
+);
+for (const name of [...new Set(findings.faults.map(({ name }) => name))].sort()) {
+  const count = findings.faults.filter((fault) => fault.name === name).length;
+  console.log(`${String(count).padStart(6)}  ${name}`);
+}
+console.log();
+for (const kind of ['emails', 'letters']) {
+  const { asked, arrived, twice, lost } = findings[kind];
+  console.log(
+    `${kind}: ${asked} asked for, ${arrived} arrived, ${twice.length} sent twice, ${lost.length} lost`,
+  );
+}
+const { unknown, unknownAndAbsent } = findings.emails;
+const share = ((100 * unknown) / Math.max(1, emails)).toFixed(2);
+console.log(
+  `unknown: ${unknown} emails (${share}%), of which ${unknownAndAbsent} did not arrive\n`,
+);
+
+const failures = failuresOf(findings);
+for (const failure of failures) console.log(`FAILED: ${failure}`);
+console.log(`${failures.length > 0 ? 'Failed' : 'Passed'}. To repeat: ${repeat}`);
+process.exitCode = failures.length > 0 ? 1 : 0;

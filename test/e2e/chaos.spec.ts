@@ -1,0 +1,30 @@
+import { failuresOf, judge } from '../chaos/judge.js';
+import { ROOT, run } from '../support/index.js';
+
+test('a short run under every kind of fault repeats and loses nothing', async () => {
+  const options = '--emails 1500 --letters 300 --faults 20 --seed 1 --minutes 4'.split(' ');
+  const { code, stdout, stderr } = await run(
+    [process.execPath, `${ROOT}test/chaos/run.js`, ...options],
+    {
+      env: { TEST_FOLDER: process.env.TEST_FOLDER },
+    },
+  );
+  expect(stdout + stderr).toMatch(/^Passed/m);
+  expect(stdout).toMatch(/^emails: 1500 asked for, \d+ arrived, 0 sent twice, 0 lost$/m);
+  expect(stdout).toMatch(/^letters: 300 asked for, 300 arrived, 0 sent twice, 0 lost$/m);
+  expect(code).toBe(0);
+}, 300_000);
+
+test('the judge fails a repeat, a loss, and an unknown that no fault explains', () => {
+  const verdict = (received, unknown, faults) =>
+    failuresOf({
+      emails: judge(['a', 'b'], received, unknown),
+      letters: judge([], []),
+      faults,
+      troubles: [],
+    });
+  expect(verdict(['a'], ['b'], [{ unknowns: 1 }])).toEqual([]);
+  expect(verdict(['a', 'b', 'a'], [], [])).toEqual(['emails sent twice: a']);
+  expect(verdict(['a'], ['a'], [{ unknowns: 1 }])).toEqual(['emails lost: b']);
+  expect(verdict(['a'], ['b'], [{}])).toEqual(['the faults explain only 0 unknowns']);
+});
