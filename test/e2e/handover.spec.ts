@@ -6,8 +6,8 @@ const CONNECTIONS = 3;
 const LEASE_SECONDS = 2;
 
 // What the worker's statements carry, for the proxy to recognise.
-const CLAIM = /SET\s+state = CASE WHEN mark IS NULL/;
-const LOAD = 'FROM emails';
+const CLAIM = "'queued' AND due_at <= now()\n";
+const LOAD = "'resendOnUnknown'";
 const MARK = '"mark":{';
 const RECORD = '"state":"sent"';
 
@@ -177,7 +177,9 @@ describe('the relay', () => {
   ])('%s: mail waits, and then goes', async (_, harm, heal) => {
     await harm();
     const emails = await sendBatch(6);
-    await reaches(account, emails.at(-1), 'delivery_delayed').finally(heal);
+    await until(async () =>
+      (await account.get('/emails')).text.includes('delivery_delayed'),
+    ).finally(heal);
     expect(await copies(...emails)).toEqual(times(6, () => 1));
   });
 });
@@ -291,13 +293,22 @@ describe('a crash while handing over', () => {
   });
 
   test.each([
-    ['claim', CLAIM],
     ['mark', MARK],
     ['record', RECORD],
   ])('the answer to the %s is lost: sent, once', async (_, statement) => {
     const [, email] = await Promise.all([postgres.cutAfter(statement), send(account)]);
     await reaches(account, email, 'sent');
     expect(await copies(email)).toEqual([1]);
+  });
+
+  test('the answer to the claim is lost: sent, once, when its lease has lapsed', async () => {
+    // A job and recovery both claim, so the cut can meet one that came away empty.
+    for (let tries = 1, attempt = 0; attempt < 2; tries++) {
+      expect(tries).toBeLessThan(5);
+      const [, email] = await Promise.all([postgres.cutAfter(CLAIM), send(account)]);
+      ({ attempt } = await reaches(account, email, 'sent'));
+      expect(await copies(email)).toEqual([1]);
+    }
   });
 
   test('a worker killed at the dot leaves one unknown for each connection', async () => {
