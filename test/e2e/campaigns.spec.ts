@@ -2,7 +2,15 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { ROOT, run, startStack } from '../support/index.js';
-import { dataOf, manifestsIn, namesIn, namesOf, PaperClient, people, person } from '../support/paper.js';
+import {
+  dataOf,
+  manifestsIn,
+  namesIn,
+  namesOf,
+  PaperClient,
+  people,
+  person,
+} from '../support/paper.js';
 
 const CAMPAIGNS = '/api/v1/campaigns';
 const LATER = '2099-01-01T09:00:00Z';
@@ -21,12 +29,17 @@ beforeEach(async () => {
 afterAll(() => stack?.stop());
 
 test('the example takes a CSV file to a PDF', async () => {
-  const { code, stdout, stderr } = await run([process.execPath, `${ROOT}examples/csv-to-paper.js`], {
-    cwd: stack.folder,
-    env: { SENDONCE_URL: stack.url, SENDONCE_API_KEY: account.apiKey },
-  });
+  const { code, stdout, stderr } = await run(
+    [process.execPath, `${ROOT}examples/csv-to-paper.js`],
+    {
+      cwd: stack.folder,
+      env: { SENDONCE_URL: stack.url, SENDONCE_API_KEY: account.apiKey },
+    },
+  );
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout).toMatch(/3 of 4 rows[^]*201, campaign (\S+)\nRetry: 200, campaign \1[^]*completed: 3/);
+  expect(stdout).toMatch(
+    /3 of 4 rows[^]*201, campaign (\S+)\nRetry: 200, campaign \1[^]*completed: 3/,
+  );
   expect(readFileSync(/letter: (.*)/.exec(stdout)[1], 'latin1')).toMatch(/^%PDF-/);
   expect(statSync(join(stack.printFolder, /folder: (.*)/.exec(stdout)[1])).isFile()).toBe(true);
 });
@@ -38,12 +51,23 @@ describe('Idempotency-Key', () => {
     expect([first.status, report]).toMatchObject([201, { total: 2, imported: 2, rejected: [] }]);
     const done = await paper.finished(created);
     expect(Object.keys(done)).toEqual(Object.keys(created));
-    expect(done).toMatchObject({ status: 'completed', error: null, letters: { total: 2, sent: 2 } });
+    expect(done).toMatchObject({
+      status: 'completed',
+      error: null,
+      letters: { total: 2, sent: 2 },
+    });
 
-    for (const [again, mismatch] of [[body(), undefined], [{}, 'true'], ['{"', 'true']]) {
+    for (const [again, mismatch] of [
+      [body(), undefined],
+      [{}, 'true'],
+      ['{"', 'true'],
+    ]) {
       const { status, headers, body } = await account.post(CAMPAIGNS, again, { key: 'k' });
       expect([status, body.data]).toEqual([200, done]);
-      expect([headers['idempotent-replayed'], headers['idempotency-mismatch']]).toEqual(['true', mismatch]);
+      expect([headers['idempotent-replayed'], headers['idempotency-mismatch']]).toEqual([
+        'true',
+        mismatch,
+      ]);
     }
     expect(printed(created)).toEqual(namesOf(people(2)));
   });
@@ -59,7 +83,10 @@ describe('Idempotency-Key', () => {
 
   test.each(['', 'k'.repeat(256)])('a key of the wrong length is a 400 (%#)', async (key) => {
     const { status, body: answer } = await account.post(CAMPAIGNS, body(), { key });
-    expect([status, answer.error.message]).toEqual([400, 'Idempotency-Key must be between 1 and 255 characters']);
+    expect([status, answer.error.message]).toEqual([
+      400,
+      'Idempotency-Key must be between 1 and 255 characters',
+    ]);
   });
 
   test('a refusal names the field, stores nothing and leaves the key unused', async () => {
@@ -87,7 +114,11 @@ describe('Idempotency-Key', () => {
   test('an uploaded file makes a list, and is compared by its content', async () => {
     const upload = (zip) => {
       const form = new FormData();
-      form.set('file', new Blob([`Name,Address,City,State,ZIP\nAnn,1 Main St,Norwich,VT,${zip}\nBob,,,,\n`]), 'a.csv');
+      form.set(
+        'file',
+        new Blob([`Name,Address,City,State,ZIP\nAnn,1 Main St,Norwich,VT,${zip}\nBob,,,,\n`]),
+        'a.csv',
+      );
       form.set('name', 'From a file');
       form.set('templateId', templateId);
       form.set('qrCode', '{"url":"https://example.test/"}');
@@ -106,27 +137,44 @@ describe('Idempotency-Key', () => {
 describe('before money is spent', () => {
   test('a scheduled campaign waits, frozen, and outlives its list and template', async () => {
     const campaign = dataOf(await account.post(CAMPAIGNS, body({ sendAt: LATER }), { key: 'k' }));
-    expect(campaign).toMatchObject({ status: 'pending', progress: 0, publishedAt: null, qrCode: null });
+    expect(campaign).toMatchObject({
+      status: 'pending',
+      progress: 0,
+      publishedAt: null,
+      qrCode: null,
+    });
     await paper.post('recipients', { listId: campaign.listId, ...person(3) });
     dataOf(await account.patch(`/api/v1/templates/${templateId}`, { paper: 'a4' }));
     dataOf(await account.delete(`/api/v1/lists/${campaign.listId}`));
     dataOf(await account.delete(`/api/v1/templates/${templateId}`));
     const replay = await account.post(CAMPAIGNS, body({ sendAt: LATER }), { key: 'k' });
-    expect(replay.body.data).toMatchObject({ id: campaign.id, status: 'pending', listName: 'Offer' });
+    expect(replay.body.data).toMatchObject({
+      id: campaign.id,
+      status: 'pending',
+      listName: 'Offer',
+    });
 
     const path = `${CAMPAIGNS}/${campaign.id}`;
     dataOf(await account.patch(path, { sendAt: null }));
     expect(await paper.finished(campaign)).toMatchObject({ status: 'completed' });
-    expect(manifestsIn(stack.printFolder, campaign)).toMatchObject([{ paper: 'us-letter', pageCount: 2 }]);
+    expect(manifestsIn(stack.printFolder, campaign)).toMatchObject([
+      { paper: 'us-letter', pageCount: 2 },
+    ]);
     expect((await account.patch(path, { sendAt: LATER })).status).toBe(409);
   });
 
   test('retrying a canceled campaign does not bring its sendAt forward', async () => {
     const { id } = await paper.campaign(people(2), { sendAt: LATER });
-    expect(await paper.post(`campaigns/${id}/cancel`)).toMatchObject({ status: 'canceled', letters: { canceled: 2 } });
+    expect(await paper.post(`campaigns/${id}/cancel`)).toMatchObject({
+      status: 'canceled',
+      letters: { canceled: 2 },
+    });
     await paper.post(`campaigns/${id}/retry`);
     await paper.finished(await paper.campaign(people(1)));
-    expect(await paper.get(`campaigns/${id}`)).toMatchObject({ status: 'pending', publishedAt: null });
+    expect(await paper.get(`campaigns/${id}`)).toMatchObject({
+      status: 'pending',
+      publishedAt: null,
+    });
   });
 
   const household = [
@@ -149,13 +197,22 @@ describe('before money is spent', () => {
   test('a preview counts what creating the campaign then does', async () => {
     await paper.post('do-not-mail', { ...household[0], scope: 'person' });
     const rows = fc.array(fc.constantFrom(...household, person(5), {}), { maxLength: 8 });
-    const counts = ({ total, imported, duplicates, doNotMail }) => ({ total, imported, duplicates, doNotMail });
+    const counts = ({ total, imported, duplicates, doNotMail }) => ({
+      total,
+      imported,
+      duplicates,
+      doNotMail,
+    });
     await fc.assert(
       fc.asyncProperty(rows, fc.constantFrom(null, 'person', 'address'), async (some, dedupe) => {
         const request = body({ recipients: [...some, person(6)], dedupe, sendAt: LATER });
         const preview = await paper.post('campaigns/preview', request);
         const { letters, listId, import: report } = await paper.post('campaigns', request);
-        const ofList = await paper.post('campaigns/preview', { ...request, recipients: undefined, listId });
+        const ofList = await paper.post('campaigns/preview', {
+          ...request,
+          recipients: undefined,
+          listId,
+        });
         expect(counts(preview.import)).toEqual(counts(report));
         expect([preview.letters, ofList.letters]).toEqual([letters.total, letters.total]);
       }),
@@ -169,27 +226,43 @@ describe('before money is spent', () => {
     expect(campaign.import).toMatchObject({ imported: 2, doNotMail: 1 });
     await paper.post('do-not-mail', { ...person(2, { name: 'Someone else' }), scope: 'address' });
     await account.patch(`${CAMPAIGNS}/${campaign.id}`, { sendAt: null });
-    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', letters: { sent: 1, canceled: 1 } });
-    expect(await paper.post(`campaigns/${campaign.id}/retry`)).toMatchObject({ status: 'completed' });
-    expect(await paper.letters(campaign, 'status=canceled')).toMatchObject([{ error: expect.stringContaining('do-not-mail') }]);
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'completed',
+      letters: { sent: 1, canceled: 1 },
+    });
+    expect(await paper.post(`campaigns/${campaign.id}/retry`)).toMatchObject({
+      status: 'completed',
+    });
+    expect(await paper.letters(campaign, 'status=canceled')).toMatchObject([
+      { error: expect.stringContaining('do-not-mail') },
+    ]);
     expect(printed(campaign)).toEqual(['Reader 3']);
   });
 
   test('a letter that cannot print shows in the preview and fails alone', async () => {
     const request = body({
       templateId: await paper.template({ body: 'Your code is {{ code }}.' }),
-      recipients: ['A', '', '\u{10FFFD}', '{{ x }}'].map((code, n) => person(n + 1, { fields: { code } })),
+      recipients: ['A', '', '\u{10FFFD}', '{{ x }}'].map((code, n) =>
+        person(n + 1, { fields: { code } }),
+      ),
     });
     const reasons = [expect.stringContaining('code'), expect.stringContaining('10FFFD')];
     expect(await paper.post('campaigns/preview', request)).toMatchObject({
       letters: 2,
       pages: 2,
-      unprintable: [{ row: 2, reason: reasons[0] }, { row: 3, reason: reasons[1] }],
+      unprintable: [
+        { row: 2, reason: reasons[0] },
+        { row: 3, reason: reasons[1] },
+      ],
     });
     expect([await paper.get('lists'), await paper.get('campaigns')]).toEqual([[], []]);
 
     const campaign = await paper.post('campaigns', request);
-    const ending = { status: 'failed', letters: { sent: 2, failed: 2 }, error: expect.stringMatching(/^2 of 4 .*code/) };
+    const ending = {
+      status: 'failed',
+      letters: { sent: 2, failed: 2 },
+      error: expect.stringMatching(/^2 of 4 .*code/),
+    };
     expect(await paper.finished(campaign)).toMatchObject(ending);
     await paper.post(`campaigns/${campaign.id}/retry`);
     expect(await paper.finished(campaign)).toMatchObject(ending);
@@ -201,7 +274,8 @@ describe('before money is spent', () => {
 });
 
 test('duplex letters of 1, 3 and 2 pages start on pages 1, 3 and 7', async () => {
-  const pages = '{% if n != "1" %}{% pagebreak %}Two{% endif %}{% if n == "3" %}{% pagebreak %}Three{% endif %}';
+  const pages =
+    '{% if n != "1" %}{% pagebreak %}Two{% endif %}{% if n == "3" %}{% pagebreak %}Three{% endif %}';
   const request = body({
     templateId: await paper.template({ body: `One${pages}`, duplex: true }),
     recipients: ['1', '3', '2'].map((n) => person(n, { fields: { n } })),
@@ -217,7 +291,7 @@ test('letters page in the order of the list, across batches', async () => {
   const { id } = await paper.campaign(people(1100), { sendAt: LATER });
   for (const filter of ['', '&status=pending']) {
     const names = [];
-    for (let cursor = ''; cursor !== null; ) {
+    for (let cursor = ''; cursor !== null;) {
       const { body } = await account.get(`${CAMPAIGNS}/${id}/letters?limit=400${filter}${cursor}`);
       names.push(...body.data.map(({ recipient }) => recipient.name));
       cursor = body.nextCursor && `&cursor=${body.nextCursor}`;
@@ -237,8 +311,12 @@ describe('QR codes', () => {
     const code = await paper.post('qr-codes', { campaignId: early.id, url });
     expect(code).toMatchObject({ url, scans: 0, onLetters: true });
     expect((await paper.get(`campaigns/${early.id}`)).qrCode).toEqual(code);
-    expect((await account.post('/api/v1/qr-codes', { campaignId: early.id, url })).status).toBe(409);
-    expect(await paper.post('qr-codes', { campaignId: late.id, url })).toMatchObject({ onLetters: false });
+    expect((await account.post('/api/v1/qr-codes', { campaignId: early.id, url })).status).toBe(
+      409,
+    );
+    expect(await paper.post('qr-codes', { campaignId: late.id, url })).toMatchObject({
+      onLetters: false,
+    });
     const image = await stack.anonymous.get(code.imageUrl.replace(PUBLIC_URL, ''));
     expect(image.bytes.subarray(1, 4).toString()).toBe('PNG');
   });
@@ -246,20 +324,32 @@ describe('QR codes', () => {
   test('a link redirects, counts and follows a change; an altered one is a 404', async () => {
     const { qrCode } = await paper.campaign(people(1), { qrCode: { url }, sendAt: LATER });
     const link = qrCode.trackingUrl.replace(PUBLIC_URL, '');
-    expect(await stack.anonymous.get(link)).toMatchObject({ status: 302, headers: { location: url, 'cache-control': 'no-store' } });
+    expect(await stack.anonymous.get(link)).toMatchObject({
+      status: 302,
+      headers: { location: url, 'cache-control': 'no-store' },
+    });
     await account.patch(`/api/v1/qr-codes/${qrCode.id}`, { url: 'https://example.test/grüße' });
-    expect((await stack.anonymous.get(link)).headers.location).toBe('https://example.test/gr%C3%BC%C3%9Fe');
+    expect((await stack.anonymous.get(link)).headers.location).toBe(
+      'https://example.test/gr%C3%BC%C3%9Fe',
+    );
     await stack.anonymous.request('HEAD', link);
-    for (const altered of [link.slice(0, -1), link.slice(0, -1) + (link.endsWith('A') ? 'B' : 'A')]) {
+    await Promise.all(Array.from({ length: 20 }, () => stack.anonymous.get(link)));
+    for (const altered of [
+      link.slice(0, -1),
+      link.slice(0, -1) + (link.endsWith('A') ? 'B' : 'A'),
+    ]) {
       expect((await stack.anonymous.get(altered)).status).toBe(404);
     }
-    expect(await paper.get(`qr-codes/${qrCode.id}`)).toMatchObject({ scans: 2 });
+    expect(await paper.get(`qr-codes/${qrCode.id}`)).toMatchObject({ scans: 22 });
   });
 });
 
 test("another account's ids are 404 everywhere", async () => {
   const url = 'https://example.test/';
-  const { id, listId, qrCode } = await paper.campaign(people(1), { qrCode: { url }, sendAt: LATER });
+  const { id, listId, qrCode } = await paper.campaign(people(1), {
+    qrCode: { url },
+    sendAt: LATER,
+  });
   const [{ id: letter, batchId }] = await paper.letters({ id });
   const other = await stack.account();
   const theirTemplate = await new PaperClient(other).template();
@@ -286,5 +376,6 @@ test("another account's ids are 404 everywhere", async () => {
     const { status } = await other.request(method, `/api/v1/${path}`, { body });
     expect([method, path, status]).toEqual([method, path, 404]);
   }
-  for (const path of ['campaigns', 'qr-codes']) expect(dataOf(await other.get(`/api/v1/${path}`))).toEqual([]);
+  for (const path of ['campaigns', 'qr-codes'])
+    expect(dataOf(await other.get(`/api/v1/${path}`))).toEqual([]);
 });

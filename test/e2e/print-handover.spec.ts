@@ -19,12 +19,17 @@ async function eventsOf({ id }) {
   return (await stack.sql(text, [`%${id}%`])).map(({ type }) => type);
 }
 
-/** Ends leases and waits, as time would. */
+/** Ends every lease and every wait. */
 const hurry = () =>
-  stack.sql(`UPDATE handovers SET lease_until = now(), lease_token = NULL WHERE lease_until > now()`);
+  stack.sql(
+    `UPDATE handovers SET lease_until = now(), lease_token = NULL WHERE lease_until > now()`,
+  );
 
 beforeAll(async () => {
-  stack = await startStack({ workers: 0, env: { SMTP_URL: undefined, ALLOW_PRIVATE_URLS: 'true' } });
+  stack = await startStack({
+    workers: 0,
+    env: { SMTP_URL: undefined, ALLOW_PRIVATE_URLS: 'true' },
+  });
   proxy = await stack.proxy(stack.databaseUrl);
   worker = await stack.addWorker({ DATABASE_URL: proxy.url });
   staging = join(stack.printFolder, '.staging');
@@ -57,7 +62,10 @@ describe('a worker killed during the folder hand-over', () => {
     beforeRestart?.();
     await hurry();
     await worker.start();
-    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', letters: { sent: 2 } });
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'completed',
+      letters: { sent: 2 },
+    });
     collect();
     expect(collected).toHaveLength(1);
     expect(printed(campaign)).toEqual(namesOf(people(2)));
@@ -94,7 +102,8 @@ describe('the folder', () => {
   ])('a cancel %s says what went, and a retry sends the rest', async (_, stall, status, sent) => {
     const [campaign] = await Promise.all([paper.campaign(people(2)), proxy[stall](MARK)]);
     const canceling = paper.post(`campaigns/${campaign.id}/cancel`);
-    const halted = 'SELECT FROM batches JOIN handovers USING (id) WHERE lane = $1 AND (halt = $2 OR state = $2)';
+    const halted =
+      'SELECT FROM batches JOIN handovers USING (id) WHERE lane = $1 AND (halt = $2 OR state = $2)';
     await until(async () => (await stack.sql(halted, [campaign.id, 'canceled'])).length);
     proxy.restore();
     expect(await canceling).toMatchObject({ status, letters: { sent, canceled: 2 - sent } });
@@ -102,6 +111,25 @@ describe('the folder', () => {
     await paper.post(`campaigns/${campaign.id}/retry`);
     expect(await paper.finished(campaign)).toMatchObject({ status: 'completed' });
     expect(printed(campaign)).toEqual(namesOf(people(2)));
+  });
+
+  test.each([
+    ['stallBefore', 2],
+    ['stallAfter', 0],
+  ])('a holder that loses its lease at the mark (%s) adds no copy', async (stall, unpublished) => {
+    const [campaign] = await Promise.all([paper.campaign(people(2)), proxy[stall](MARK)]);
+    const holder = async () =>
+      (await stack.sql('SELECT lease_token FROM handovers WHERE lane = $1', [campaign.id]))[0]
+        .lease_token;
+    await hurry();
+    await until(holder);
+    proxy.restore();
+    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed' });
+    expect(printed(campaign)).toEqual(namesOf(people(2)));
+    expect(await eventsOf(campaign)).toEqual(['campaign.completed']);
+    // A second copy would have the first one's name, so look at what was left unpublished.
+    const [{ batchId }] = await paper.letters(campaign);
+    expect(staged().filter((name) => name.startsWith(batchId))).toHaveLength(unpublished);
   });
 
   test('a small campaign passes a big one, whose cancel then matches the folder', async () => {
@@ -120,7 +148,10 @@ describe('the folder', () => {
     renameSync(staging, `${staging}-aside`);
     writeFileSync(staging, '');
     const campaign = await paper.campaign(people(2));
-    expect(await paper.until(campaign, ({ delay }) => delay)).toMatchObject({ status: 'processing', error: null });
+    expect(await paper.until(campaign, ({ delay }) => delay)).toMatchObject({
+      status: 'processing',
+      error: null,
+    });
     rmSync(staging);
     expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', delay: null });
   });
@@ -135,22 +166,35 @@ describe('the folder', () => {
 
   test('unknown letters wait for a person, whose answers are safe to repeat', async () => {
     const campaign = await unknownAfter(() => paper.campaign(people(3)));
-    expect(await paper.finished(campaign)).toMatchObject({ status: 'failed', letters: { unknown: 3 } });
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'failed',
+      letters: { unknown: 3 },
+    });
     expect(await paper.post(`campaigns/${campaign.id}/retry`)).toMatchObject({ status: 'failed' });
     const [first, second, third] = await paper.letters(campaign, 'status=unknown');
     const resolve = (path, action, attempt) => paper.post(`${path}/resolve`, { action, attempt });
 
-    expect(await resolve(`letters/${first.id}`, 'mark_sent', 2)).toMatchObject({ status: 'unknown' });
+    expect(await resolve(`letters/${first.id}`, 'mark_sent', 2)).toMatchObject({
+      status: 'unknown',
+    });
     expect(await resolve(`letters/${first.id}`, 'mark_sent', 1)).toMatchObject({ status: 'sent' });
     expect(await resolve(`letters/${first.id}`, 'resend', 1)).toMatchObject({ status: 'sent' });
 
     await unknownAfter(() => resolve(`letters/${second.id}`, 'resend', 1));
     await paper.finished(campaign);
-    expect(await resolve(`letters/${second.id}`, 'resend', 1)).toMatchObject({ status: 'unknown', attempt: 2 });
+    expect(await resolve(`letters/${second.id}`, 'resend', 1)).toMatchObject({
+      status: 'unknown',
+      attempt: 2,
+    });
     await Promise.all([1, 2].map(() => resolve(`letters/${second.id}`, 'resend', 2)));
-    await Promise.all(['batches', 'letters'].map((path) => resolve(`${path}/${third.batchId}`, 'resend', 1)));
+    await Promise.all(
+      ['batches', 'letters'].map((path) => resolve(`${path}/${third.batchId}`, 'resend', 1)),
+    );
 
-    expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', letters: { total: 3, sent: 3 } });
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'completed',
+      letters: { total: 3, sent: 3 },
+    });
     expect(printed(campaign)).toEqual(['Reader 2', 'Reader 3']);
     expect((await eventsOf(campaign)).join()).toMatch(/^(campaign.failed,)+campaign.completed$/);
   });
@@ -196,10 +240,20 @@ describe('Lob', () => {
       if (to.name !== 'Reader 1') return;
       lob.onCreate = undefined;
       void paper.post(`campaigns/${campaign.id}/cancel`);
-      await until(async () => (await stack.sql('SELECT FROM batches WHERE halt IS NOT NULL AND campaign_id = $1', [campaign.id])).length);
+      await until(
+        async () =>
+          (
+            await stack.sql('SELECT FROM batches WHERE halt IS NOT NULL AND campaign_id = $1', [
+              campaign.id,
+            ])
+          ).length,
+      );
       return 'drop';
     };
-    expect(await paper.finished(campaign)).toMatchObject({ status: 'canceled', letters: { sent: 10, canceled: 2 } });
+    expect(await paper.finished(campaign)).toMatchObject({
+      status: 'canceled',
+      letters: { sent: 10, canceled: 2 },
+    });
     expect(mailed()).toEqual(namesOf(people(10)));
   });
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
+import { Turns } from '#common';
 import { Database } from '#database';
 import { LetterRenderer, LetterTemplates, type LetterDesign } from '#printing';
 import { addressOf, DoNotMail, Importer, Lists, type ImportReport } from '#recipients';
@@ -27,6 +28,9 @@ interface Counts {
 /** Lays out every letter that a campaign would have, and stores nothing. */
 @Injectable()
 export class Previewer {
+  /** An open workbook takes memory. Imports have their own turns, as a preview can take minutes. */
+  private readonly files = new Turns(2);
+
   constructor(
     private readonly db: Database,
     private readonly templates: LetterTemplates,
@@ -70,7 +74,8 @@ export class Previewer {
       const list = await this.lists.get(accountId, source.listId);
       for await (const rows of readList(this.db, list.id)) await take(rows);
     } else {
-      read = await this.importer.preview(source, {}, take);
+      const reading = () => this.importer.preview(source, {}, take);
+      read = await ('file' in source ? this.files.take(accountId, reading) : reading());
     }
     const { duplicates, doNotMail } = intake;
     return { ...counts, duplicates, doNotMail, import: reportOf(intake, read) };

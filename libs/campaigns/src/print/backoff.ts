@@ -1,6 +1,9 @@
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;
 
+/** For one batch: waiting as long again each time doubles the delay. */
+export const askAgainAfter = (waitedMs: number) => Math.min(Math.max(waitedMs, 0), MAX_DELAY_MS);
+
 /** Backs off for the whole carrier, so that a thousand batches do not each find out that it is down. */
 export class Backoff {
   private delayMs = 0;

@@ -13,6 +13,7 @@ export interface Mark {
   /** The marked parcel is every unsettled letter up to this one. */
   through: string;
   evidence: unknown;
+  /** When the parcel was first marked. It paces the asking and decides nothing else. */
   at: number;
 }
 
@@ -42,6 +43,7 @@ export class BatchRun {
   mark: Mark | null;
   /** How many letters the carrier took that have no status of their own. */
   taken = 0;
+  private readonly ourErrors = new Set<unknown>();
 
   constructor(
     private readonly lease: BatchLease,
@@ -99,23 +101,28 @@ export class BatchRun {
     const letters = open.filter(({ id }) => !this.settled.has(id));
     if (letters.length === 0) return { verdict: 'taken' };
 
-    let markFailure: unknown;
     const parcel = this.parcelOf(letters, async (evidence) => {
-      const mark = { carrier: this.tools.carrier.name, through, evidence, at: Date.now() };
-      await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
-        throw (markFailure = error);
-      });
+      const at = this.mark?.through === through ? this.mark.at : Date.now();
+      const mark = { carrier: this.tools.carrier.name, through, evidence, at };
+      await this.ours(this.lease.mark(mark, [...this.settled.values()]));
       this.mark = mark;
       ifThrown = 'unclear';
     });
     const { verdict, detail, fates } = await step(parcel).catch((error: unknown): Answer => {
-      // This holder no longer knows what the row says, so it may say nothing of the letters.
-      if (error === markFailure) throw error;
+      if (this.ourErrors.has(error)) throw error;
       return { verdict: ifThrown, detail: messageOf(error) };
     });
     for (const fate of fates ?? []) this.settle(fate);
     if (verdict === 'taken') this.taken += letters.filter(({ id }) => !this.settled.has(id)).length;
     return { verdict, detail: detail && tidy(detail) };
+  }
+
+  /** A refused mark or a broken renderer is no answer from the carrier: the lease is just given back. */
+  private ours<T>(work: Promise<T>): Promise<T> {
+    return work.catch((error: unknown) => {
+      this.ourErrors.add(error);
+      throw error;
+    });
   }
 
   private parcelOf(open: OpenLetter[], mark: Parcel['mark']): Parcel {
@@ -126,7 +133,7 @@ export class BatchRun {
       return { id, recipient, generation, qrUrl: qrCode && links.linkFor(qrCode, id) };
     });
     const render: Parcel['render'] = async (some, options) => {
-      const rendered = await renderer.render(design, some, options);
+      const rendered = await this.ours(renderer.render(design, some, options));
       for (const { id, reason } of rendered.faults) {
         this.settle({ id, status: 'failed', error: reason });
       }

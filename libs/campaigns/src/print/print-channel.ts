@@ -6,13 +6,14 @@ import { haltBatches } from '../sql/halt-batches.js';
 import { lockCampaigns } from '../sql/lock-campaign.js';
 import { settleLetters, type Settled } from '../sql/settle-letters.js';
 import { BatchRun, type BatchLease, type Ending, type Mark, type Tools } from './batch-run.js';
-import { Backoff } from './backoff.js';
+import { askAgainAfter, Backoff } from './backoff.js';
 import { beginPrinting } from './sql/begin-printing.js';
 import { findFinished, readOpenLetters, readSettled } from './sql/read-batch.js';
 
 /** How long a carrier may take to reject a letter that it took. */
 const REVIEW_MS = 3_600_000;
-const MAX_REVIEW_DELAY_MS = 60_000;
+
+const ageOf = (mark: Mark | null) => (mark ? Date.now() - mark.at : Infinity);
 
 interface Alongside {
   batchId: string;
@@ -109,9 +110,13 @@ export class PrintChannel implements Channel<Settled[], Mark> {
   private async outcomeOf(lease: BatchLease, run: BatchRun, { verdict, detail }: Ending) {
     const as = (outcome: Outcome<Settled[]>) => ({ detail, ...outcome });
     if (verdict === 'interrupted') return as({ state: 'queued', delayMs: 0 });
-    if (verdict === 'not_taken' || verdict === 'unclear') {
-      const delayMs = this.backoff.setBack(detail ?? verdict);
-      return as({ state: verdict === 'unclear' ? 'handing_over' : 'queued', delayMs });
+    if (verdict === 'not_taken') {
+      return as({ state: 'queued', delayMs: this.backoff.setBack(detail ?? verdict) });
+    }
+    if (verdict === 'unclear') {
+      // One batch that keeps getting no answer must not hold up all the others.
+      if (!lease.priorMark) this.backoff.setBack(detail ?? verdict);
+      return as({ state: 'handing_over', delayMs: askAgainAfter(ageOf(run.mark)) });
     }
     if (verdict === 'unknown') {
       // Letters past the marked parcel are known not to have gone, so a retry may send them.
@@ -154,8 +159,8 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     } catch (error) {
       detail = messageOf(error);
     }
-    const waited = run.mark ? Date.now() - run.mark.at : Infinity;
+    const waited = ageOf(run.mark);
     if (waited > REVIEW_MS) return undefined;
-    return { state: 'handing_over', delayMs: Math.min(waited, MAX_REVIEW_DELAY_MS), detail };
+    return { state: 'handing_over', delayMs: askAgainAfter(waited), detail };
   }
 }

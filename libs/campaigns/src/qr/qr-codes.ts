@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
-import { log, notFound, Refusal, validated } from '#common';
+import { Grouper, log, notFound, Refusal, validated } from '#common';
 import { Database, pageOf, type PageQuery } from '#database';
 import { qrPng } from '#printing';
 import { WebhookEvents } from '#webhooks';
@@ -9,11 +9,14 @@ import { CreateQrCodeDto, DestinationDto } from './qr-code.dto.js';
 import { QrCode } from './qr-code.entity.js';
 import { idIn, isSigned, QrLinks } from './qr-links.js';
 import { insertQrCode } from './sql/insert-qr-code.js';
-import { countScan, findScanned, type Scanned } from './sql/scans.js';
+import { countScans, findScanned, type Scanned } from './sql/scans.js';
 
 /** A code is never deleted: paper that bears it may be scanned for years. */
 @Injectable()
 export class QrCodes {
+  /** Scans share commits, so however many arrive they take one connection. */
+  private readonly scans = new Grouper((group: Scanned[]) => this.count(group));
+
   constructor(
     private readonly db: Database,
     private readonly links: QrLinks,
@@ -62,25 +65,29 @@ export class QrCodes {
   /** Where a link leads, as a `Location` header can carry it. */
   async follow(token: string, { count }: { count: boolean }): Promise<string> {
     const scanned = await this.named(token);
-    // The reader gets their page even if the count cannot be written.
-    if (count)
-      await this.count(scanned).catch((err: unknown) => log.warn({ err }, 'scan not counted'));
+    if (count) await this.scans.add(scanned);
     return new URL(scanned.url).href;
   }
 
-  private async count(scanned: Scanned): Promise<void> {
-    const { accountId, id, campaignId, letterId, recipientId, url } = scanned;
-    const data = { id, campaignId, letterId, recipientId, url };
-    const afterCommit = await this.db.transaction(
-      async (tx) => {
-        const stored = await this.events.store(tx, [{ accountId, type: 'qr_code.scanned', data }]);
-        // Last, because every scan of a campaign waits for the code's row.
-        await countScan(tx, scanned);
-        return stored;
-      },
-      { lockTimeoutMs: 2000 },
-    );
-    afterCommit?.();
+  private async count(scans: Scanned[]): Promise<never[]> {
+    const events = scans.map(({ accountId, id, campaignId, letterId, recipientId, url }) => {
+      const data = { id, campaignId, letterId, recipientId, url };
+      return { accountId, type: 'qr_code.scanned' as const, data };
+    });
+    try {
+      const afterCommit = await this.db.transaction(
+        async (tx) => {
+          await countScans(tx, scans);
+          return this.events.store(tx, events);
+        },
+        { lockTimeoutMs: 2000 },
+      );
+      afterCommit?.();
+    } catch (error) {
+      // The readers still get their page.
+      log.warn({ err: error, scans: scans.length }, 'scans not counted');
+    }
+    return [];
   }
 
   private async named(token: string): Promise<Scanned> {

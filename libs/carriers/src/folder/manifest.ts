@@ -10,7 +10,7 @@ export async function manifestOf(parcel: Parcel, pdf: Buffer, layout: Layout): P
     id: parcel.batchId,
     campaignId: parcel.campaignId,
     file: `${parcel.batchId}.pdf`,
-    sha256: Buffer.from(await subtle.digest('SHA-256', pdf as Buffer<ArrayBuffer>)).toString('hex'),
+    sha256: Buffer.from(await subtle.digest('SHA-256', pdf)).toString('hex'),
     paper,
     duplex,
     color,

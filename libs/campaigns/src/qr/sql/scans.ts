@@ -21,9 +21,15 @@ export async function findScanned(sql: Sql, id: string): Promise<Scanned | undef
   return scanned;
 }
 
-export async function countScan(sql: Sql, { id, letterId }: Scanned): Promise<void> {
-  await sql.query('UPDATE letters SET scans = scans + 1, last_scanned_at = now() WHERE id = $1', [
-    letterId,
-  ]);
-  await sql.query('UPDATE qr_codes SET scans = scans + 1 WHERE id = $1', [id]);
+export async function countScans(sql: Sql, scans: Scanned[]): Promise<void> {
+  const times = '(SELECT id, count(*) FROM unnest($1::uuid[]) id GROUP BY id ORDER BY id) times';
+  await sql.query(
+    `UPDATE letters SET scans = scans + count, last_scanned_at = now()
+     FROM ${times} WHERE letters.id = times.id`,
+    [scans.map(({ letterId }) => letterId)],
+  );
+  await sql.query(
+    `UPDATE qr_codes SET scans = scans + count FROM ${times} WHERE qr_codes.id = times.id`,
+    [scans.map(({ id }) => id)],
+  );
 }
