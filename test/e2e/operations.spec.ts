@@ -1,7 +1,9 @@
 import { join, resolve } from 'node:path';
 import { startStack } from '../support/index.js';
+import { describeErasure } from './erasure.js';
 import { describeMetrics } from './metrics.js';
 import { describeOpenApi } from './openapi.js';
+import { describeRetention } from './retention.js';
 
 let stack;
 beforeAll(async () => {
@@ -20,3 +22,5 @@ afterAll(() => stack?.stop());
 
 describeOpenApi(() => stack);
 describeMetrics(() => stack);
+describeErasure(() => stack);
+describeRetention(() => stack);

@@ -3,10 +3,11 @@ import { AccountsModule } from '#accounts';
 import { ConfigModule, type Settings } from '#config';
 import { DatabaseModule } from '#database';
 import { IdempotencyModule } from '#idempotency';
-import { Health } from '#operations';
+import { Erasure, Health } from '#operations';
 import { EmailTemplatesApiModule } from './email-templates/email-templates.module.js';
 import { AdminModule } from './admin/admin.module.js';
 import { EmailsApiModule } from './emails/emails.module.js';
+import { ErasuresController } from './erasures/erasures.controller.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
 import { ApiKeysApiModule } from './api-keys/api-keys.module.js';
@@ -38,8 +39,8 @@ import { WebhooksApiModule } from './webhooks/webhooks.module.js';
     SuppressionsApiModule,
     WebhooksApiModule,
   ],
-  controllers: [HealthController, IdempotencyKeysController],
-  providers: [Health],
+  controllers: [ErasuresController, HealthController, IdempotencyKeysController],
+  providers: [Erasure, Health],
 })
 export class ApiModule {
   static with(settings: Settings): DynamicModule {

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Argument, Command, Option } from 'commander';
 import type { ChannelName } from '#idempotency';
 import type { AccountOptions } from './commands/accounts.js';
+import type { EraseOptions } from './commands/erase.js';
 import type { KeyOptions } from './commands/keys.js';
 import type { Output } from './commands/print.js';
 import { exit, fail } from './exit.js';
@@ -87,6 +88,21 @@ keyCommands
   .command('revoke <id>')
   .description('stop a key from working')
   .action(async (id: string) => (await keys()).revoke(id));
+
+printing(program.command('erase <account>'))
+  .description("erase one person's data from an account, and stop their unsent mail")
+  .option('--email <address>', 'their email address')
+  .option('--name <name>', 'their name, with their postal address in the options below')
+  .option('--company <company>')
+  .option('--address-line1 <line>')
+  .option('--address-line2 <line>')
+  .option('--city <city>')
+  .option('--state <state>')
+  .option('--postal-code <code>')
+  .option('--country <country>', 'US, if left out')
+  .action(async (account: string, options: EraseOptions) =>
+    (await import('./commands/erase.js')).erase(account, options),
+  );
 
 for (const [name, description] of Object.entries({
   pause: 'stop hand-overs on every worker; requests are still accepted',

@@ -8,6 +8,7 @@ import { ChannelsModule } from './channels/channels.js';
 import { EmailDeliveryModule } from './email-delivery.module.js';
 import { KeyExpiry } from './key-expiry.js';
 import { PrintModule } from './print.module.js';
+import { RetentionModule } from './retention.module.js';
 import { StatusServer } from './status-server.js';
 import { DomainChecksModule } from './domain-checks.module.js';
 import { WebhookDeliveryModule } from './webhook-delivery.module.js';
@@ -23,6 +24,7 @@ import { WebhookDeliveryModule } from './webhook-delivery.module.js';
     // One module for each channel.
     WebhookDeliveryModule,
     DomainChecksModule,
+    RetentionModule,
   ],
   providers: [AdminPassword, Health, KeyExpiry, Metrics, Overview, StatusServer],
 })

@@ -14,3 +14,5 @@ export { QrCodes } from './qr/qr-codes.js';
 export { QrLinks } from './qr/qr-links.js';
 export { LETTER_STATUSES } from './sql/find-batches.js';
 export type { LetterView } from './sql/find-letters.js';
+export { lockCampaigns, queueForCampaign } from './sql/lock-campaign.js';
+export { recountBatches } from './sql/recount-batches.js';

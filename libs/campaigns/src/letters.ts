@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { notFound, Refusal } from '#common';
+import { assertContentKept, notFound, Refusal } from '#common';
 import { Database, pageOf, type PageQuery } from '#database';
 import { LetterRenderer } from '#printing';
 import { CampaignReader } from './campaign-reader.js';
@@ -48,7 +48,8 @@ export class Letters {
 
   /** Rendered anew from what the campaign froze, so no PDF has to be kept. */
   async pdf(accountId: string, id: string): Promise<Buffer> {
-    const { campaignId, recipient } = await this.get(accountId, id);
+    const { campaignId, recipient, contentRemovedAt } = await this.get(accountId, id);
+    assertContentKept('letter', contentRemovedAt);
     const { design } = await this.campaigns.row(accountId, campaignId);
     const code = await this.db.repository(QrCode).findOneBy({ campaignId, onLetters: true });
     const qrUrl = code && this.links.linkFor(code, id);

@@ -3,7 +3,14 @@ export { isId, newId } from './ids.js';
 export { log } from './log.js';
 export { isLoopback } from './loopback.js';
 export { Loop } from './loop.js';
-export { invalid, messageOf, notFound, Refusal, unavailable } from './refusal.js';
+export {
+  assertContentKept,
+  invalid,
+  messageOf,
+  notFound,
+  Refusal,
+  unavailable,
+} from './refusal.js';
 export { assertStorable, isStorableText } from './storable.js';
 export { Turns } from './turns.js';
 export { isRecord, validated } from './validated.js';

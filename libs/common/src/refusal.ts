@@ -22,6 +22,13 @@ export const invalid = (field: string, message: string, code = 'validation_error
 
 export const notFound = (what: string) => new Refusal(404, 'not_found', `${what} not found`);
 
+/** For what retention or an erasure has taken. */
+export function assertContentKept(what: string, removedAt: Date | null): void {
+  if (!removedAt) return;
+  const message = `The content of this ${what} was removed on ${removedAt.toISOString().slice(0, 10)}`;
+  throw new Refusal(410, 'content_removed', message);
+}
+
 export const unavailable = (message: string) =>
   new Refusal(503, 'application_error', message, { retryAfterSeconds: 1 });
 

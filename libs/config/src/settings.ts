@@ -27,6 +27,8 @@ export class Settings {
   readonly allowPrivateUrls: boolean;
   /** Resolvers for verifying domains, such as `10.0.0.2,10.0.0.3:5353`. Unset, those of the system. */
   readonly dnsServers?: string[];
+  /** Days after which finished mail loses its content. Unset, it is kept. */
+  readonly retentionDays?: number;
   readonly leaseSeconds: number;
   readonly logLevel: string;
 
@@ -50,6 +52,7 @@ export class Settings {
     this.adminPassword = text(env, 'ADMIN_PASSWORD');
     this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;
     this.dnsServers = dnsServers(env, 'DNS_SERVERS');
+    this.retentionDays = wholeNumber(env, 'RETENTION_DAYS', 1, 36_500);
     this.leaseSeconds = wholeNumber(env, 'LEASE_SECONDS', 2, 3600) ?? 15;
     this.logLevel = oneOf(env, 'LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info';
   }

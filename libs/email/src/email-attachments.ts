@@ -1,7 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { notFound, Refusal } from '#common';
+import { assertContentKept, notFound, Refusal } from '#common';
 import { Database, resendList, type ListQuery } from '#database';
 import { contentTypeOf } from '#mime';
 import {
@@ -47,11 +47,12 @@ export class EmailAttachments {
   }
 
   private async assertListed(accountId: string, emailId: string): Promise<void> {
-    const [email] = await this.db.query<{ isWhole: boolean }>(
-      'SELECT raw IS NOT NULL AS "isWhole" FROM emails WHERE id = $1 AND account_id = $2',
+    const [email] = await this.db.query<{ isWhole: boolean; removedAt: Date | null }>(
+      'SELECT raw IS NOT NULL AS "isWhole", content_removed_at AS "removedAt" FROM emails WHERE id = $1 AND account_id = $2',
       [emailId, accountId],
     );
     if (!email) throw notFound('Email');
+    assertContentKept('email', email.removedAt);
     if (email.isWhole) {
       const message = 'Listing attachments is not supported for an email that came over SMTP';
       throw new Refusal(422, 'not_supported', message);

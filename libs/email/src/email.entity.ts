@@ -33,5 +33,6 @@ export class Email {
   @Column('integer') bytes!: number;
   @Column('boolean') resendOnUnknown!: boolean;
   @Column('timestamptz', { nullable: true }) scheduledAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) contentRemovedAt!: Date | null;
   @Column('timestamptz') createdAt!: Date;
 }

@@ -16,6 +16,7 @@ import { readSchedule } from './accept/schedule.js';
 import type { RescheduleDto } from './accept/send-email.dto.js';
 import { Email } from './email.entity.js';
 import { resultEvents } from './events.js';
+import { isErased } from './erased.js';
 import {
   lastEventOf,
   recipientsOf,
@@ -66,6 +67,7 @@ export class Emails {
       html,
       text: text ?? (html && html.length <= MAX_DERIVED_ON_READ ? textFromHtml(html) : null),
       tags: tags ?? [],
+      content_removed_at: email.contentRemovedAt,
       attempt,
       recipients: recipientsOf(envelopeTo, standing),
     };
@@ -104,22 +106,36 @@ export class Emails {
 
   /** Settles the recipients whose fate is unknown. Any that were only deferred go on being retried. */
   async resolve(accountId: string, id: string, { action, attempt }: ResolveDto): Promise<boolean> {
-    const { email, standing } = await this.find(accountId, id);
-    if (standing.state !== 'unknown' || !standing.progress) return false;
+    const state = await this.events.commitWith(async (tx, report) => {
+      // Read under the lock, as an erasure may be changing the envelope.
+      await tx.query('SELECT FROM handovers WHERE id = $1 AND account_id = $2 FOR NO KEY UPDATE', [
+        id,
+        accountId,
+      ]);
+      const { email, standing } = await this.find(accountId, id, tx.manager);
+      if (standing.state !== 'unknown' || !standing.progress) return undefined;
 
-    const detail = action === 'resend' ? 'Resend asked for' : 'Marked as sent by hand';
-    const unknown = withStatus(email.envelopeTo, standing.progress.results, 'unknown');
-    const news = resultFor(unknown, action === 'resend' ? 'queued' : 'sent', detail);
-    const results = { ...standing.progress.results, ...news };
-    const state = stateFrom(email.envelopeTo, results) === 'queued' ? 'queued' : 'sent';
-    const progress: Progress = { results, resent: standing.progress.resent };
-    const settled = await this.events.commitWith(async (tx, report) => {
-      const moved = await settleUnknown(tx, id, { attempt, state, detail, progress });
-      if (moved) resultEvents(email, news, attempt).forEach(report);
-      return moved;
+      const detail = action === 'resend' ? 'Resend asked for' : 'Marked as sent by hand';
+      const unknown = withStatus(email.envelopeTo, standing.progress.results, 'unknown');
+      const news =
+        action === 'resend'
+          ? {
+              ...resultFor(unknown, 'queued', detail),
+              ...resultFor(unknown.filter(isErased), 'canceled', null),
+            }
+          : resultFor(unknown, 'sent', detail);
+      const results = { ...standing.progress.results, ...news };
+      const state = stateFrom(email.envelopeTo, results) === 'queued' ? 'queued' : 'sent';
+      if (action === 'resend' && state !== 'queued') {
+        throw invalid('action', 'The recipient was erased, so this email cannot be resent');
+      }
+      const progress: Progress = { results, resent: standing.progress.resent };
+      if (!(await settleUnknown(tx, id, { attempt, state, detail, progress }))) return undefined;
+      resultEvents(email, news, attempt).forEach(report);
+      return state;
     });
-    if (settled && state === 'queued') this.jobs.enqueue('email', accountId, [id]);
-    return settled;
+    if (state === 'queued') this.jobs.enqueue('email', accountId, [id]);
+    return state !== undefined;
   }
 
   private async findWithoutBody(accountId: string, id: string) {
@@ -129,10 +145,10 @@ export class Emails {
     return email;
   }
 
-  private async find(accountId: string, id: string) {
-    const email = await this.db.repository(Email).findOneBy({ id, accountId });
+  private async find(accountId: string, id: string, manager = this.db.source.manager) {
+    const email = await manager.findOneBy(Email, { id, accountId });
     if (!email) throw notFound('Email');
-    const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
+    const { state, progress, attempt } = await manager.findOneByOrFail(Handover, { id });
     return { email, attempt, standing: { state, progress: progress as Progress | null } };
   }
 }

@@ -10,5 +10,13 @@ export { Screening } from './delivery/screening.js';
 export { EmailAttachments } from './email-attachments.js';
 export { Email } from './email.entity.js';
 export { EmailModule } from './email.module.js';
+export { erasedAddress, isErased } from './erased.js';
 export { Emails } from './emails.js';
-export { lastEventOf, recipientsOf, type Mark, type Progress } from './progress.js';
+export {
+  lastEventOf,
+  recipientsOf,
+  stillDue,
+  withStatus,
+  type Mark,
+  type Progress,
+} from './progress.js';

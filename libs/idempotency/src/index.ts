@@ -15,6 +15,7 @@ export { ResolveDto } from './handover/resolve.dto.js';
 export { claimExpired, claimLapsedMarked, claimOldestDue } from './handover/sql/claim.js';
 export {
   cancelUnmarked,
+  requeueClaimed,
   requeueUnsent,
   rescheduleIfWaiting,
   settleUnknown,

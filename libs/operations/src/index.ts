@@ -5,3 +5,6 @@ export { Overview } from './overview/overview.js';
 export type { WorkerReport } from './overview/sql/list-workers.js';
 export { COUNT_LIMIT, type Backlog } from './overview/sql/measure-backlog.js';
 export type { Activity } from './overview/sql/sum-activity.js';
+export { ErasureDto, ErasureReport } from './erasure/erasure.dto.js';
+export { Erasure } from './erasure/erasure.js';
+export { Retention } from './retention/retention.js';

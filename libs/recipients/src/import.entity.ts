@@ -12,5 +12,6 @@ export class PastImport {
   @Column('integer') duplicates!: number;
   @Column('integer') rejectedCount!: number;
   @Column('integer') repairedCount!: number;
+  @Column('timestamptz', { nullable: true }) contentRemovedAt!: Date | null;
   @Column('timestamptz') createdAt!: Date;
 }

@@ -2,6 +2,7 @@ export { addressLines } from './address/address-lines.js';
 export { AddressDto, readAddress } from './address/address.dto.js';
 export { DEDUPE_MODES, keysOf, type Dedupe, type Keys } from './address/keys.js';
 export { addressOf, type PostalAddress, type Recipient } from './address/postal-address.js';
+export { wordsOf } from './address/text.js';
 export type { DoNotMailEntry } from './do-not-mail.entity.js';
 export { DoNotMail } from './do-not-mail.js';
 export type { PastImport } from './import.entity.js';
@@ -25,3 +26,4 @@ export {
 export type { StoredRecipient } from './recipient.entity.js';
 export { RecipientsModule } from './recipients.module.js';
 export { Recipients } from './recipients.js';
+export { changeCount } from './sql/change-count.js';

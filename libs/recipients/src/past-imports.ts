@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import Papa from 'papaparse';
+import { assertContentKept } from '#common';
 import { Database, type PageQuery } from '#database';
 import { PastImport } from './import.entity.js';
 import { Lists } from './lists.js';
@@ -32,7 +33,9 @@ export class PastImports {
 
   /** Each rejected row as it came, after its number and the reason: ready to correct and import. */
   async rejectedCsv(accountId: string, listId: string, id: string): Promise<Readable> {
-    return Readable.from(this.lines(await this.get(accountId, listId, id)), { objectMode: false });
+    const found = await this.get(accountId, listId, id);
+    assertContentKept('import', found.contentRemovedAt);
+    return Readable.from(this.lines(found), { objectMode: false });
   }
 
   private async *lines({ id, headers }: PastImport): AsyncIterable<string> {

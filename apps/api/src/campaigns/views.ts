@@ -94,6 +94,8 @@ export class Letter extends Outcome {
   @TextOrNull("The carrier's id for the letter") reference!: string | null;
   @ApiProperty() scans!: number;
   @TimeOrNull() lastScannedAt!: Date | null;
+  @TimeOrNull('Set by retention or an erasure: the PDF is then a 410')
+  contentRemovedAt!: Date | null;
 }
 
 export class Batch extends Outcome {

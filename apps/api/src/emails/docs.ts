@@ -24,6 +24,7 @@ export const EMAIL = {
   html: '<p>It arrives on Monday.</p>',
   text: 'It arrives on Monday.',
   tags: [{ name: 'order', value: '1234' }],
+  content_removed_at: null,
   attempt: 1,
   recipients: [{ address: 'ann@example.com', status: 'sent', reply: '250 OK' }],
 };

@@ -70,6 +70,10 @@ export class BatchRun {
       for (const { id } of letters.filter(({ blocked }) => blocked)) {
         this.settle({ id, status: 'canceled', error: 'The recipient is on the do-not-mail list' });
       }
+      // A retry or a resend opens letters again, whoever they were for.
+      for (const { id } of letters.filter(({ erased }) => erased)) {
+        this.settle({ id, status: 'canceled', error: 'Erased on request' });
+      }
       ending = await this.pass(letters, after, 'not_taken', (parcel) => carrier.send(parcel));
     }
     return ending;

@@ -17,6 +17,7 @@ export interface LetterView {
   reference: string | null;
   scans: number;
   lastScannedAt: Date | null;
+  contentRemovedAt: Date | null;
 }
 
 export interface LetterFilter {
@@ -29,7 +30,8 @@ const STATUS = `coalesce(l.status, ${BATCH_STATUS})`;
 const COLUMNS = `
   l.id, l.campaign_id AS "campaignId", l.batch_id AS "batchId", l.recipient_id AS "recipientId",
   l.recipient, ${STATUS} AS status, CASE WHEN l.status IS NULL THEN ${BATCH_ERROR} ELSE l.error END AS error,
-  l.earlier_attempts + h.attempt AS attempt, l.reference, l.scans, l.last_scanned_at AS "lastScannedAt"`;
+  l.earlier_attempts + h.attempt AS attempt, l.reference, l.scans, l.last_scanned_at AS "lastScannedAt",
+  l.content_removed_at AS "contentRemovedAt"`;
 
 const FROM = `FROM letters l, LATERAL (SELECT * FROM handovers WHERE id = l.batch_id OFFSET 0) h`;
 

@@ -7,6 +7,7 @@ export interface OpenLetter {
   recipient: Recipient;
   generation: number;
   blocked: boolean;
+  erased: boolean;
 }
 
 export interface Halt {
@@ -21,7 +22,9 @@ export const readOpenLetters = (
   { after, through, limit }: { after?: string; through?: string; limit?: number },
 ) =>
   sql.query<OpenLetter>(
-    `SELECT id, recipient, generation, ${isOnDoNotMail('$2')} AS blocked FROM letters
+    `SELECT id, recipient, generation, ${isOnDoNotMail('$2')} AS blocked,
+       content_removed_at IS NOT NULL AS erased
+     FROM letters
      WHERE batch_id = $1 AND status IS NULL
        AND ($3::uuid IS NULL OR id > $3) AND ($4::uuid IS NULL OR id <= $4)
      ORDER BY batch_id, id LIMIT $5`,

@@ -37,6 +37,10 @@ async function moveIf(
 export const cancelUnmarked = (sql: Sql, ids: string[], detail: string) =>
   moveIf(sql, `state || '' IN ('queued', 'claimed')`, ids, 'canceled', detail);
 
+/** Takes unmarked rows from their holders, whose copies of them are out of date. */
+export const requeueClaimed = (sql: Sql, ids: string[], detail: string) =>
+  moveIf(sql, `state || '' = 'claimed'`, ids, 'queued', detail);
+
 /** Queues again rows that are known not to have gone, and gives their ids. */
 export const requeueUnsent = (sql: Sql, ids: string[], detail: string) =>
   moveIf(sql, `state || '' IN ('failed', 'canceled')`, ids, 'queued', detail);

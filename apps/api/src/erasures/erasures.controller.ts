@@ -1,0 +1,23 @@
+import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Erasure, ErasureDto, ErasureReport } from '#operations';
+import { ApiData } from '../http/api-docs.js';
+import { AccountId } from '../http/route.js';
+
+@ApiTags('Erasure')
+@Controller('api/v1/erasures')
+export class ErasuresController {
+  constructor(private readonly erasure: Erasure) {}
+
+  @Post()
+  @HttpCode(200)
+  @ApiOperation({
+    summary: "Erase one person's data, and stop their unsent mail",
+    description:
+      'Give `email`, `recipient` or both. It cannot be undone, and is safe to repeat. While one of their messages is being handed over the answer is 503: repeat the request.',
+  })
+  @ApiData(ErasureReport)
+  async erase(@AccountId() accountId: string, @Body() body: ErasureDto) {
+    return { data: await this.erasure.erase(accountId, body) };
+  }
+}

@@ -1,0 +1,18 @@
+import { Accounts } from '#accounts';
+import { Erasure } from '#operations';
+import { withDatabase } from './database.js';
+import { print, type Output } from './print.js';
+
+/** Any other option is a part of the postal address, named as the API names it. */
+export interface EraseOptions extends Output {
+  email?: string;
+}
+
+export const erase = (account: string, { json, email, ...postal }: EraseOptions) =>
+  withDatabase(async (db) => {
+    const recipient = Object.keys(postal).length > 0 ? postal : undefined;
+    if (!email && !recipient) throw new Error('Give --email, or --name with a postal address');
+    const { id } = await new Accounts(db).find(account);
+    const report = await new Erasure(db).erase(id, { email, recipient });
+    print(Object.fromEntries(Object.entries(report)), { json });
+  });

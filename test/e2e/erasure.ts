@@ -1,0 +1,238 @@
+import { columnsHolding, rowsHolding } from '../support/database-search.js';
+import { until } from '../support/index.js';
+import { newMailer } from '../support/mailer.js';
+import { namesIn, person } from '../support/paper.js';
+import { startReceiver } from '../support/receiver.js';
+
+const ADDRESS = 'zelda.quill@example.test';
+const ZELDA = person(7, {
+  name: 'Zelda Quill',
+  addressLine1: '77 Larkspur Street',
+  postalCode: '05499',
+});
+const DETAILS = 'zelda|quill|larkspur|05499';
+const LATER = new Date(Date.now() + 86_400_000).toISOString();
+
+/** Shares the stack of operations.spec.ts. */
+export function describeErasure(current: () => any) {
+  describe('erasure', () => {
+    let stack, shop;
+    beforeEach(async () => {
+      stack = current();
+      stack.smtp.reset();
+      shop = await newMailer(stack);
+    });
+    const webhooksSettle = () =>
+      until(
+        async () =>
+          (await stack.sql(`SELECT FROM handovers WHERE channel = 'webhook' AND state <> 'sent'`))
+            .length === 0,
+      );
+
+    async function fillWithZeldasEmail() {
+      const receiver = await startReceiver(stack, ({ body }) => [200, body]);
+      const events = ['email.sent', 'email.bounced', 'email.scheduled', 'suppression.added'];
+      await shop.post('/webhooks', { endpoint: receiver.url, events });
+      const personal = {
+        subject: 'For Zelda',
+        html: '<p>Dear Zelda</p>',
+        headers: { 'X-Customer': 'Quill' },
+        tags: [{ name: 'customer', value: 'quill' }],
+        attachments: [{ filename: 'quill.txt', content: btoa('77 Larkspur Street') }],
+      };
+      const sent = await shop.send(
+        'Zelda Quill <Zelda.Quill@example.test>',
+        personal,
+        `old-${ADDRESS}`,
+      );
+      const shared = await shop.send('ben@example.test', { ...personal, cc: ADDRESS });
+      const hers = await shop.send('help@example.test', {
+        from: `Zelda <${ADDRESS}>`,
+        reply_to: ADDRESS,
+      });
+      for (const id of [sent, shared, hers]) await shop.reaches(id, 'sent');
+      await stack.sql('UPDATE idempotency_keys SET expires_at = now() WHERE account_id = $1', [
+        shop.id,
+      ]);
+      stack.smtp.once('rcpt', `550 5.1.1 <${ADDRESS}>: Zelda has left`);
+      await shop.reaches(await shop.send(ADDRESS), 'bounced');
+      return { sent, shared, scheduled: await shop.send(ADDRESS, { scheduled_at: LATER }) };
+    }
+
+    async function fillWithZeldasPaper() {
+      const list = await shop.paper.post('lists', { name: 'Readers' });
+      const csv = `Name,Address,City,State,ZIP,Note
+Zelda Quill,77 Larkspur St,Burlington,VT,05499,Call her Zelda
+Zelda Quill,77 Larkspur St,Burlington,XX,05499,
+Bystander Ben,8 Main St,Burlington,VT,05401,
+Bystander Bea,9 Main St,Burlington,XX,05401,`;
+      const form = new FormData();
+      form.set('file', new Blob([csv]), 'readers.csv');
+      await shop.paper.post(`lists/${list.id}/imports`, form);
+      const body = { name: 'Spring', listId: list.id, templateId: await shop.paper.template() };
+      const create = () => shop.post('/api/v1/campaigns', body, { key: 'spring' });
+      const printed = await shop.paper.finished((await create()).body.data);
+      const waiting = await shop.paper.post('campaigns', { ...body, sendAt: LATER });
+      await shop.paper.post('do-not-mail', { ...ZELDA, reason: 'Zelda asked' });
+      return { list, create, printed, waiting };
+    }
+
+    test('leaves no column with their details but a suppression, and touches no one else', async () => {
+      const [emails, paper] = [await fillWithZeldasEmail(), await fillWithZeldasPaper()];
+      await shop.reaches(await shop.send('bystander@example.test'), 'sent');
+      await webhooksSettle();
+      await stack.sql('UPDATE letters SET scans = 2, last_scanned_at = now()');
+      const bystanders = await rowsHolding(stack, 'bystander');
+      expect(await columnsHolding(stack, DETAILS)).toEqual(
+        expect.arrayContaining([
+          ...[
+            'do_not_mail.reason',
+            'email_attachments.content',
+            'emails.from',
+            'handovers.history',
+          ],
+          ...['handovers.mark', 'handovers.progress', 'idempotency_keys.key', 'letters.recipient'],
+          ...['recipients.fields', 'rejected_rows.cells', 'webhook_attempts.response'],
+        ]),
+      );
+
+      const { body } = await shop.erase({ email: ADDRESS.toUpperCase(), recipient: ZELDA });
+      expect(body.data).toEqual({
+        ...{ emails: 5, emailsFinishing: 0, letters: 2, stopped: 2 },
+        ...{ recipients: 1, rejectedRows: 1, keysKept: 0 },
+      });
+      expect(await columnsHolding(stack, DETAILS)).toEqual(['suppressions.email']);
+      expect(await rowsHolding(stack, 'bystander')).toEqual(bystanders);
+
+      expect(await shop.email(emails.sent)).toMatchObject({
+        last_event: 'sent',
+        html: null,
+        content_removed_at: expect.any(String),
+      });
+      expect((await shop.email(emails.scheduled)).last_event).toBe('canceled');
+      expect((await shop.email(emails.shared)).recipients[0]).toMatchObject({
+        address: 'ben@example.test',
+        status: 'sent',
+      });
+      const replay = await paper.create();
+      expect([replay.status, replay.body.data.letters]).toEqual([200, paper.printed.letters]);
+      const [letter] = await shop.paper.letters(paper.printed);
+      expect(letter).toMatchObject({ status: 'sent', scans: 0 });
+      expect((await shop.get(`/api/v1/letters/${letter.id}/pdf`)).status).toBe(410);
+      expect((await shop.paper.get(`lists/${paper.list.id}`)).recipientCount).toBe(1);
+
+      await shop.patch(`/api/v1/campaigns/${paper.waiting.id}`, { sendAt: null });
+      expect((await shop.paper.finished(paper.waiting)).letters).toMatchObject({
+        total: 2,
+        sent: 1,
+        canceled: 1,
+      });
+      expect(namesIn(stack.printFolder, paper.waiting)).toEqual(['Bystander Ben']);
+      await shop.reaches(await shop.send(ADDRESS), 'suppressed');
+      const again = await shop.paper.campaign([ZELDA, person(1)], { sendAt: LATER });
+      expect(again.letters.total).toBe(1);
+    });
+
+    test('the command keeps to its account, and to the very address and person', async () => {
+      const other = await newMailer(stack);
+      const ann = person(3, { name: 'Ann Oak' });
+      const later = { scheduled_at: LATER };
+      await other.send('ann@example.test', later);
+      await other.paper.campaign([{ ...ann, fields: { email: 'ann@example.test' } }], {
+        sendAt: LATER,
+      });
+      await shop.send(['joann@example.test', 'ann@example.test.example'], later);
+      await shop.send('ann@example.test', later);
+      const housemate = { ...ann, name: 'Joann Oak' };
+      const agent = person(4, { fields: { agent: 'Ann@example.test' } });
+      await shop.paper.campaign([ann, housemate, agent], { sendAt: LATER });
+      const spared = async () =>
+        (await rowsHolding(stack, `${other.id}|joann`)).filter(
+          (row) => !row.includes('full_access'),
+        );
+      const before = await spared();
+
+      const { stdout } = await stack.cli(
+        ...['erase', shop.name, '--json', '--email', 'ann@example.test', '--name', 'ann oak'],
+        ...[
+          '--address-line1',
+          '3 Main Street',
+          '--city',
+          'Burlington',
+          '--state',
+          'VT',
+          '--postal-code',
+          '05401',
+        ],
+      );
+      expect(JSON.parse(stdout)).toMatchObject({
+        emails: 1,
+        letters: 1,
+        recipients: 2,
+        stopped: 2,
+      });
+      expect(await spared()).toEqual(before);
+    });
+
+    test('a live key is kept, so a retry sends nothing', async () => {
+      const send = () => shop.send('kim@example.test', {}, 'welcome-kim@example.test');
+      const id = await send();
+      await shop.reaches(id, 'sent');
+      expect((await shop.erase({ email: 'kim@example.test' })).body.data.keysKept).toBe(1);
+      expect(await send()).toBe(id);
+    });
+
+    test('an email that a worker already holds goes to the others, once, and not to them', async () => {
+      const release = stack.smtp.stall('mail');
+      const seen = stack.smtp.seen.mail ?? 0;
+      const id = await shop.send(['lee@example.test', 'max@example.test'], { text: 'For Max too' });
+      await until(() => stack.smtp.seen.mail > seen);
+      expect((await shop.erase({ email: 'lee@example.test' })).body.data).toMatchObject({
+        emailsFinishing: 1,
+        stopped: 1,
+      });
+      release();
+      await shop.reaches(id, 'sent');
+      const [{ to, raw }, ...more] = stack.smtp.to('max@example.test');
+      expect([to, more]).toEqual([['max@example.test'], []]);
+      expect(String(raw)).toContain('For Max too');
+      expect(String(raw)).not.toMatch(/lee@|erased/);
+    });
+
+    test('waits for a hand-over, and an unknown email of theirs cannot be resent', async () => {
+      const release = stack.smtp.stall('dot');
+      const id = await shop.send('uma@example.test');
+      await until(() => stack.smtp.to('uma@example.test').length === 1);
+      const early = await shop.erase({ email: 'uma@example.test' });
+      expect([early.status, early.body.error.code]).toEqual([503, 'erasure_unfinished']);
+      const erasing = shop.erase({ email: 'uma@example.test' });
+      release('drop');
+      expect((await erasing).body.data.emails).toBe(1);
+      expect(await columnsHolding(stack, 'uma@')).toEqual([]);
+
+      const resolve = (action) => shop.post(`/emails/${id}/resolve`, { action, attempt: 1 });
+      expect((await resolve('resend')).status).toBe(422);
+      expect((await resolve('mark_sent')).body.resolved).toBe(true);
+    });
+
+    test('retrying a canceled campaign prints nothing for them', async () => {
+      const campaign = await shop.paper.campaign([person(1), person(2)], { sendAt: LATER });
+      await shop.paper.post(`campaigns/${campaign.id}/cancel`);
+      await shop.erase({ recipient: person(1) });
+      await stack.sql('UPDATE campaigns SET send_at = NULL WHERE id = $1', [campaign.id]);
+      await shop.paper.post(`campaigns/${campaign.id}/retry`);
+      expect((await shop.paper.finished(campaign)).letters).toMatchObject({ sent: 1, canceled: 1 });
+      expect(namesIn(stack.printFolder, campaign)).toEqual(['Reader 2']);
+    });
+
+    test.each([
+      [{}, 'email'],
+      [{ email: '%' }, 'email'],
+      [{ recipient: 'Ann' }, 'recipient'],
+      [{ recipient: { ...ZELDA, state: 'XX' } }, 'recipient.state'],
+    ])('refuses %j', async (body, field) => {
+      const answer = await shop.erase(body);
+      expect([answer.status, answer.body.error.details[0].field]).toEqual([422, field]);
+    });
+  });
+}
