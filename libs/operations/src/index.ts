@@ -8,3 +8,8 @@ export type { Activity } from './overview/sql/sum-activity.js';
 export { ErasureDto, ErasureReport } from './erasure/erasure.dto.js';
 export { Erasure } from './erasure/erasure.js';
 export { Retention } from './retention/retention.js';
+export { CampaignDrafts, type Draft } from './drafts/campaign-drafts.js';
+export { EmailTraces } from './trace/email-traces.js';
+export { Finder } from './trace/finder.js';
+export { Messages } from './trace/messages.js';
+export { PaperTraces } from './trace/paper-traces.js';

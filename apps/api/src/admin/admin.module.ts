@@ -1,11 +1,52 @@
 import { Module } from '@nestjs/common';
-import { AdminPassword } from '#operations';
+import { CampaignsModule } from '#campaigns';
+import { EmailModule } from '#email';
+import {
+  AdminPassword,
+  CampaignDrafts,
+  EmailTraces,
+  Finder,
+  Health,
+  Messages,
+  Overview,
+  PaperTraces,
+} from '#operations';
+import { PrintingModule } from '#printing';
+import { RecipientsModule } from '#recipients';
 import { LoginController } from './access/login.controller.js';
 import { Sessions } from './access/sessions.js';
+import { AccountPagesController } from './accounts.controller.js';
+import { CampaignPagesController } from './campaigns/campaigns.controller.js';
+import { DraftsController } from './campaigns/drafts.controller.js';
+import { DecisionsController } from './decisions.controller.js';
+import { EmailPagesController } from './emails.controller.js';
+import { OverviewController } from './overview/overview.controller.js';
 import { BullBoard } from './queues/bull-board.js';
+import { SearchController } from './search.controller.js';
 
 @Module({
-  controllers: [LoginController],
-  providers: [AdminPassword, Sessions, BullBoard],
+  imports: [CampaignsModule, EmailModule, PrintingModule, RecipientsModule],
+  controllers: [
+    AccountPagesController,
+    CampaignPagesController,
+    DecisionsController,
+    DraftsController,
+    EmailPagesController,
+    LoginController,
+    OverviewController,
+    SearchController,
+  ],
+  providers: [
+    AdminPassword,
+    BullBoard,
+    CampaignDrafts,
+    EmailTraces,
+    Finder,
+    Health,
+    Messages,
+    Overview,
+    PaperTraces,
+    Sessions,
+  ],
 })
 export class AdminModule {}

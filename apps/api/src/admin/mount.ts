@@ -18,7 +18,7 @@ function parseForms(server: FastifyInstance): void {
         done(new errorCodes.FST_ERR_CTP_INVALID_MEDIA_TYPE());
         return;
       }
-      const form = Object.fromEntries([...new URLSearchParams(body)].filter(([, value]) => value));
+      const form = Object.fromEntries(new URLSearchParams(body));
       try {
         assertStorable(form);
       } catch (refusal) {

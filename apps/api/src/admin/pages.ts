@@ -2,16 +2,19 @@ import {
   applyDecorators,
   Catch,
   Controller,
+  createParamDecorator,
   UseFilters,
   type ArgumentsHost,
   type ExceptionFilter,
 } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { fileURLToPath } from 'node:url';
 import { Liquid } from 'liquidjs';
-import type { Refusal } from '#common';
+import { Refusal, validated } from '#common';
+import { PageQuery } from '#database';
 import { refusalFor } from '../http/errors.js';
+import { FILTERS } from './filters.js';
 
 /** The filled-in fields of a form or a query string. */
 export type Form = Partial<Record<string, string>>;
@@ -23,6 +26,39 @@ const views = new Liquid({
   strictFilters: true,
   cache: true,
 });
+for (const [name, filter] of Object.entries(FILTERS)) views.registerFilter(name, filter);
+
+/** Whatever was sent, a handler gets text. Of a repeated name, the last counts. */
+export function formOf(sent: unknown): Form {
+  if (sent instanceof Refusal) throw sent;
+  const given = Object.entries<unknown>({ ...(sent as object) });
+  const last = given.map(([name, values]) => [name, [values].flat().at(-1)]);
+  return Object.fromEntries(last.filter(([, value]) => value && typeof value === 'string')) as Form;
+}
+
+const formIn = (part: 'query' | 'body') =>
+  createParamDecorator((_: unknown, context) =>
+    formOf(context.switchToHttp().getRequest<FastifyRequest>()[part]),
+  );
+
+export const Asked = formIn('query');
+export const Posted = formIn('body');
+
+export const pageAt = (cursor: string | undefined, limit = '50') =>
+  validated(PageQuery, { cursor, limit });
+
+/** The fields of a form that were filled in. */
+export const filledIn = (form: Record<string, unknown>) =>
+  Object.fromEntries(Object.entries(form).filter(([, value]) => value !== undefined));
+
+export const queryOf = (form: object) =>
+  new URLSearchParams(filledIn({ ...form }) as Record<string, string>).toString();
+
+/** For `catch`: a refusal is for the person to read, and anything else is a fault. */
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
 
 export async function show(reply: FastifyReply, view: string, data: object = {}): Promise<void> {
   const html = (await views.renderFile(view, data)) as string;
@@ -36,9 +72,20 @@ export function showRefused(reply: FastifyReply, refusal: Refusal, view: string,
   return show(reply.status(status), view, { ...data, problem: message });
 }
 
+export async function showPdf(reply: FastifyReply, pdf: Buffer): Promise<void> {
+  await reply
+    .header('content-security-policy', "frame-ancestors 'self'")
+    .type('application/pdf')
+    .send(pdf);
+}
+
 export async function goTo(reply: FastifyReply, path: string): Promise<void> {
   await reply.redirect(path, 303);
 }
+
+/** To the page that a form names, but never out of the console. */
+export const goBack = (reply: FastifyReply, path = '') =>
+  goTo(reply, /^\/admin[/?][\x21-\x7e]*$/.test(path) ? path : '/admin');
 
 @Catch()
 class ErrorPage implements ExceptionFilter {

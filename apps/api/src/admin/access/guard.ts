@@ -17,7 +17,7 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-export const isNavigation = ({ method, headers }: FastifyRequest) =>
+const isNavigation = ({ method, headers }: FastifyRequest) =>
   method === 'GET' && (headers.accept ?? '').includes('text/html');
 
 /** Browsers say where a request comes from. A program such as curl says nothing, and may pass. */

@@ -1,12 +1,18 @@
-import { Body, Get, Ip, Post, Query, Res } from '@nestjs/common';
+import { Get, Ip, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Refusal } from '#common';
 import { AdminPassword } from '#operations';
-import { ConsoleController, goTo, show, showRefused, type Form } from '../pages.js';
+import {
+  Asked,
+  ConsoleController,
+  goBack,
+  goTo,
+  Posted,
+  refusalOf,
+  show,
+  showRefused,
+  type Form,
+} from '../pages.js';
 import { Sessions } from './sessions.js';
-
-/** A link to the login page cannot send anyone on to another site. */
-const withinConsole = (path = '') => (/^\/admin[/?][\x21-\x7e]*$/.test(path) ? path : '/admin');
 
 @ConsoleController()
 export class LoginController {
@@ -16,21 +22,23 @@ export class LoginController {
   ) {}
 
   @Get('login')
-  form(@Res() reply: FastifyReply, @Query() { next }: Form) {
-    return show(reply, 'login', { next: withinConsole(next) });
+  form(@Res() reply: FastifyReply, @Asked() { next }: Form) {
+    return show(reply, 'login', { next });
   }
 
   @Post('login')
-  async logIn(@Res() reply: FastifyReply, @Ip() ip: string, @Body() form: Form = {}) {
-    const next = withinConsole(form.next);
+  async logIn(
+    @Res() reply: FastifyReply,
+    @Ip() ip: string,
+    @Posted() { password = '', next }: Form,
+  ) {
     try {
-      await this.password.check(ip, form.password ?? '');
+      await this.password.check(ip, password);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      return showRefused(reply, error, 'login', { next });
+      return showRefused(reply, refusalOf(error), 'login', { next });
     }
     this.sessions.open(reply);
-    return goTo(reply, next);
+    return goBack(reply, next);
   }
 
   @Post('logout')

@@ -8,6 +8,7 @@ export interface EmailRow {
   accountName: string;
   requestId: string;
   key: string | null;
+  messageId: string;
   envelopeTo: string[];
   subject: string;
   scheduledAt: Date | null;
@@ -15,13 +16,14 @@ export interface EmailRow {
   state: HandoverState;
   attempt: number;
   dueAt: Date;
+  updatedAt: Date;
   detail: string | null;
   mark: unknown;
   progress: Progress | null;
   history: HistoryEntry[];
 }
 
-/** At most one of these narrows the list. */
+/** An address adds to `ids`. Otherwise at most one of these narrows the list. */
 export interface EmailFilter {
   ids?: string[];
   /** A recipient: to, cc or bcc, in any case. */
@@ -43,9 +45,11 @@ const BY_ADDRESS = `
 
 const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
 
+const byIds = (ids: string) => `SELECT id FROM unnest(${ids}::uuid[]) id WHERE id < $1`;
+
 function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...unknown[]] {
-  if (ids) return ['SELECT id FROM unnest($3::uuid[]) id WHERE id < $1', ids];
-  if (address) return [BY_ADDRESS, address];
+  if (address) return [`${BY_ADDRESS} UNION ${byIds('$4')}`, address, ids ?? []];
+  if (ids) return [byIds('$3'), ids];
   if (state) return [BY_STATE, state];
   if (accountId) return ['SELECT id FROM emails WHERE account_id = $3 AND id < $1', accountId];
   return ['SELECT id FROM emails WHERE id < $1'];
@@ -56,9 +60,11 @@ export function findEmails(sql: Sql, filter: EmailFilter, before = LAST_ID, take
   const [ids, ...values] = idsFor(filter);
   return sql.query<EmailRow>(
     `SELECT e.id, e.account_id AS "accountId", a.name AS "accountName", e.request_id AS "requestId",
-       e.idempotency_key AS key, e.envelope_to AS "envelopeTo", left(e.subject, 300) AS subject,
+       e.idempotency_key AS key, e.message_id AS "messageId",
+       e.envelope_to AS "envelopeTo", left(e.subject, 300) AS subject,
        e.scheduled_at AS "scheduledAt", e.created_at AS "createdAt",
-       h.state, h.attempt, h.due_at AS "dueAt", h.detail, h.mark, h.progress, h.history
+       h.state, h.attempt, h.due_at AS "dueAt", h.updated_at AS "updatedAt",
+       h.detail, h.mark, h.progress, h.history
      FROM (SELECT id FROM (${ids}) found ORDER BY id DESC LIMIT $2) page
      JOIN emails e USING (id) JOIN handovers h USING (id) JOIN accounts a ON a.id = e.account_id
      ORDER BY e.id DESC`,

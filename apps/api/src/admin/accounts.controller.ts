@@ -1,0 +1,95 @@
+import { Get, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { AccountDto, Accounts, ApiKeys } from '#accounts';
+import { validated } from '#common';
+import { CreateApiKeyDto } from '../api-keys/api-key.dto.js';
+import { Id } from '../http/route.js';
+import {
+  ConsoleController,
+  goTo,
+  Posted,
+  refusalOf,
+  show,
+  showRefused,
+  type Form,
+} from './pages.js';
+
+const limitIn = (text: string | undefined) => (text === undefined ? null : Number(text));
+
+const accountIn = ({ name, dailyQuota, rateLimit, onMismatch = 'replay' }: Form) =>
+  validated(AccountDto, {
+    name,
+    dailyQuota: limitIn(dailyQuota),
+    rateLimit: limitIn(rateLimit),
+    onMismatch,
+  });
+
+@ConsoleController('accounts')
+export class AccountPagesController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly keys: ApiKeys,
+  ) {}
+
+  @Get()
+  async list(@Res() reply: FastifyReply) {
+    return show(reply, 'accounts', { accounts: await this.accounts.list() });
+  }
+
+  @Post()
+  async create(@Res() reply: FastifyReply, @Posted() form: Form) {
+    try {
+      const { id } = await this.accounts.create(accountIn(form));
+      await goTo(reply, `/admin/accounts/${id}`);
+    } catch (error) {
+      await showRefused(reply, refusalOf(error), 'accounts', {
+        accounts: await this.accounts.list(),
+      });
+    }
+  }
+
+  @Get(':id')
+  async one(@Res() reply: FastifyReply, @Id('Account') id: string) {
+    return show(reply, 'account', await this.pageOf(id));
+  }
+
+  @Post(':id')
+  update(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
+    return this.change(reply, id, async () => {
+      await this.accounts.update(id, accountIn(form));
+      return { done: 'Saved.' };
+    });
+  }
+
+  /** The answer is the only place that the token is ever shown. */
+  @Post(':id/keys')
+  createKey(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
+    return this.change(reply, id, () => {
+      const { name, permission } = validated(CreateApiKeyDto, form);
+      return this.keys.create(id, { name, permission: permission ?? undefined });
+    });
+  }
+
+  @Post(':id/revoke')
+  revokeKey(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() { key = '' }: Form) {
+    return this.change(reply, id, async () => {
+      await this.keys.revoke(key, id);
+      return { done: 'The API key is revoked.' };
+    });
+  }
+
+  /** Shows the account with the outcome of `work`, or with the reason that it was refused. */
+  private async change(reply: FastifyReply, id: string, work: () => Promise<object>) {
+    const before = await this.pageOf(id);
+    try {
+      const outcome = await work();
+      await show(reply.status(200), 'account', { outcome, ...(await this.pageOf(id)) });
+    } catch (error) {
+      await showRefused(reply, refusalOf(error), 'account', before);
+    }
+  }
+
+  private async pageOf(id: string) {
+    return { account: await this.accounts.find(id), keys: await this.keys.list(id) };
+  }
+}

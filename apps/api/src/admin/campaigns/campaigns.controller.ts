@@ -1,0 +1,69 @@
+import { Get, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Accounts } from '#accounts';
+import { Decisions, LETTER_STATUSES, Letters } from '#campaigns';
+import { Finder, PaperTraces } from '#operations';
+import { Id } from '../../http/route.js';
+import {
+  Asked,
+  ConsoleController,
+  goTo,
+  pageAt,
+  queryOf,
+  show,
+  showPdf,
+  type Form,
+} from '../pages.js';
+
+@ConsoleController()
+export class CampaignPagesController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly finder: Finder,
+    private readonly traces: PaperTraces,
+    private readonly letters: Letters,
+    private readonly decisions: Decisions,
+  ) {}
+
+  @Get('campaigns')
+  async list(@Res() reply: FastifyReply, @Asked() { cursor }: Form) {
+    return show(reply, 'campaigns', { campaigns: await this.traces.list(pageAt(cursor, '25')) });
+  }
+
+  @Get('campaigns/:id')
+  async one(@Res() reply: FastifyReply, @Id('Campaign') id: string, @Asked() asked: Form) {
+    const accountId = await this.finder.ownerOf(id, 'campaign');
+    const status = LETTER_STATUSES.find((one) => one === asked.status);
+    const wanted = Object.assign(pageAt(asked.cursor, '25'), { status });
+    return show(reply, 'campaign', {
+      status,
+      query: queryOf({ status }),
+      account: await this.accounts.find(accountId),
+      campaign: await this.traces.campaign(accountId, id),
+      letters: await this.letters.list(accountId, id, wanted),
+    });
+  }
+
+  @Post('campaigns/:id/cancel')
+  async cancel(@Res() reply: FastifyReply, @Id('Campaign') id: string) {
+    await this.decisions.cancel(await this.finder.ownerOf(id, 'campaign'), id);
+    return goTo(reply, `/admin/campaigns/${id}`);
+  }
+
+  @Post('campaigns/:id/retry')
+  async retry(@Res() reply: FastifyReply, @Id('Campaign') id: string) {
+    await this.decisions.retry(await this.finder.ownerOf(id, 'campaign'), id);
+    return goTo(reply, `/admin/campaigns/${id}`);
+  }
+
+  @Get('letters/:id')
+  async letter(@Res() reply: FastifyReply, @Id('Letter') id: string) {
+    const letter = await this.traces.letter(await this.finder.ownerOf(id, 'letter'), id);
+    return show(reply, 'letter', { letter });
+  }
+
+  @Get('letters/:id/pdf')
+  async pdf(@Res() reply: FastifyReply, @Id('Letter') id: string) {
+    return showPdf(reply, await this.letters.pdf(await this.finder.ownerOf(id, 'letter'), id));
+  }
+}

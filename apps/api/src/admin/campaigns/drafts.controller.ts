@@ -1,0 +1,139 @@
+import { Get, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Accounts } from '#accounts';
+import { invalid, isId, notFound, Refusal } from '#common';
+import { CampaignDrafts, type Draft } from '#operations';
+import { LetterTemplates, Proofs } from '#printing';
+import { MAX_FILE_BYTES, PastImports } from '#recipients';
+import { withUpload, type Upload } from '../../http/upload.js';
+import { whenOver } from '../../http/when-over.js';
+import {
+  Asked,
+  ConsoleController,
+  filledIn,
+  formOf,
+  goTo,
+  queryOf,
+  refusalOf,
+  show,
+  showPdf,
+  showRefused,
+  type Form,
+} from '../pages.js';
+
+const UPLOAD = { fileField: 'file', maxBytes: MAX_FILE_BYTES, json: ['mapping'] };
+
+function draftIn({ accountId, listId, importId, templateId, name, dedupe, qrUrl }: Form): Draft {
+  if (!isId(accountId) || !isId(listId) || !isId(importId) || !isId(templateId) || !name) {
+    throw notFound('Draft');
+  }
+  return { accountId, listId, importId, templateId, name, dedupe, qrUrl };
+}
+
+function templateIn(form: Form) {
+  const { name, body, paper, sender, addressLine1, city, state, postalCode, country } = form;
+  const from = filledIn({ name: sender, addressLine1, city, state, postalCode, country });
+  const returnAddress = Object.keys(from).length > 0 ? from : undefined;
+  return filledIn({ name, body: body?.replaceAll('\r\n', '\n'), paper, returnAddress });
+}
+
+/** Starting a campaign: a form, a review, and a confirmation that alone sends anything. */
+@ConsoleController('campaigns/new')
+export class DraftsController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly templates: LetterTemplates,
+    private readonly proofs: Proofs,
+    private readonly imports: PastImports,
+    private readonly drafts: CampaignDrafts,
+  ) {}
+
+  @Get()
+  async form(@Res() reply: FastifyReply, @Asked() form: Form) {
+    const accounts = await this.accounts.list();
+    const [only] = accounts.length === 1 ? accounts : [];
+    const accountId = form.accountId ?? only?.id;
+    if (!accountId) return show(reply, 'campaign-account', { accounts });
+    return show(reply, 'campaign-form', await this.formPage({ ...form, accountId }));
+  }
+
+  @Post()
+  submit(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
+    return withUpload(request, UPLOAD, async (upload) => {
+      const form = formOf(upload.fields);
+      try {
+        await this.store(form, upload);
+      } catch (error) {
+        return showRefused(reply, refusalOf(error), 'campaign-form', await this.formPage(form));
+      }
+      return goTo(reply, `/admin/campaigns/new/review?${queryOf(draftIn(form))}`);
+    });
+  }
+
+  @Get('review')
+  async review(@Res() reply: FastifyReply, @Asked() form: Form) {
+    const draft = draftIn(form);
+    const gone = new AbortController();
+    whenOver(reply, () => gone.abort(new Refusal(400, 'aborted', 'The page was closed')));
+    try {
+      const review = await this.drafts.review(draft, form.layOut === 'all', gone.signal);
+      await show(reply, 'campaign-review', { draft, query: queryOf(draft), ...review });
+    } catch (error) {
+      await showRefused(reply, refusalOf(error), 'campaign-form', await this.formPage(form));
+    }
+  }
+
+  @Get('proof')
+  async proof(@Res() reply: FastifyReply, @Asked() form: Form) {
+    const { accountId, templateId, qrUrl } = draftIn(form);
+    const { recipientId } = form;
+    const pdf = await this.proofs
+      .pdf(accountId, templateId, { recipientId, qrUrl })
+      .catch(refusalOf);
+    if (!(pdf instanceof Refusal)) return showPdf(reply, pdf);
+    // Shown in the frame, in place of the letter.
+    reply.header('content-security-policy', "default-src 'none'; frame-ancestors 'self'");
+    await reply.status(pdf.status).type('text/plain; charset=utf-8').send(pdf.message);
+  }
+
+  @Get('rejected.csv')
+  async rejected(@Res() reply: FastifyReply, @Asked() form: Form) {
+    const { accountId, listId, importId } = draftIn(form);
+    const csv = await this.imports.rejectedCsv(accountId, listId, importId);
+    await reply
+      .header('content-disposition', 'attachment')
+      .type('text/csv; charset=utf-8')
+      .send(csv);
+  }
+
+  @Post('confirm')
+  async confirm(@Res() reply: FastifyReply, @Asked() form: Form) {
+    return goTo(reply, `/admin/campaigns/${await this.drafts.confirm(draftIn(form))}`);
+  }
+
+  @Post('discard')
+  async discard(@Res() reply: FastifyReply, @Asked() form: Form) {
+    await this.drafts.discard(draftIn(form));
+    return goTo(reply, '/admin/campaigns');
+  }
+
+  /** Notes in the form what has been stored, so that a refusal halfway loses and repeats nothing. */
+  private async store(form: Form, { fields, file }: Upload): Promise<void> {
+    const { id: accountId } = await this.accounts.find(form.accountId ?? '');
+    if (file) {
+      const { mapping } = fields as { mapping?: unknown };
+      const { defaultCountry, sheet, encoding } = form;
+      const options = filledIn({ mapping, defaultCountry, sheet, encoding });
+      Object.assign(form, await this.drafts.importFile(accountId, form.name, file, options));
+    }
+    if (!form.listId) throw invalid('file', 'Choose a file of recipients');
+    form.templateId ??= (await this.templates.create(accountId, templateIn(form))).id;
+  }
+
+  private async formPage(form: Form) {
+    const account = await this.accounts.find(form.accountId ?? '');
+    const { data: templates } = await this.templates.list(account.id, { limit: '200' });
+    const chosen = templates.find(({ id }) => id === form.templateId);
+    return { account, templates, form: { body: chosen?.body, ...form } };
+  }
+}

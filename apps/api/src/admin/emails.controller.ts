@@ -1,0 +1,73 @@
+import { Get, Param, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Accounts } from '#accounts';
+import { notFound } from '#common';
+import { Emails } from '#email';
+import { EmailTraces, Finder, Messages } from '#operations';
+import { Id } from '../http/route.js';
+import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
+
+/** Sent with the message itself, so that it holds when the frame is opened as a page too. */
+const SANDBOX =
+  "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none'; img-src data:; " +
+  "font-src data:; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; " +
+  "frame-ancestors 'self'";
+
+@ConsoleController('emails')
+export class EmailPagesController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly emails: Emails,
+    private readonly traces: EmailTraces,
+    private readonly messages: Messages,
+    private readonly finder: Finder,
+  ) {}
+
+  @Get()
+  async list(@Res() reply: FastifyReply, @Asked() asked: Form) {
+    const state = (['failed', 'unknown'] as const).find((one) => one === asked.state);
+    const account = asked.account && !state ? await this.accounts.find(asked.account) : undefined;
+    return show(reply, 'emails', {
+      state,
+      account,
+      query: queryOf({ state, account: account?.id }),
+      emails: await this.traces.list({ state, accountId: account?.id }, pageAt(asked.cursor)),
+    });
+  }
+
+  @Get(':id')
+  async one(@Res() reply: FastifyReply, @Id('Email') id: string) {
+    const email = await this.traces.get(id);
+    const content = await this.emails.get(email.accountId, id);
+    return show(reply, 'email', { email, content, files: await this.messages.files(id) });
+  }
+
+  @Get(':id/html')
+  async html(@Res() reply: FastifyReply, @Id('Email') id: string) {
+    const page = await this.messages.page(id);
+    await reply
+      .header('content-security-policy', SANDBOX)
+      .header('referrer-policy', 'no-referrer')
+      .header('x-dns-prefetch-control', 'off')
+      .type('text/html; charset=utf-8')
+      .send(page);
+  }
+
+  /** Never under its own type, which a sender chose. The link gives the name. */
+  @Get(':id/files/:index')
+  async file(@Res() reply: FastifyReply, @Id('Email') id: string, @Param('index') index: string) {
+    const file = (await this.messages.files(id))[Number(index)];
+    if (!file) throw notFound('Attachment');
+    const content = await file.read();
+    await reply
+      .header('content-disposition', 'attachment')
+      .type('application/octet-stream')
+      .send(content);
+  }
+
+  @Post(':id/cancel')
+  async cancel(@Res() reply: FastifyReply, @Id('Email') id: string) {
+    await this.emails.cancel(await this.finder.ownerOf(id, 'email'), id);
+    return goTo(reply, `/admin/emails/${id}`);
+  }
+}

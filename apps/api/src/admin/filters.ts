@@ -1,0 +1,49 @@
+import { addressLines, type PostalAddress } from '#recipients';
+import { COUNT_LIMIT } from '#operations';
+
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['min', 60],
+] as const;
+
+const TONES: Record<string, string> = {
+  sent: 'good',
+  completed: 'good',
+  failed: 'bad',
+  bounced: 'bad',
+  unknown: 'doubt',
+  canceled: 'plain',
+  suppressed: 'plain',
+};
+
+const number = (value: number) => value.toLocaleString('en-US');
+
+function duration(seconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ['s', 1];
+  return `${Math.floor(seconds / size)} ${unit}`;
+}
+
+/** For the views. Whatever these give is escaped like any other value. */
+export const FILTERS = {
+  number,
+  duration,
+  short: (value: number) => value.toLocaleString('en-US', { notation: 'compact' }),
+  plain: (value: unknown) =>
+    [value]
+      .flat()
+      .map((one) => (typeof one === 'string' ? one : JSON.stringify(one)))
+      .join(', '),
+  limited: (count: number) => number(count) + (count >= COUNT_LIMIT ? '+' : ''),
+  counted: (count: number, one: string, many = `${one}s`) =>
+    `${number(count)} ${count === 1 ? one : many}`,
+  bytes: (bytes: number) =>
+    bytes < 1000 ? `${bytes} B` : `${number(Math.round(bytes / 1000))} kB`,
+  utc: (time: Date) => `${time.toISOString().slice(0, 19).replace('T', ' ')} UTC`,
+  ago(time: Date): string {
+    const seconds = (Date.now() - time.getTime()) / 1000;
+    return seconds < 60 ? 'just now' : `${duration(seconds)} ago`;
+  },
+  tone: (status: string) => TONES[status] ?? 'wait',
+  lines: (address: PostalAddress) => addressLines(address, 'US'),
+};

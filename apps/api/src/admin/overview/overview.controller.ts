@@ -1,0 +1,41 @@
+import { Get, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { notFound } from '#common';
+import { Database } from '#database';
+import { CHANNELS, setPaused } from '#idempotency';
+import { Health, Overview } from '#operations';
+import { Asked, ConsoleController, goTo, Posted, show, type Form } from '../pages.js';
+import { chartOf } from './chart.js';
+import { serverChecks, workerChecks } from './checks.js';
+
+@ConsoleController()
+export class OverviewController {
+  constructor(
+    private readonly db: Database,
+    private readonly health: Health,
+    private readonly overview: Overview,
+  ) {}
+
+  @Get()
+  async page(@Res() reply: FastifyReply, @Asked() { by }: Form) {
+    const servers = await this.health.check();
+    const checks = serverChecks(servers);
+    if (servers.postgres !== 'up') return show(reply.status(503), 'overview', { checks });
+
+    const unit = by === 'day' ? 'day' : 'hour';
+    return show(reply, 'overview', {
+      unit,
+      chart: chartOf(await this.overview.activity(unit, unit === 'day' ? 30 : 24), unit),
+      backlogs: await this.overview.backlogs(),
+      checks: [...checks, ...workerChecks(await this.overview.workers())],
+    });
+  }
+
+  @Post('switch')
+  async flip(@Res() reply: FastifyReply, @Posted() { pause, resume }: Form) {
+    const channel = CHANNELS.find((name) => name === (pause ?? resume));
+    if (!channel) throw notFound('Channel');
+    await setPaused(this.db, channel, pause !== undefined);
+    return goTo(reply, '/admin');
+  }
+}

@@ -1,0 +1,30 @@
+import { Get, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Finder } from '#operations';
+import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
+
+@ConsoleController('search')
+export class SearchController {
+  constructor(private readonly finder: Finder) {}
+
+  @Get()
+  async search(@Res() reply: FastifyReply, @Asked() asked: Form) {
+    const q = asked.q?.trim();
+    if (!q) return goTo(reply, '/admin');
+    const { named, emails, campaigns } = await this.finder.search(q, pageAt(asked.cursor));
+    const namedPath =
+      named &&
+      (named.kind === 'batch'
+        ? `campaigns/${named.campaignId ?? ''}`
+        : `${named.kind}s/${named.id}`);
+
+    const paths = new Set([
+      ...(namedPath ? [namedPath] : []),
+      ...emails.data.map(({ id }) => `emails/${id}`),
+      ...campaigns.map(({ id }) => `campaigns/${id}`),
+    ]);
+    const [only] = paths;
+    if (only && paths.size === 1 && !asked.cursor) return goTo(reply, `/admin/${only}`);
+    return show(reply, 'search', { q, query: queryOf({ q }), named, namedPath, emails, campaigns });
+  }
+}

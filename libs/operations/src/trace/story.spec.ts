@@ -1,0 +1,56 @@
+import { timelineOf, verdictOf } from './story.js';
+
+const historyOf = (...entries) =>
+  entries.map(([attempt, state, detail = '250 OK'], second) => {
+    return { attempt, state, detail, at: new Date(second * 1000).toISOString() };
+  });
+const silence = (attempt) => [attempt, 'unknown', 'The relay gave no answer'];
+const resend = (attempt) => [attempt, 'queued', 'Resend asked for'];
+
+test.each([
+  ['Not sent yet', 'queued', [[1, 'queued', '451 Busy']]],
+  [
+    'Sent once',
+    'sent',
+    [
+      [1, 'queued', '451 Busy'],
+      [2, 'sent'],
+    ],
+  ],
+  ['Sent once', 'sent', [silence(1), [1, 'sent']]],
+  ['Not sent: failed', 'failed', [[1, 'failed', '550 No']]],
+  ['May have been sent', 'unknown', [silence(1)]],
+  ['May have been sent, up to twice', 'unknown', [silence(1), resend(1), silence(2)]],
+  ['Marked as sent, at most once', 'sent', [silence(1), [1, 'sent', 'Marked as sent by hand']]],
+  ['Sent, possibly twice', 'sent', [silence(1), resend(1), [2, 'sent']]],
+  ['Sent, possibly 3 times', 'sent', [silence(1), resend(1), silence(2), resend(2), [3, 'sent']]],
+  ['May have been sent; the resend did not go', 'failed', [silence(1), resend(1), [2, 'failed']]],
+])('%s (%s)', (text, state: any, entries) => {
+  expect(verdictOf({ state, history: historyOf(...entries) }).text).toBe(text);
+});
+
+test('an automatic resend counts as a possible second copy', () => {
+  const history = historyOf([1, 'queued', 'No answer. Resending once.'], [2, 'sent']);
+  expect(verdictOf({ state: 'sent', history, resentUnasked: true }).text).toBe(
+    'Sent, possibly twice',
+  );
+});
+
+test('an email that some recipients have is never "not sent"', () => {
+  for (const state of ['queued', 'canceled'] as const) {
+    expect(verdictOf({ state, history: [], partlySent: true }).text).toBe('Sent once, to some');
+  }
+});
+
+test('replays fall between the attempts, in order of time', () => {
+  const replays = [{ mismatch: true, count: 2, firstAt: new Date(500), lastAt: new Date(9000) }];
+  const history = historyOf(silence(1), resend(1), [2, 'sent']);
+  const timeline = timelineOf({ createdAt: new Date(0), key: 'k', replays }, history);
+  expect(timeline.map(({ title }) => title)).toEqual([
+    'Accepted',
+    'Attempt 1: no clear answer',
+    'Replayed twice with a different body',
+    'Resend asked for',
+    'Attempt 2: sent',
+  ]);
+});
