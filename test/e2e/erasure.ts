@@ -225,6 +225,28 @@ Bystander Bea,9 Main St,Burlington,XX,05401,`;
       expect(namesIn(stack.printFolder, campaign)).toEqual(['Reader 2']);
     });
 
+    test('the console has a form for it, and then says that the content was removed', async () => {
+      const id = await shop.send('pat@example.test', { scheduled_at: LATER });
+      const campaign = await shop.paper.campaign([person(1)], { sendAt: LATER });
+      const [letter] = await shop.paper.letters(campaign);
+      const page = async (path, form?) => {
+        const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
+        const posted = form && { method: 'POST', body: new URLSearchParams(form) };
+        return (await fetch(`${stack.url}/admin/${path}`, { headers, ...posted })).text();
+      };
+      const erase = (form) =>
+        page(`accounts/${shop.id}/erase`, { email: 'pat@example.test', ...form });
+
+      expect(await erase(person(1, { state: 'XX' }))).toMatch(
+        /recipient\.state[^]*value="1 Main St"/,
+      );
+      expect(await erase(person(1))).toContain('Erased from 1 email, 1 letter, 1 list row');
+      for (const path of [`emails/${id}`, `letters/${letter.id}`]) {
+        expect(await page(path)).toContain('The content was removed on');
+      }
+      expect(await page(`campaigns/${campaign.id}`)).toContain('Erased on request');
+    });
+
     test.each([
       [{}, 'email'],
       [{ email: '%' }, 'email'],

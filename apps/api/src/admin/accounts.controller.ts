@@ -2,6 +2,7 @@ import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { AccountDto, Accounts, ApiKeys } from '#accounts';
 import { validated } from '#common';
+import { Erasure } from '#operations';
 import { CreateApiKeyDto } from '../api-keys/api-key.dto.js';
 import { Id } from '../http/route.js';
 import {
@@ -29,6 +30,7 @@ export class AccountPagesController {
   constructor(
     private readonly accounts: Accounts,
     private readonly keys: ApiKeys,
+    private readonly erasure: Erasure,
   ) {}
 
   @Get()
@@ -78,14 +80,22 @@ export class AccountPagesController {
     });
   }
 
+  @Post(':id/erase')
+  erase(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
+    const { email, ...postal } = form;
+    const recipient = Object.keys(postal).length > 0 ? postal : undefined;
+    const work = async () => ({ erased: await this.erasure.erase(id, { email, recipient }) });
+    return this.change(reply, id, work, form);
+  }
+
   /** Shows the account with the outcome of `work`, or with the reason that it was refused. */
-  private async change(reply: FastifyReply, id: string, work: () => Promise<object>) {
+  private async change(reply: FastifyReply, id: string, work: () => Promise<object>, typed?: Form) {
     const before = await this.pageOf(id);
     try {
       const outcome = await work();
       await show(reply.status(200), 'account', { outcome, ...(await this.pageOf(id)) });
     } catch (error) {
-      await showRefused(reply, refusalOf(error), 'account', before);
+      await showRefused(reply, refusalOf(error), 'account', { ...before, typed });
     }
   }
 

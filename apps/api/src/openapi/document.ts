@@ -20,6 +20,8 @@ export function buildDocument(app: INestApplication): OpenAPIObject {
     .setTitle('Sendonce')
     .setVersion(version)
     .setDescription(read('introduction.md'))
+    .addTag('Emails')
+    .addTag('Campaigns')
     .addSecurity('bearer', { type: 'http', scheme: 'bearer', description: 'An API key' })
     .addSecurity('apiKey', { type: 'apiKey', in: 'header', name: 'x-api-key' })
     .addSecurity('admin', { type: 'http', scheme: 'basic', description: 'admin, ADMIN_PASSWORD' })

@@ -6,7 +6,8 @@ import { rewriteEvents } from './erase-events.js';
 import { ERASED } from './erasure.dto.js';
 import type { Job } from './job.js';
 
-const NOBODY: Recipient = {
+// The country stays, as an address cannot be laid out without one.
+const NOBODY: Omit<Recipient, 'country'> = {
   name: ERASED,
   company: null,
   addressLine1: '',
@@ -14,7 +15,6 @@ const NOBODY: Recipient = {
   city: '',
   state: null,
   postalCode: '',
-  country: '',
   fields: {},
 };
 
@@ -28,7 +28,7 @@ interface Letter {
 
 // The row stays, with its status, so that the campaign's counts do. $2 are those to stop.
 const ERASE = `
-  UPDATE letters SET recipient = $3, person_key = id, address_key = id,
+  UPDATE letters SET recipient = recipient || $3, person_key = id, address_key = id,
     scans = 0, last_scanned_at = NULL, content_removed_at = now(),
     status = CASE WHEN id = ANY ($2) THEN 'canceled' ELSE status END,
     error = CASE WHEN id = ANY ($2) OR error IS NOT NULL THEN $4 END

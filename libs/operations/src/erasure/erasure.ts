@@ -12,7 +12,7 @@ import { eraseFromFields, eraseFromLists, eraseRejectedRows } from './erase-list
 import { ErasureDto, ErasureReport } from './erasure.dto.js';
 import { findEmailsNaming, findLettersTo } from './sql/find-traces.js';
 
-const WAIT_MS = 3000;
+const WAIT_MS = 2000;
 
 /** Erases what it can of these ids, and gives those that are being handed over just now. */
 type Step = (ids: string[]) => Promise<string[]>;
