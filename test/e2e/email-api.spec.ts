@@ -117,6 +117,16 @@ describe('emails', () => {
     [{ headers: { 'X-A: 1\r\nBcc': 'e@example.test' } }, 'validation_error', 'headers.X-A'],
     [{ headers: { FROM: 'boss@example.test' } }, 'validation_error', 'headers.FROM'],
     [{ headers: { 'Content-Type': 'text/html' } }, 'validation_error', 'headers.Content-Type'],
+    [
+      { headers: { 'Reply-To': 'a@example.test\r\nBcc: e@example.test' } },
+      'validation_error',
+      'Reply-To',
+    ],
+    [
+      { headers: { 'Reply-To': 'a@example.test' }, reply_to: 'b@example.test' },
+      'validation_error',
+      'reply_to',
+    ],
     [{ headers: ['X-A'] }, 'validation_error', 'headers'],
     [{ tags: [{ name: 'a b', value: 'c' }] }, 'validation_error', 'tags[0].name'],
     [{ tags: Array(2).fill({ name: 'a', value: 'c' }) }, 'validation_error', 'tags[1].name'],
@@ -130,6 +140,7 @@ describe('emails', () => {
     [{ attachments: [{ content: 'not base64!' }] }, 'invalid_attachment', '[0].content'],
     [{ attachments: [{ content: 'YQ==YQ==' }] }, 'invalid_attachment', '[0].content'],
     [{ attachments: [{ content: [256] }] }, 'invalid_attachment', '[0].content'],
+    [{ attachments: [{ content: { data: [1] } }] }, 'invalid_attachment', '[0].content'],
     [{ attachments: [{ content: '', filename: 'a\nb' }] }, 'invalid_attachment', '[0].filename'],
     [{ attachments: [{ content: '', content_type: 'pdf' }] }, 'invalid_attachment', 'content_type'],
     [{ attachments: [{ path: 'invoice.pdf' }] }, 'invalid_attachment', '[0].path'],
@@ -144,6 +155,28 @@ describe('emails', () => {
     const unset = 'cc bcc reply_to text template headers tags scheduled_at attachments topic_id';
     const fields = Object.fromEntries(unset.split(' ').map((name) => [name, null]));
     expect((await ann.post('/emails', email(fields))).status).toBe(200);
+  });
+
+  test("what frameworks' adapters send is understood", async () => {
+    const empty = { cc: [], bcc: [], reply_to: [], headers: [], tags: [], attachments: [] };
+    expect((await ann.post('/emails', email(empty))).status).toBe(200);
+    const headers = {
+      Date: 'Sat, 02 Jan 2027 03:04:05 +0100',
+      'Mime-Version': '1.0',
+      'Content-Transfer-Encoding': 'base64',
+      'Reply-To': 'Help <help@example.test>',
+    };
+    const got = await delivered({ headers, text: '' });
+    expect(got).toMatchObject({
+      replyTo: [{ name: 'Help', address: 'help@example.test' }],
+      html: expect.stringContaining('<p>Hello</p>'),
+    });
+    expect(new Set(got.headers.map(({ key }) => key)).size).toBe(got.headers.length);
+  });
+
+  test('more than 10 MB of text is refused', async () => {
+    const { body } = await ann.post('/emails', email({ text: 'é'.repeat(5 * MB) }));
+    expect(body).toMatchObject({ statusCode: 422, message: expect.stringContaining('10 MB') });
   });
 
   test('the list pages both ways, newest first', async () => {
@@ -221,14 +254,28 @@ describe('attachments', () => {
     }
   }, 60_000);
 
+  test('large uploads at once wait their turn, and an array of bytes is not cut short', async () => {
+    const { attachments } = ann.resend.emails;
+    const fields = { scheduled_at: 'in 1 day', attachments: [{ content: '@' }] };
+    const upload = (content) =>
+      ann.post('/emails', JSON.stringify(email(fields)).replace('"@"', content), {
+        headers: { 'content-type': 'application/json' },
+      });
+    const base64 = `"${'AAAA'.repeat(9 * MB)}"`;
+    const array = `{"type":"Buffer","data":[${'255,'.repeat(27 * MB - 1)}255]}`;
+    for (const { body } of await Promise.all([base64, base64, array].map(upload))) {
+      const { data } = await dataOf(attachments.list({ emailId: body.id }));
+      expect(data).toMatchObject([{ size: 27 * MB }]);
+    }
+  }, 60_000);
+
   test('more than 40 MB is refused, whether sent or fetched', async () => {
     const before = await stored();
     const refusalOf = (...attachments) => errorOf(ann.resend.emails.send(email({ attachments })));
     const tooLarge = { name: 'invalid_attachment', message: expect.stringContaining('40 MB') };
     const zeros = (bytes) => ({ content: 'AAAA'.repeat(Math.ceil(bytes / 3)) });
     expect(await refusalOf(zeros(40 * MB + 1))).toMatchObject(tooLarge);
-    expect(await refusalOf(...Array(2).fill({ path: `${files}/large` }))).toMatchObject(tooLarge);
-    expect(await refusalOf(zeros(46 * MB))).toMatchObject({ statusCode: 413 });
+    expect(await refusalOf(zeros(21 * MB), { path: `${files}/large` })).toMatchObject(tooLarge);
     expect(await stored()).toBe(before);
   }, 60_000);
 });

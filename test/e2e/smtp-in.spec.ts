@@ -1,19 +1,47 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { createTransport } from 'nodemailer';
 import PostalMime from 'postal-mime';
+import { SMTPServer } from 'smtp-server';
 import { startStack, until } from '../support/index.js';
 
-let stack, account, port;
+let stack, account, port, tlsPort;
+/** The BODY parameter that the relay was given, by sender. */
+const declared = new Map();
 
 beforeAll(async () => {
-  stack = await startStack({ env: { SMTP_INGRESS_PORT: '0' } });
+  // The library's own test certificate.
+  const pair = new SMTPServer({ logger: false, secure: true }).options as any;
+  const saved = (folder, name) => {
+    writeFileSync(`${folder}/${name}.pem`, pair[name]);
+    return `${folder}/${name}.pem`;
+  };
+  stack = await startStack({
+    env: ({ folder }) => ({
+      SMTP_INGRESS_PORT: '0',
+      SMTP_INGRESS_TLS_PORT: '0',
+      SMTP_INGRESS_CERT: saved(folder, 'cert'),
+      SMTP_INGRESS_KEY: saved(folder, 'key'),
+    }),
+  });
+  stack.smtp.on('rcpt', ({ session: { envelope } }) => {
+    declared.set(envelope.mailFrom.address, envelope.mailFrom.args.BODY);
+  });
   account = await stack.account();
-  ({ port } = await until(() => stack.apis[0].logs.find(({ msg }) => msg === 'smtp ready')));
+  const ready = () => stack.apis[0].logs.filter(({ msg }) => msg === 'smtp ready');
+  await until(() => ready().length === 2);
+  [port, tlsPort] = ready().map((line) => line.port);
 });
 afterAll(() => stack?.stop());
 
 const transport = (pass = account.apiKey, options = {}) =>
-  createTransport({ host: '127.0.0.1', port, auth: { user: 'resend', pass }, ...options });
+  createTransport({
+    host: '127.0.0.1',
+    port,
+    auth: { user: 'resend', pass },
+    ignoreTLS: true,
+    ...options,
+  });
 const mail = (to, fields = {}) => ({ from: 'a@example.test', to, text: 'Hello', ...fields });
 const idOf = ({ response }) => /[\da-f-]{36}/.exec(response)[0];
 const arrival = (address) => until(() => stack.smtp.to(address)[0]);
@@ -57,6 +85,48 @@ test('a message arrives as it was written, for its envelope alone, with no Bcc',
   const received = await arrival('hidden@example.test');
   expect(received).toMatchObject({ from: 'bounce+1@example.test', to });
   expect(received.raw.toString('latin1')).toBe(kept);
+  expect(declared.get('bounce+1@example.test')).toBe('8BITMIME');
+});
+
+test('the certificate files serve STARTTLS and TLS, and a wrong one stops the start', async () => {
+  const tls = { rejectUnauthorized: false };
+  for (const way of [
+    { ignoreTLS: false, requireTLS: true },
+    { port: tlsPort, secure: true },
+  ]) {
+    const { response } = await transport(undefined, { ...way, tls }).sendMail(
+      mail('tls@example.test'),
+    );
+    expect(response).toMatch(/^250 /);
+  }
+  await expect(stack.addApi({ SMTP_INGRESS_KEY: `${stack.folder}/cert.pem` })).rejects.toThrow(
+    'SMTP_INGRESS_CERT and SMTP_INGRESS_KEY must name the PEM files',
+  );
+});
+
+test('attachments can be listed and downloaded, by their own account alone', async () => {
+  const content = randomBytes(1_500_000);
+  const attachments = [
+    { filename: 'logo.png', content: Buffer.from('png'), cid: 'logo' },
+    { filename: 'Übersicht 2027.pdf', content },
+    { filename: 'notes.txt', content: 'Grüße', contentTransferEncoding: 'quoted-printable' },
+  ];
+  const html = '<img src="cid:logo">';
+  const sent = await transport().sendMail(mail('files@example.test', { html, attachments }));
+  const path = `/emails/${idOf(sent)}/attachments`;
+  expect((await (await stack.account()).get(path)).status).toBe(404);
+
+  for (const { body } of await Promise.all([account.get(path), account.get(path)])) {
+    expect(body.data).toMatchObject([
+      { filename: 'notes.txt', content_type: 'text/plain', size: 7 },
+      { filename: 'Übersicht 2027.pdf', content_disposition: 'attachment', size: content.length },
+      { filename: 'logo.png', content_disposition: 'inline', content_id: 'logo', size: 3 },
+    ]);
+    const download = await fetch(body.data[1].download_url);
+    expect(content.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
+  }
+  const arrived = await PostalMime.parse((await arrival('files@example.test')).raw);
+  expect(arrived.attachments).toHaveLength(3);
 });
 
 test('a large attachment arrives whole, and a bare message gains its Date and id', async () => {
@@ -69,6 +139,7 @@ test('a large attachment arrives whole, and a bare message gains its Date and id
   const sent = await transport().sendMail({ envelope, raw: 'From: a@example.test\n\nHi' });
   const bare = await arrival(envelope.to);
   expect(bare.from).toBe('a@example.test');
+  expect(declared.get(bare.from)).toBeUndefined();
   expect(await PostalMime.parse(bare.raw)).toMatchObject({
     messageId: `<${idOf(sent)}@example.test>`,
     date: expect.any(String),

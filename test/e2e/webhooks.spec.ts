@@ -370,6 +370,17 @@ describe('email events', () => {
     });
   });
 
+  test("name an email's template by its id, even if it was sent by alias", async () => {
+    const { resend, receiver } = await subscribe(EMAIL_EVENTS);
+    const { id } = await dataOf(
+      resend.templates.create({ name: 'Hi', alias: 'hi', html: 'Hi' }).publish(),
+    );
+    const template = { id: 'hi', variables: [] };
+    await dataOf(resend.emails.send({ ...EMAIL, text: undefined, template, scheduledAt: 'now' }));
+    await until(() => receiver.events('email.sent')[0] && receiver.events('email.scheduled')[0]);
+    expect(receiver.requests.map(({ event }) => event.data.template_id)).toEqual([id, id]);
+  });
+
   test('report an unknown email, and then what a person decided', async () => {
     const { account, resend, receiver } = await subscribe(EMAIL_EVENTS);
     stack.smtp.once('dot', 'drop');

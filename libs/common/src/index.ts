@@ -15,3 +15,4 @@ export { assertStorable, isStorableText } from './storable.js';
 export { Turns } from './turns.js';
 export { isRecord, validated } from './validated.js';
 export { nestLogger } from './nest-logger.js';
+export { inputBudget, MemoryBudget, SMALL_INPUT_BYTES, type Hold } from './memory-budget.js';

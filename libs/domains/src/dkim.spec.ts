@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import fc from 'fast-check';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { compose } from '#mime';
-import { newDkimKey, signed } from './dkim.js';
+import { newDkimKey, signatureFor } from './dkim.js';
 
 let sign: (message: Buffer) => Promise<Buffer>;
 let verdictOn: (message: Buffer) => Promise<string>;
@@ -11,7 +11,7 @@ beforeAll(async () => {
   const { selector, publicKey, privateKey } = await newDkimKey();
   const key = { domain: 'example.test', selector, privateKey: createPrivateKey(privateKey) };
   const resolver = async () => [[`v=DKIM1; k=rsa; p=${publicKey}`]];
-  sign = (message) => signed(message, key);
+  sign = async (message) => Buffer.concat([await signatureFor(message, key), message]);
   verdictOn = async (message) => (await dkimVerify(message, { resolver })).results[0].status.result;
 });
 

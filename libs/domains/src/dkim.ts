@@ -1,4 +1,5 @@
-import { generateKeyPair, randomBytes, sign, subtle, type KeyObject } from 'node:crypto';
+import { createHash, generateKeyPair, randomBytes, sign, type KeyObject } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 export interface DkimKey {
@@ -29,6 +30,8 @@ const SIGNED_HEADERS = [
 // Naming a header once more than it occurs breaks the signature if another is added on the way.
 const SEALED_HEADERS = ['from', 'to', 'cc', 'reply-to', 'subject'];
 
+const HASHED_AT_ONCE = 1024 * 1024;
+
 const signOffThread = promisify(sign);
 
 export async function newDkimKey() {
@@ -44,10 +47,10 @@ export async function newDkimKey() {
 }
 
 /**
- * Puts an RFC 6376 signature (rsa-sha256, relaxed/simple) on a message whose lines all end in CRLF.
- * nodemailer's signer does the RSA and the body on the event loop; here both run in the thread pool.
+ * The RFC 6376 header (rsa-sha256, relaxed/simple) to put before a message whose lines all end in CRLF.
+ * nodemailer's signer does the RSA and the body on the event loop; here neither holds it up.
  */
-export async function signed(message: Buffer, key: DkimKey): Promise<Buffer> {
+export async function signatureFor(message: Buffer, key: DkimKey): Promise<Buffer> {
   const headEnd = message.indexOf('\r\n\r\n');
   const fields = message
     .toString('latin1', 0, headEnd)
@@ -58,19 +61,29 @@ export async function signed(message: Buffer, key: DkimKey): Promise<Buffer> {
     fields.filter((field) => field.startsWith(`${name}:`)),
   );
   const names = [...covered.map((field) => field.slice(0, field.indexOf(':'))), ...SEALED_HEADERS];
-  const bodyHash = await subtle.digest('SHA-256', simpleBody(message, headEnd + 4));
+  const bodyHash = await hashOf(simpleBody(message, headEnd + 4));
 
   const header = [
     'DKIM-Signature: v=1; a=rsa-sha256; c=relaxed/simple;',
     `d=${key.domain}; s=${key.selector};`,
     `h=${names.join(':')};`,
-    `bh=${Buffer.from(bodyHash).toString('base64')};`,
+    `bh=${bodyHash};`,
     'b=',
   ].join('\r\n ');
   const input = Buffer.from([...covered, relaxed(header)].join('\r\n'), 'latin1');
   const signature = await signOffThread('sha256', input, key.privateKey);
   const folded = signature.toString('base64').replace(/.{72}(?=.)/g, '$&\r\n ');
-  return Buffer.concat([Buffer.from(`${header}${folded}\r\n`), message]);
+  return Buffer.from(`${header}${folded}\r\n`);
+}
+
+/** In slices: WebCrypto would hash off the thread, but copies its input first. */
+async function hashOf(bytes: Buffer): Promise<string> {
+  const hash = createHash('sha256');
+  for (let at = 0; at < bytes.length; at += HASHED_AT_ONCE) {
+    if (at > 0) await nextTurn();
+    hash.update(bytes.subarray(at, at + HASHED_AT_ONCE));
+  }
+  return hash.digest('base64');
 }
 
 function relaxed(field: string): string {

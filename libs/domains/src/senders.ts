@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Grouper, Refusal } from '#common';
 import { Database } from '#database';
-import { signed, type DkimKey } from './dkim.js';
+import { signatureFor, type DkimKey } from './dkim.js';
 import { Domain } from './domain.entity.js';
 import { domainOf } from './names.js';
 import { remembered } from './remembered.js';
@@ -17,7 +17,8 @@ export const untilEveryProcessKnows = () => setTimeout(CACHE_MS);
 /** How mail from an address may leave: refused, signed, or as it is. */
 export interface Standing {
   refusal?: string;
-  sign?: (message: Buffer) => Promise<Buffer>;
+  /** Gives the header to put before the message. */
+  sign?: (message: Buffer) => Promise<Buffer | undefined>;
 }
 
 const forbidden = (message: string) =>
@@ -60,7 +61,7 @@ export class Senders {
     return {
       sign: async (message) => {
         const key = await this.keyOf(owner.id);
-        return key ? signed(message, key) : message;
+        return key && signatureFor(message, key);
       },
     };
   }

@@ -10,6 +10,11 @@ import { EmailTemplate } from './email-template.entity.js';
 import { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
 import { summaryOf, viewOf } from './views.js';
 
+export interface PublishedTemplate {
+  id: string;
+  content: TemplateContent;
+}
+
 const now = () => 'now()';
 const receipt = (id: string) => ({ object: 'template', id });
 
@@ -93,12 +98,12 @@ export class EmailTemplates {
   }
 
   /** What an email is made from. Not cached, so that the send after a publish uses the new text. */
-  async published(accountId: string, handle: string): Promise<TemplateContent> {
+  async published(accountId: string, handle: string): Promise<PublishedTemplate> {
     const where = named(accountId, handle);
     const select = { id: true, published: true };
-    const { published } = found(await this.templates.findOne({ where, select }));
+    const { id, published } = found(await this.templates.findOne({ where, select }));
     if (!published) throw invalid('template.id', 'template.id names a draft: publish it first');
-    return published;
+    return { id, content: published };
   }
 
   private async idOf(accountId: string, handle: string): Promise<string> {

@@ -1,5 +1,5 @@
 export type { TemplateContent } from './content.js';
-export { EmailTemplates } from './email-templates.js';
+export { EmailTemplates, type PublishedTemplate } from './email-templates.js';
 export { EmailTemplatesModule } from './email-templates.module.js';
 export { fill } from './fill.js';
 export { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';

@@ -26,6 +26,8 @@ export class Email {
   @Column('text', { nullable: true }) text!: string | null;
   @Column('json', { nullable: true }) headers!: Record<string, string> | null;
   @Column('json', { nullable: true }) tags!: Tag[] | null;
+  /** The template that it was made from, which may since have been deleted. */
+  @Column('uuid', { nullable: true }) templateId!: string | null;
   /** A message that arrived whole, and goes out as it is. */
   @Column('bytea', { nullable: true, select: false }) raw!: Buffer | null;
   @Column('integer') attachmentCount!: number;

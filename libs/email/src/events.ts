@@ -5,7 +5,7 @@ import type { RecipientResult, Results } from './progress.js';
 
 export type Reported = Pick<
   Email,
-  'id' | 'accountId' | 'messageId' | 'from' | 'subject' | 'tags' | 'createdAt'
+  'id' | 'accountId' | 'messageId' | 'from' | 'subject' | 'tags' | 'templateId' | 'createdAt'
 >;
 
 type Report = [type: NewEvent['type'], extra?: object];
@@ -19,6 +19,7 @@ function eventAbout(email: Reported, address: string, [type, extra]: Report): Ne
     to: [address],
     subject: email.subject,
     tags: Object.fromEntries((email.tags ?? []).map(({ name, value }) => [name, value])),
+    template_id: email.templateId ?? undefined,
     ...extra,
   };
   return { accountId: email.accountId, type, data };

@@ -1,5 +1,6 @@
 export { Acceptor, type SendRequest } from './accept/acceptor.js';
-export { MAX_ENCODED_BYTES } from './accept/draft.js';
+export { AttachmentSieve } from './accept/attachment-sieve.js';
+export { MAX_CONTENT_JSON_BYTES, MAX_ENCODED_BYTES, MAX_JSON_BYTES } from './accept/limits.js';
 export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
 export type { Envelope } from './accept/submitted.js';
 export { Consequences } from './delivery/consequences.js';

@@ -39,21 +39,26 @@ export interface Message {
   attachments: Attachment[];
 }
 
-type Part = (string | Buffer)[];
+type Part = Encoded['body'][];
 
 /** The whole RFC 5322 message, with CRLF line ends and no dot-stuffing. */
 export function compose(message: Message): Buffer {
   const pieces = [headOf(message), ...bodyOf(message)];
   const last = pieces.at(-1);
-  if (last?.length && last.at(-1) !== '\n' && last.at(-1) !== 10) pieces.push('\r\n');
+  // Base64 and an empty body end in one already.
+  const end = typeof last === 'string' || Buffer.isBuffer(last) ? last.at(-1) : undefined;
+  if (end !== undefined && end !== '\n' && end !== 10) pieces.push('\r\n');
 
-  const whole = Buffer.allocUnsafe(pieces.reduce((sum, each) => sum + Buffer.byteLength(each), 0));
+  const whole = Buffer.allocUnsafe(pieces.reduce((sum, each) => sum + sizeOf(each), 0));
   let at = 0;
   for (const piece of pieces) {
     at += typeof piece === 'string' ? whole.write(piece, at) : piece.copy(whole, at);
   }
   return whole;
 }
+
+const sizeOf = (piece: Encoded['body']) =>
+  typeof piece === 'string' ? Buffer.byteLength(piece) : piece.length;
 
 function headOf(message: Message): string {
   let head =

@@ -7,3 +7,4 @@ export { textFromHtml } from './text-from-html.js';
 export { contentTypeOf, isFileType } from './content-type.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
 export { Submission, type Summary } from './submission.js';
+export { attachmentsIn } from './attachments-in.js';

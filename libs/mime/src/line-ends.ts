@@ -1,14 +1,30 @@
-const SLICE = 65_536;
+const CR = 13;
+const LF = 10;
 
 export const withCrlf = (text: string) => text.replace(/\r\n?|\n/g, '\r\n');
 
-/** `withCrlf` for bytes of any size. One replace over millions of lines takes gigabytes. */
+/** `withCrlf` for bytes of any size. Bytes that need no change are not copied. */
 export function bytesWithCrlf(bytes: Buffer): Buffer {
-  const slices: Buffer[] = [];
-  for (let start = 0, end; start < bytes.length; start = end) {
-    // Never between a CR and its LF.
-    end = start + SLICE + (bytes[start + SLICE] === 10 ? 1 : 0);
-    slices.push(Buffer.from(withCrlf(bytes.toString('latin1', start, end)), 'latin1'));
+  const length = lengthWithCrlf(bytes);
+  if (length === bytes.length) return bytes;
+  const mended = Buffer.allocUnsafe(length);
+  for (let from = 0, to = 0; from < bytes.length; from++) {
+    const byte = bytes[from] ?? 0;
+    if (byte === CR || byte === LF) {
+      if (byte === CR && bytes[from + 1] === LF) from++;
+      mended[to++] = CR;
+      mended[to++] = LF;
+    } else mended[to++] = byte;
   }
-  return Buffer.concat(slices);
+  return mended;
+}
+
+export function lengthWithCrlf(bytes: Buffer): number {
+  let length = bytes.length;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === CR && bytes[at + 1] === LF) at++;
+    else if (byte === CR || byte === LF) length++;
+  }
+  return length;
 }

@@ -46,6 +46,12 @@ test.each([
   expect(passedOn(submission)).toBe(`From: ${written}\r\n\r\n`);
 });
 
+test('a message that grows past the limit as its line ends are mended is refused', () => {
+  const message = Buffer.from(`A: b\r\n${'\n'.repeat(47)}`);
+  expect(new Submission(message, 100).toBuffer()).toHaveLength(100);
+  expect(() => new Submission(message, 99)).toThrow('larger than 99 bytes');
+});
+
 test('text with no headers is refused', () => {
   expect(() => submitted('Hello there\r\n')).toThrow('Header 1 is not of the form');
 });

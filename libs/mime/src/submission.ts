@@ -3,13 +3,14 @@ import PostalMime, { addressParser, decodeWords } from 'postal-mime';
 import type { Address } from 'postal-mime';
 import { invalid, messageOf } from '#common';
 import { addressHeader, dateHeader } from './headers.js';
-import { bytesWithCrlf } from './line-ends.js';
+import { bytesWithCrlf, lengthWithCrlf } from './line-ends.js';
 import { parseMailbox } from './mailbox.js';
 import type { Mailbox } from './mailbox.js';
 
 const MAX_HEAD_BYTES = 256 * 1024;
 // Parsing costs far more than passing on, and the text comes before the files in a message.
 const SUMMARY_BYTES = 2 * 1024 * 1024;
+const SUMMARY_LINES = 50_000;
 const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
 const NEVER_PASSED_ON = new Set(['bcc', 'resent-bcc', 'return-path']);
 
@@ -33,7 +34,13 @@ export class Submission {
   private fields: { name: string; source: string }[];
   private readonly body: Buffer;
 
-  constructor(received: Buffer) {
+  constructor(received: Buffer, maxBytes = Infinity) {
+    if (received.length * 2 > maxBytes && lengthWithCrlf(received) > maxBytes) {
+      throw invalid(
+        'body',
+        `The message is larger than ${maxBytes} bytes once its lines end in CRLF`,
+      );
+    }
     // Servers disagree on whether a lone CR or LF ends a line, which is how mail is smuggled.
     const isEnded = /[\r\n]/.test(received.subarray(-1).toString());
     const message = bytesWithCrlf(
@@ -87,8 +94,9 @@ export class Submission {
 
   /** What the start of the message says, for showing it. None of this is used to send it. */
   async summarize(): Promise<Summary> {
-    const start = Buffer.concat([this.head(), this.body.subarray(0, SUMMARY_BYTES)]);
-    const isWhole = this.body.length <= SUMMARY_BYTES;
+    const shown = startOf(this.body);
+    const isWhole = shown.length === this.body.length;
+    const start = Buffer.concat([this.head(), shown]);
     const email = await PostalMime.parse(start, { forceRfc822Attachments: true }).catch(
       (error: unknown) => {
         throw invalid('body', `The message cannot be read as MIME: ${messageOf(error)}`);
@@ -129,7 +137,17 @@ export class Submission {
   }
 }
 
-const storable = (text: string) => text.replaceAll('\0', '\uFFFD').toWellFormed();
+export const storable = (text: string) => text.replaceAll('\0', '\uFFFD').toWellFormed();
+
+function startOf(body: Buffer): Buffer {
+  const start = body.subarray(0, SUMMARY_BYTES);
+  let end = 0;
+  for (let lines = 0; lines < SUMMARY_LINES; lines++) {
+    end = start.indexOf(10, end) + 1;
+    if (end === 0) return start;
+  }
+  return start.subarray(0, end);
+}
 
 function mailboxesOf(addresses: Address[] = []): Mailbox[] {
   return addresses

@@ -1,9 +1,16 @@
 import * as quotedPrintable from 'nodemailer/lib/qp';
 import { bytesWithCrlf, withCrlf } from './line-ends.js';
 
+/** Bytes that are to become base64 in lines. */
+export interface Base64 {
+  length: number;
+  /** Writes it as a Buffer's `copy` would, so that a large file is never held encoded twice. */
+  copy(target: Buffer, at: number): number;
+}
+
 export interface Encoded {
   encoding: '7bit' | 'quoted-printable' | 'base64';
-  body: string | Buffer;
+  body: string | Buffer | Base64;
 }
 
 const LINE = 76;
@@ -27,17 +34,18 @@ export function encodeText(text: string): Encoded {
   };
 }
 
-/** Base64 in lines, written straight into one buffer so that a large file is not held twice more. */
 export function encodeBytes(bytes: Buffer): Encoded {
-  const length = Math.ceil(bytes.length / 3) * 4;
-  const body = Buffer.allocUnsafe(length + Math.ceil(length / LINE) * 2);
+  const characters = Math.ceil(bytes.length / 3) * 4;
+  const length = characters + Math.ceil(characters / LINE) * 2;
   const step = (LINE / 4) * 3 * 1024;
-  let at = 0;
-  for (let start = 0; start < bytes.length; start += step) {
-    const block = bytes.toString('base64', start, start + step);
-    at += body.write(block.replace(/.{1,76}/g, '$&\r\n'), at, 'latin1');
-  }
-  return { encoding: 'base64', body };
+  const copy = (target: Buffer, at: number) => {
+    for (let start = 0; start < bytes.length; start += step) {
+      const block = bytes.toString('base64', start, start + step);
+      at += target.write(block.replace(/.{1,76}/g, '$&\r\n'), at, 'latin1');
+    }
+    return length;
+  };
+  return { encoding: 'base64', body: { length, copy } };
 }
 
 /** Whether any relay carries this text unchanged: ASCII, in short lines that end in CRLF. */

@@ -6,7 +6,7 @@ import {
   RequestFilteringHttpsAgent,
   type RequestFilteringAgentOptions,
 } from 'request-filtering-agent';
-import { messageOf } from '#common';
+import { messageOf, Refusal, type Hold } from '#common';
 import { isPrivateHost } from './private-host.js';
 import { sharedLookup } from './shared-lookup.js';
 
@@ -16,10 +16,12 @@ const MAX_REDIRECTS = 5;
 const IDLE_CONNECTION_MS = 4000;
 const PRIVATE_TARGET = 'points to a private address, which needs ALLOW_PRIVATE_URLS';
 
-interface Limits {
+export interface Limits {
   maxBytes: number;
   /** For the whole exchange, from the DNS look-up to the last byte. */
   timeoutMs: number;
+  /** Where the bytes are counted. Its refusal is passed on as it is. */
+  hold?: Hold;
 }
 
 export interface Download {
@@ -117,21 +119,23 @@ export class GuardedClient {
       });
       const type = headers['content-type'];
       const contentType = typeof type === 'string' ? type : undefined;
-      return { status, contentType, ...(await readUpTo(data, limits.maxBytes)) };
+      return { status, contentType, ...(await readUpTo(data, limits)) };
     } catch (error) {
+      if (error instanceof Refusal) throw error;
       if (!signal.aborted) throw describe(error);
       throw new OutboundError('timeout', `did not answer within ${limits.timeoutMs / 1000} s`);
     }
   }
 }
 
-async function readUpTo(stream: Readable, maxBytes: number) {
+async function readUpTo(stream: Readable, { maxBytes, hold }: Limits) {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream as AsyncIterable<Buffer>) {
     chunks.push(chunk);
     size += chunk.length;
     if (size > maxBytes) break;
+    await hold?.grow(chunk.length);
   }
   return { body: Buffer.concat(chunks, Math.min(size, maxBytes)), cut: size > maxBytes };
 }

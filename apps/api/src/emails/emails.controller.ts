@@ -5,18 +5,19 @@ import type { ListQuery } from '#database';
 import {
   Acceptor,
   Emails,
-  MAX_ENCODED_BYTES,
+  MAX_JSON_BYTES,
   RescheduleDto,
   SendEmailDto,
   type SendRequest,
 } from '#email';
 import { ResolveDto, type Answer } from '#idempotency';
+import { holdFor } from '../http/json-body.js';
 import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
 import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 
-const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_ENCODED_BYTES } as const;
+const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_JSON_BYTES } as const;
 
 const sendRequestOf = (request: FastifyRequest): SendRequest => ({
   caller: callerOf(request),
@@ -39,13 +40,13 @@ export class EmailsController {
   ) {}
 
   @Post()
-  @Route(SENDING)
+  @Route({ ...SENDING, hasAttachments: true })
   @SendHeaders()
   @ApiBody({ type: SendEmailDto })
   @ApiOperation({ summary: 'Send an email' })
   @ApiLike(REFERENCE)
   async send(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
-    respond(reply, await this.acceptor.send(sendRequestOf(request)));
+    respond(reply, await this.acceptor.send(sendRequestOf(request), () => holdFor(reply)));
   }
 
   @Post('batch')

@@ -10,6 +10,8 @@ export interface RouteRules {
   access?: 'public' | 'sending';
   /** Bytes of JSON, if not 1 MB. */
   bodyLimit?: number;
+  /** The body is an email. Its attachments' content is decoded on the way in, apart from the limit. */
+  hasAttachments?: boolean;
   /** The handler applies the rate limit itself, because a replay is exempt. */
   idempotent?: boolean;
 }

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { createTransport } from 'nodemailer';
 import { SMTPServer } from 'smtp-server';
-import { log, Refusal } from '#common';
+import { log, MemoryBudget, Refusal } from '#common';
 import { Intake } from './intake.js';
 import { Listener } from './listener.js';
 
@@ -26,7 +26,7 @@ const authenticate = jest.fn(async () => ({ account: { id: 'account' } }) as any
 async function start(options = {}) {
   jest.clearAllMocks();
   submit.mockResolvedValue(answer);
-  const intake = new Intake(300_000, 400_000);
+  const intake = new Intake(300_000, new MemoryBudget(100_000, 50));
   listener = new Listener({ intake, authenticate, submit, ...options });
   port = await listener.listen(0, '127.0.0.1');
 }

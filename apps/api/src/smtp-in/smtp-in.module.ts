@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Authenticator } from '#accounts';
-import { isLoopback, log, messageOf } from '#common';
+import { inputBudget, isLoopback, log, messageOf } from '#common';
 import { required, Settings } from '#config';
 import { Acceptor, EmailModule, MAX_ENCODED_BYTES } from '#email';
 import { Intake } from './intake.js';
@@ -25,7 +25,7 @@ export class SmtpInModule implements OnApplicationBootstrap, OnModuleDestroy {
     if (!certificate && !isLoopback(host)) {
       log.warn('SMTP_INGRESS_CERT is not set, so SMTP clients on other hosts will be refused');
     }
-    const intake = new Intake(MAX_ENCODED_BYTES, 2 * MAX_ENCODED_BYTES);
+    const intake = new Intake(MAX_ENCODED_BYTES, inputBudget);
 
     const listen = async (wanted: number | undefined, implicitTls: boolean) => {
       if (wanted === undefined) return;

@@ -23,6 +23,7 @@ export class Emails1798761600200 implements MigrationInterface {
         text text,
         headers json,
         tags json,
+        template_id uuid,
         raw bytea,
         attachment_count integer NOT NULL,
         bytes integer NOT NULL,
@@ -30,6 +31,8 @@ export class Emails1798761600200 implements MigrationInterface {
         scheduled_at timestamptz,
         created_at timestamptz NOT NULL DEFAULT now()
       ) WITH (toast_tuple_target = 8160);
+      -- Uncompressed, so that it can be read a slice at a time.
+      ALTER TABLE emails ALTER raw SET STORAGE EXTERNAL;
       CREATE INDEX emails_of_account ON emails (account_id, id);
 
       CREATE TABLE email_attachments (

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
-import { Refusal } from '#common';
+import { Refusal, type Hold } from '#common';
 import { Idempotency, Jobs, type Answer, type KeyPolicy } from '#idempotency';
 import type { Draft } from './draft.js';
 import { Drafter, hasAttachments } from './drafter.js';
@@ -42,9 +42,10 @@ export class Acceptor {
     private readonly jobs: Jobs,
   ) {}
 
-  send(request: SendRequest): Promise<Answer> {
+  /** `hold` gives the request's share of memory, for attachments that are downloaded. */
+  send(request: SendRequest, hold: () => Hold): Promise<Answer> {
     const { caller, body } = request;
-    const prepare = async () => single(await this.drafter.email(caller, body));
+    const prepare = async () => single(await this.drafter.email(caller, body, hold));
     // A replay should not download its attachments again.
     return this.accept(EMAIL_KEYS, request, prepare, hasAttachments(body));
   }

@@ -2,12 +2,9 @@ import { invalid, newId, validated } from '#common';
 import { formatMailbox, readMailbox, readMailboxes, type Attachment, type Mailbox } from '#mime';
 import type { Email } from '../email.entity.js';
 import { isGiven, readHeaders, readTags } from './fields.js';
+import { MAX_TEXT_BYTES } from './limits.js';
 import { readSchedule } from './schedule.js';
 import { SendEmailDto } from './send-email.dto.js';
-
-export const MAX_EMAIL_BYTES = 40 * 1024 * 1024;
-/** Room for that much as base64 in lines, with the rest of the email. */
-export const MAX_ENCODED_BYTES = 60 * 1024 * 1024;
 
 /** A checked email, ready to be stored. */
 export type Draft = Pick<
@@ -26,6 +23,7 @@ export type Draft = Pick<
   | 'text'
   | 'headers'
   | 'tags'
+  | 'templateId'
   | 'raw'
   | 'scheduledAt'
 > & { attachments: Attachment[] };
@@ -43,14 +41,16 @@ export function draftFrom(input: unknown, path = ''): Draft {
     throw invalid(at('html'), message, 'missing_required_field');
   }
   if (isTooLarge(dto.html ?? '', dto.text ?? '')) {
-    throw refusal('html', 'and text must not be larger than 40 MB together');
+    throw refusal('html', 'and text must not be larger than 10 MB together');
   }
   const from = readMailbox(at('from'), dto.from);
   const to = readMailboxes(at('to'), dto.to);
   if (to.length === 0) throw refusal('to', 'must name a recipient');
   const cc = readMailboxes(at('cc'), dto.cc);
   const bcc = readMailboxes(at('bcc'), dto.bcc);
-  const own = isGiven(dto.headers) ? readHeaders(at('headers'), dto.headers) : undefined;
+  const replyTo = readMailboxes(at('reply_to'), dto.reply_to);
+  const own = readHeaders(at('headers'), dto.headers);
+  if (own?.replyTo && replyTo.length > 0) throw refusal('reply_to', 'is also given as a header');
   const id = newId();
   return {
     id,
@@ -61,12 +61,13 @@ export function draftFrom(input: unknown, path = ''): Draft {
     to: to.map(formatMailbox),
     cc: cc.map(formatMailbox),
     bcc: bcc.map(formatMailbox),
-    replyTo: readMailboxes(at('reply_to'), dto.reply_to).map(formatMailbox),
+    replyTo: (own?.replyTo ?? replyTo).map(formatMailbox),
     subject: dto.subject,
     html: dto.html ?? null,
     text: dto.text ?? null,
     headers: own?.headers ?? null,
     tags: isGiven(dto.tags) ? readTags(at('tags'), dto.tags) : null,
+    templateId: null,
     raw: null,
     scheduledAt: isGiven(dto.scheduled_at)
       ? readSchedule(at('scheduled_at'), dto.scheduled_at)
@@ -90,5 +91,5 @@ export function distinct(mailboxes: Mailbox[]): string[] {
 
 // A character is three bytes at most, so ordinary emails are never measured.
 const isTooLarge = (html: string, text: string) =>
-  (html.length + text.length) * 3 > MAX_EMAIL_BYTES &&
-  Buffer.byteLength(html) + Buffer.byteLength(text) > MAX_EMAIL_BYTES;
+  (html.length + text.length) * 3 > MAX_TEXT_BYTES &&
+  Buffer.byteLength(html) + Buffer.byteLength(text) > MAX_TEXT_BYTES;

@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#accounts';
-import { invalid, isRecord, Refusal } from '#common';
+import { invalid, isRecord, Refusal, type Hold } from '#common';
 import { Senders } from '#domains';
-import { EmailTemplates, type TemplateContent } from '#email-templates';
+import { EmailTemplates, type PublishedTemplate } from '#email-templates';
 import { AttachmentReader } from './attachments.js';
-import { draftFrom, MAX_EMAIL_BYTES, type Draft } from './draft.js';
+import { draftFrom, type Draft } from './draft.js';
 import { isGiven, readArray } from './fields.js';
+import { MAX_ATTACHMENTS, MAX_JSON_BYTES } from './limits.js';
 import { bytesOf } from './sql/insert-emails.js';
 import { templated, type TemplateFinder } from './templated.js';
 
 const MAX_BATCH = 100;
-const MAX_ATTACHMENTS = 100;
 
 const hasTemplate = (email: unknown): email is Record<string, unknown> =>
   isRecord(email) && isGiven(email.template);
@@ -28,12 +28,14 @@ export class Drafter {
     private readonly attachments: AttachmentReader,
   ) {}
 
-  async email(caller: Caller, body: unknown): Promise<Draft> {
-    const written = hasTemplate(body) ? await templated(body, '', this.finderFor(caller)) : body;
-    const draft = await this.permitted(caller, draftFrom(written));
+  async email(caller: Caller, body: unknown, hold: () => Hold): Promise<Draft> {
+    const draft = await this.permitted(
+      caller,
+      hasTemplate(body) ? await templated(body, '', this.finderFor(caller)) : draftFrom(body),
+    );
     if (hasAttachments(body)) {
       const inputs = readArray('attachments', body.attachments, MAX_ATTACHMENTS);
-      draft.attachments = await this.attachments.read(caller.account.id, inputs);
+      draft.attachments = await this.attachments.read(inputs, hold);
     }
     return draft;
   }
@@ -57,8 +59,10 @@ export class Drafter {
         if (hasAttachments(email)) {
           throw invalid(`${path}.attachments`, `${path}.attachments are not supported in a batch`);
         }
-        const written = hasTemplate(email) ? await templated(email, path, find) : email;
-        const draft = await this.permitted(caller, draftFrom(written, path));
+        const draft = await this.permitted(
+          caller,
+          hasTemplate(email) ? await templated(email, path, find) : draftFrom(email, path),
+        );
         drafts.push(draft);
         bytes += bytesOf(draft);
       } catch (error) {
@@ -66,7 +70,7 @@ export class Drafter {
         if (mode === 'strict') throw naming(path, error);
         errors.push({ index, message: error.message });
       }
-      if (bytes > MAX_EMAIL_BYTES) throw invalid('body', 'A batch must not be larger than 40 MB');
+      if (bytes > MAX_JSON_BYTES) throw invalid('body', 'A batch must not be larger than 30 MB');
     }
     return { drafts, errors: mode === 'strict' ? undefined : errors };
   }
@@ -78,7 +82,7 @@ export class Drafter {
 
   /** Reads each template once, so that all of a batch is made from one version. */
   private finderFor({ account }: Caller): TemplateFinder {
-    const found = new Map<string, Promise<TemplateContent>>();
+    const found = new Map<string, Promise<PublishedTemplate>>();
     return (handle) => {
       const content = found.get(handle) ?? this.templates.published(account.id, handle);
       found.set(handle, content);

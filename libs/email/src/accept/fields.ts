@@ -1,12 +1,14 @@
 import { invalid, isRecord, validated } from '#common';
-import { headerFault } from '#mime';
+import { headerFault, readMailbox, type Mailbox } from '#mime';
 import type { Tag } from '../email.entity.js';
-import { TagDto } from './send-email.dto.js';
+import { isEmptyArray, TagDto } from './send-email.dto.js';
 
 const MAX_TAGS = 75;
 const MAX_HEADERS = 100;
 const MAX_HEADERS_LENGTH = 32 * 1024;
 const MESSAGE_ID = /^<[!-;=?A-~]{1,500}@[!-;=?A-~]{1,255}>$/;
+// Framework adapters pass these on from a message that they built and did not send.
+const WRITTEN_ANEW = new Set(['date', 'mime-version', 'content-transfer-encoding']);
 
 /** Clients in several languages send null or "" for a field that they leave out. */
 export const isGiven = (value: unknown) => value !== undefined && value !== null && value !== '';
@@ -29,14 +31,16 @@ export function readTags(field: string, input: unknown): Tag[] {
   });
 }
 
-/** The sender's own headers. A Message-ID among them is set apart, as it replaces ours. */
+/** The sender's own headers. Message-ID and Reply-To are set apart, as the email has fields for them. */
 export function readHeaders(field: string, input: unknown) {
+  if (!isGiven(input) || isEmptyArray(input)) return undefined;
   if (!isRecord(input)) throw invalid(field, `${field} must be an object of names and values`);
   const given = Object.entries(input).filter(([, value]) => value !== null);
   if (given.length > MAX_HEADERS) throw invalid(field, `${field} must hold at most ${MAX_HEADERS}`);
 
   const headers: [string, string][] = [];
   let messageId: string | undefined;
+  let replyTo: Mailbox[] | undefined;
   let length = 0;
   for (const [name, value] of given) {
     const path = `${field}.${name.slice(0, 80).toWellFormed()}`;
@@ -45,14 +49,17 @@ export function readHeaders(field: string, input: unknown) {
     const text = String(value);
     length += text.length;
     if (length > MAX_HEADERS_LENGTH) throw refusal('makes the headers larger than 32 kB in all');
-    if (name.toLowerCase() === 'message-id') {
+    const lowerName = name.toLowerCase();
+    if (lowerName === 'message-id') {
       if (!MESSAGE_ID.test(text)) throw refusal('must have the form <unique@example.com>');
       messageId = text;
-      continue;
+    } else if (lowerName === 'reply-to') {
+      replyTo = [readMailbox(path, text)];
+    } else if (!WRITTEN_ANEW.has(lowerName)) {
+      const fault = headerFault(name, text);
+      if (fault) throw refusal(fault);
+      headers.push([name, text]);
     }
-    const fault = headerFault(name, text);
-    if (fault) throw refusal(fault);
-    headers.push([name, text]);
   }
-  return { headers: Object.fromEntries(headers), messageId };
+  return { headers: Object.fromEntries(headers), messageId, replyTo };
 }

@@ -1,4 +1,5 @@
-import { parse } from 'chrono-node/en';
+import { createRequire } from 'node:module';
+import type * as Chrono from 'chrono-node/en';
 import { isISO8601 } from 'class-validator';
 import { invalid } from '#common';
 
@@ -35,6 +36,8 @@ function timeOf(text: string, now: Date): Date | undefined {
       ? new Date(`${day}T${time}${hours}:${minutes}`)
       : undefined;
   }
+  // Loaded on first use: it is slow to load, and the worker never needs it.
+  const { parse } = createRequire(import.meta.url)('chrono-node/en') as typeof Chrono;
   const [found] = parse(text, { instant: now, timezone: 0 }, { forwardDate: true });
   // The parser skips what it does not know, and that may be a time zone or a "not".
   return found?.text === text && !found.end ? found.date() : undefined;

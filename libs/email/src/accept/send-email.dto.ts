@@ -11,6 +11,9 @@ import {
   ValidateIf,
 } from 'class-validator';
 
+/** PHP writes an empty map as `[]`. */
+export const isEmptyArray = (value: unknown) => Array.isArray(value) && value.length === 0;
+
 const TEXT_OR_TEXTS = [{ type: 'string' }, { type: 'array', items: { type: 'string' } }];
 const ADDRESSES = { oneOf: TEXT_OR_TEXTS, description: 'One address, or up to 50' };
 const SCHEDULE = { example: 'in 1 hour', description: 'ISO 8601 or English; within 30 days' };
@@ -63,6 +66,7 @@ export class TemplateUseDto {
 
   @ApiPropertyOptional({ type: Object, example: { PRODUCT: 'Kettle' } })
   @IsOptional()
+  @ValidateIf((_, value) => !isEmptyArray(value))
   @IsObject()
   variables?: Record<string, unknown>;
 }

@@ -1,6 +1,7 @@
 import { invalid, isStorableText, newId } from '#common';
 import { formatMailbox, Submission, type Mailbox } from '#mime';
 import { distinct, messageIdFor, type Draft } from './draft.js';
+import { MAX_ENCODED_BYTES } from './limits.js';
 
 const OUR_HEADERS = [
   'idempotency-key',
@@ -16,7 +17,7 @@ export interface Envelope {
 
 /** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
 export async function readSubmitted(envelope: Envelope, message: Buffer) {
-  const submission = new Submission(message);
+  const submission = new Submission(message, MAX_ENCODED_BYTES);
   const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
   const summary = await submission.summarize();
   const envelopeTo = distinct(envelope.to);
@@ -49,6 +50,7 @@ export async function readSubmitted(envelope: Envelope, message: Buffer) {
       text: text ?? '',
       headers: null,
       tags: null,
+      templateId: null,
       raw: submission.toBuffer(),
       scheduledAt: null,
       attachments: [],

@@ -1,26 +1,27 @@
 import { invalid, validated } from '#common';
-import { fill, type TemplateContent } from '#email-templates';
+import { fill, type PublishedTemplate } from '#email-templates';
 import { formatMailbox } from '#mime';
+import { draftFrom, type Draft } from './draft.js';
 import { isGiven } from './fields.js';
 import { TemplateUseDto } from './send-email.dto.js';
 
-export type TemplateFinder = (handle: string) => Promise<TemplateContent>;
+export type TemplateFinder = (handle: string) => Promise<PublishedTemplate>;
 
 /** The email as if its template had been written out. The request's own fields win. */
 export async function templated(
   email: Record<string, unknown>,
   path: string,
   find: TemplateFinder,
-): Promise<Record<string, unknown>> {
+): Promise<Draft> {
   const field = path ? `${path}.template` : 'template';
   if (isGiven(email.html) || isGiven(email.text)) {
     throw invalid(field, `${field} cannot be sent together with html or text`);
   }
   const { id, variables } = validated(TemplateUseDto, email.template, field);
-  const content = await find(id);
+  const { id: templateId, content } = await find(id);
   const used = isGiven(email.subject) ? { ...content, subject: null } : content;
   const { subject, html, text } = fill(used, variables ?? {}, `${field}.variables`);
-  return {
+  const written = {
     ...email,
     from: isGiven(email.from) ? email.from : content.from && formatMailbox(content.from),
     reply_to: isGiven(email.reply_to) ? email.reply_to : content.replyTo.map(formatMailbox),
@@ -28,4 +29,5 @@ export async function templated(
     html,
     text,
   };
+  return { ...draftFrom(written, path), templateId };
 }

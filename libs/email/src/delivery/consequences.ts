@@ -37,7 +37,7 @@ export class Consequences {
       .map(([address]) => ({ accountId, address, emailId }));
     const events = forEvents
       ? resultEvents(
-          { ...email, accountId, tags: forEvents.tags, createdAt: new Date(forEvents.createdAt) },
+          { ...email, ...forEvents, accountId, createdAt: new Date(forEvents.createdAt) },
           news,
           attempt,
         )

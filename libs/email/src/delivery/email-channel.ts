@@ -99,16 +99,11 @@ export class EmailChannel implements Channel<Progress, Mark> {
   ): Promise<Outcome<Progress>> {
     if (lease.revoked) return { state: 'queued', delayMs: 0 };
     const to = stillDue(email.envelopeTo, progress.results);
-    const content = email.content ?? (await loadContent(this.db, email.id));
-    let built;
-    try {
-      built = messageFor(email, content, to);
-    } catch (error) {
-      return giveUp(email, progress, `The message could not be built: ${messageOf(error)}`);
-    }
-    if (sign) built.message = await sign(built.message);
+    const built = await this.build(email, to);
+    if (typeof built === 'string') return giveUp(email, progress, built);
     const attempt = await this.relay.send({
       ...built,
+      signature: await sign?.(built.message),
       from: email.envelopeFrom,
       to,
       abandoned: () => lease.revoked,
@@ -120,6 +115,16 @@ export class EmailChannel implements Channel<Progress, Mark> {
       },
     });
     return afterAttempt(email, progress, attempt);
+  }
+
+  /** Apart from `send`, so that the content is not held as well while the relay takes the message. */
+  private async build(email: LoadedEmail, to: string[]) {
+    const content = email.content ?? (await loadContent(this.db, email.id));
+    try {
+      return messageFor(email, content, to);
+    } catch (error) {
+      return `The message could not be built: ${messageOf(error)}`;
+    }
   }
 
   private async record(

@@ -18,7 +18,7 @@ export class FolderRelay implements Relay {
     const staged = join(this.name, '.staging', file);
     try {
       await mkdir(join(this.name, '.staging'), { recursive: true });
-      await writeFile(staged, outgoing.message, { flush: true });
+      await writeFile(staged, [outgoing.signature ?? '', outgoing.message], { flush: true });
       await outgoing.beforeDot(outgoing.to, {});
       await rename(staged, join(this.name, file));
       return { ending: 'accepted', reply: `Captured as ${file}, not sent`, refused: {} };

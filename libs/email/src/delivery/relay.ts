@@ -2,6 +2,8 @@ export interface Outgoing {
   from: string;
   to: string[];
   message: Buffer;
+  /** A DKIM header, to go before the message. Joining them would copy a message of any size. */
+  signature?: Buffer;
   needsUtf8: boolean;
   /** Only a message that came whole over SMTP can have such a body. */
   is8Bit?: boolean;

@@ -67,12 +67,12 @@ export class SmtpSession {
    * stream ends, so this ends the stream only after the mark, and knows for itself which side it is on.
    */
   private transmit(outgoing: Outgoing): Promise<Attempt> {
-    const { from, to, message } = outgoing;
+    const { from, to, message, signature } = outgoing;
     // nodemailer fills in this object as the relay answers each recipient.
     const envelope: Partial<SMTPConnectionEnvelope> & { mailError?: Error } = {
       from,
       to,
-      size: message.length,
+      size: message.length + (signature?.length ?? 0),
       use8BitMime: outgoing.is8Bit,
     };
     // Once MAIL is refused, a pipelined RCPT gets a 503 that says nothing about its recipient.
@@ -113,6 +113,7 @@ export class SmtpSession {
       const body = new Readable({
         read: () => {
           if (phase === 'envelope') phase = 'body';
+          if (signature && offset === 0) body.push(signature);
           if (offset < message.length) body.push(message.subarray(offset, (offset += CHUNK_BYTES)));
           else
             marking = sendDot().catch((error: unknown) => end('withheld', messageOf(error), false));

@@ -39,6 +39,11 @@ test('bodies made of the encoding’s own punctuation match only when they are e
   expect(seen.size).toBeGreaterThan(5000);
 });
 
+test('long texts that differ in their last letter differ', () => {
+  const long = 'a'.repeat(20_000);
+  expect(fingerprintOf([`${long}a`])).not.toBe(fingerprintOf([`${long}b`]));
+});
+
 test('the stored form does not change', () => {
   expect(fingerprintOf({ to: ['a'], n: [1, 2] })).toBe(
     '2k5OYCLRYMKwy7AOenzDchoDfw8W+c91pH9pWsc+ufM=',

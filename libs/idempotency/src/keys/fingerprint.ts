@@ -1,11 +1,16 @@
 import { hash } from 'node:crypto';
 
+// Joining a batch's long bodies would copy them all, twice.
+const LONG_TEXT = 16 * 1024;
+
 /** Equal for bodies that differ only in the order of their fields. Stored, so its form is fixed. */
 export const fingerprintOf = (body: unknown) => hash('sha256', canonical(body), 'base64');
 
 /** Strings carry their length in place of escapes: scanning a message for those took longer than hashing it. */
 function canonical(value: unknown): string {
-  if (typeof value === 'string') return `"${value.length}:${value}`;
+  if (typeof value === 'string') {
+    return `"${value.length}:${value.length > LONG_TEXT ? hash('sha256', value, 'base64') : value}`;
+  }
   if (typeof value !== 'object' || value === null) return `${String(value)};`;
   if (Buffer.isBuffer(value)) return `#${hash('sha256', value, 'base64')}`;
   if (Array.isArray(value)) {

@@ -17,7 +17,7 @@ export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
   );
 
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
-  "from", "to", cc, bcc, reply_to, subject, html, text, headers, tags, attachment_count, bytes,
+  "from", "to", cc, bcc, reply_to, subject, html, text, headers, tags, template_id, attachment_count, bytes,
   resend_on_unknown, scheduled_at`;
 
 /** Binary content travels as one value, `$3`, and rows name their slice of it: JSON would double it. */
@@ -27,7 +27,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       SELECT * FROM jsonb_to_recordset($2) AS draft (
         id uuid, account_id uuid, request_id uuid, idempotency_key text, message_id text,
         envelope_from text, envelope_to text[], "from" text, "to" text[], cc text[], bcc text[],
-        reply_to text[], subject text, html text, text text, headers json, tags json,
+        reply_to text[], subject text, html text, text text, headers json, tags json, template_id uuid,
         attachment_count integer, bytes integer, resend_on_unknown boolean, scheduled_at timestamptz,
         expires_in integer, raw integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
@@ -79,6 +79,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         text: draft.text,
         headers: draft.headers,
         tags: draft.tags,
+        template_id: draft.templateId,
         attachment_count: draft.attachments.length,
         bytes: bytesOf(draft),
         resend_on_unknown: options.resendOnUnknown,
@@ -92,7 +93,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         })),
       })),
     );
-    return [JSON.stringify(rows), Buffer.concat(blobs)];
+    return [JSON.stringify(rows), blobs.length === 1 ? blobs[0] : Buffer.concat(blobs)];
   },
 
   bytes: ({ drafts }) => drafts.reduce((sum, draft) => sum + bytesOf(draft), 0),

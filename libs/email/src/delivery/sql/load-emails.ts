@@ -3,6 +3,8 @@ import type { Attachment } from '#mime';
 import { hasSuppressions } from '#suppressions';
 import { hasWebhook } from '#webhooks';
 import type { Email } from '../../email.entity.js';
+import { allAttachments } from '../../sql/find-attachments.js';
+import { readWhole } from '../../sql/read-slices.js';
 
 export type Content = Pick<Email, 'html' | 'text' | 'raw'> & { attachments: Attachment[] };
 
@@ -28,7 +30,7 @@ export type LoadedEmail = Pick<
   /** Whether its account has any. */
   hasSuppressions: boolean;
   /** Null when its account has no webhook to tell. */
-  forEvents: { createdAt: string; tags: Email['tags'] } | null;
+  forEvents: ({ createdAt: string } & Pick<Email, 'tags' | 'templateId'>) | null;
 };
 
 const MAX_WAITING_BYTES = 100_000;
@@ -41,7 +43,7 @@ const LOAD = `
     'bytes', bytes, 'resendOnUnknown', resend_on_unknown,
     'hasSuppressions', ${hasSuppressions('emails.account_id')},
     'forEvents', CASE WHEN ${hasWebhook('emails.account_id')}
-      THEN json_build_object('createdAt', created_at, 'tags', tags) END,
+      THEN json_build_object('createdAt', created_at, 'tags', tags, 'templateId', template_id) END,
     'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
     small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
     CASE WHEN small THEN raw END AS raw
@@ -59,14 +61,18 @@ export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, L
 }
 
 export async function loadContent(sql: Sql, id: string): Promise<Content> {
-  const [bodies] = await sql.query<Content>('SELECT html, text, raw FROM emails WHERE id = $1', [
-    id,
-  ]);
-  if (!bodies) throw new Error(`Email ${id} is missing`);
-  const attachments = await sql.query<Attachment>(
-    `SELECT filename, content_type AS "contentType", content_id AS "contentId", content
-     FROM email_attachments WHERE email_id = $1 ORDER BY id`,
+  const [email] = await sql.query<Pick<Content, 'html' | 'text'> & { size: number | null }>(
+    'SELECT html, text, octet_length(raw) AS size FROM emails WHERE id = $1',
     [id],
   );
-  return { ...bodies, attachments };
+  if (!email) throw new Error(`Email ${id} is missing`);
+  const { html, text, size } = email;
+  if (size)
+    return { html, text, raw: await readWhole(sql, 'message', { id, size }), attachments: [] };
+
+  const attachments: Attachment[] = [];
+  for (const file of await allAttachments(sql, id)) {
+    attachments.push({ ...file, content: await readWhole(sql, 'attachment', file) });
+  }
+  return { html, text, raw: null, attachments };
 }
