@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startStack, until } from '../support/index.js';
 import {
   countRows,
@@ -205,16 +206,19 @@ describe('overload', () => {
     expect(await countRows(stack, 'emails', account)).toBe(1);
   });
 
-  test('large bodies get 503 past a memory budget, and small ones still get in', async () => {
+  test('large bodies wait past a memory budget, and small ones still get in', async () => {
     const MB = 1024 * 1024;
     const fields = `Content-Type: application/json\r\nContent-Length: ${40 * MB}\r\n`;
-    const unfinished = head('POST', '/emails', fields) + ' '.repeat(31 * MB);
+    const unfinished = head('POST', '/emails', fields) + ' '.repeat(23 * MB);
     const sockets = [await write(unfinished), await write(unfinished)];
     const postLarge = () => account.post('/emails', `${' '.repeat(3 * MB)}{}`);
     await Promise.all(sockets.map((socket) => new Promise((sent) => socket.write('', sent))));
-    await until(async () => isShed(await postLarge()));
+    const { waiting } = await until(() => {
+      const waiting = postLarge();
+      return Promise.race([waiting.then(() => false), sleep(300, { waiting })]);
+    });
     expect((await post()).status).toBe(200);
     for (const socket of sockets) socket.destroy();
-    await until(async () => (await postLarge()).status === 422);
+    expect((await waiting).status).toBe(422);
   });
 });

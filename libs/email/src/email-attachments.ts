@@ -48,7 +48,11 @@ export class EmailAttachments {
 
   /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
   private async unpack(accountId: string, id: string): Promise<void> {
-    const [email] = await this.db.query<{ size: number | null; count: number; removedAt: Date | null }>(
+    const [email] = await this.db.query<{
+      size: number | null;
+      count: number;
+      removedAt: Date | null;
+    }>(
       `SELECT octet_length(raw) AS size, attachment_count AS count, content_removed_at AS "removedAt"
        FROM emails WHERE id = $1 AND account_id = $2`,
       [id, accountId],
