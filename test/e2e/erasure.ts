@@ -1,3 +1,4 @@
+import { tokenFor } from '../../libs/campaigns/src/qr/qr-links.js';
 import { columnsHolding, rowsHolding } from '../support/database-search.js';
 import { until } from '../support/index.js';
 import { newMailer } from '../support/mailer.js';
@@ -31,7 +32,13 @@ export function describeErasure(current: () => any) {
 
     async function fillWithZeldasEmail() {
       const receiver = await startReceiver(stack, ({ body }) => [200, body]);
-      const events = ['email.sent', 'email.bounced', 'email.scheduled', 'suppression.added'];
+      const events = [
+        'email.sent',
+        'email.bounced',
+        'email.scheduled',
+        'suppression.added',
+        'qr_code.scanned',
+      ];
       await shop.post('/webhooks', { endpoint: receiver.url, events });
       const personal = {
         subject: 'For Zelda',
@@ -69,19 +76,29 @@ Bystander Bea,9 Main St,Burlington,XX,05401,`;
       const form = new FormData();
       form.set('file', new Blob([csv]), 'readers.csv');
       await shop.paper.post(`lists/${list.id}/imports`, form);
-      const body = { name: 'Spring', listId: list.id, templateId: await shop.paper.template() };
+      const body = {
+        name: 'Spring',
+        listId: list.id,
+        templateId: await shop.paper.template(),
+        qrCode: { url: 'https://example.test/' },
+      };
       const create = () => shop.post('/api/v1/campaigns', body, { key: 'spring' });
       const printed = await shop.paper.finished((await create()).body.data);
+      const [letter] = await shop.paper.letters(printed);
+      const [code] = await stack.sql('SELECT secret FROM qr_codes WHERE campaign_id = $1', [
+        printed.id,
+      ]);
+      await fetch(`${stack.url}/q/${tokenFor(code, letter.id)}`, { redirect: 'manual' });
       const waiting = await shop.paper.post('campaigns', { ...body, sendAt: LATER });
       await shop.paper.post('do-not-mail', { ...ZELDA, reason: 'Zelda asked' });
-      return { list, create, printed, waiting };
+      return { list, create, printed, waiting, letter };
     }
 
     test('leaves no column with their details but a suppression, and touches no one else', async () => {
       const [emails, paper] = [await fillWithZeldasEmail(), await fillWithZeldasPaper()];
       await shop.reaches(await shop.send('bystander@example.test'), 'sent');
       await webhooksSettle();
-      await stack.sql('UPDATE letters SET scans = 2, last_scanned_at = now()');
+      expect(await columnsHolding(stack, paper.letter.id)).toContain('webhook_events.payload');
       const bystanders = await rowsHolding(stack, 'bystander');
       expect(await columnsHolding(stack, DETAILS)).toEqual(
         expect.arrayContaining([
@@ -102,6 +119,9 @@ Bystander Bea,9 Main St,Burlington,XX,05401,`;
         ...{ recipients: 1, rejectedRows: 1, keysKept: 0 },
       });
       expect(await columnsHolding(stack, DETAILS)).toEqual(['suppressions.email']);
+      expect(
+        (await columnsHolding(stack, paper.letter.id)).filter((name) => /^webhook/.test(name)),
+      ).toEqual([]);
       expect(await rowsHolding(stack, 'bystander')).toEqual(bystanders);
 
       expect(await shop.email(emails.sent)).toMatchObject({
