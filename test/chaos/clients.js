@@ -26,6 +26,7 @@ export class Clients {
   /** Answers that a client should never get. */
   surprises = [];
   #shares = [];
+  #forgotten = [];
   #turn = 0;
 
   constructor(stack, accounts, dice, signal) {
@@ -48,6 +49,10 @@ export class Clients {
     while (this.asked.letters < letters)
       requests.push(this.#campaign(letters - this.asked.letters));
     while (this.asked.emails < emails) requests.push(this.#emails(emails - this.asked.emails));
+    // Some clients forget that they had an answer, and ask again on the far side of a fault.
+    const repeats = this.#forgotten;
+    this.#forgotten = requests.filter(() => this.dice.fraction() < 0.1);
+    requests.push(...repeats);
     const options = { concurrency: REQUESTS_AT_ONCE };
     this.#shares.push(pMap(requests, (request) => this.#make(request), options));
   }
@@ -90,8 +95,10 @@ export class Clients {
 
   async #make(request) {
     const answers = await Promise.all(numbers(0, request.copies).map(() => this.#insist(request)));
-    const ids = answers.filter(Boolean).map(({ body, text }) => body.data?.id ?? text);
-    if (new Set(ids).size > 1) this.surprises.push(`${request.key} was given two ids`);
+    for (const { body, text } of answers.filter(Boolean)) {
+      const id = body.data?.id ?? text;
+      if (id !== (request.id ??= id)) this.surprises.push(`${request.key} was given two ids`);
+    }
   }
 
   async #insist({ account, path, key, body }) {
