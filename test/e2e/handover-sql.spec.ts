@@ -203,7 +203,7 @@ describe.each([
 
   beforeAll(async () => {
     await stack.sql(`
-      TRUNCATE handovers, idempotency_keys, paused_channels;
+      TRUNCATE handovers, idempotency_keys, paused_channels CASCADE;
       ALTER TABLE handovers SET (autovacuum_enabled = off);
       ALTER TABLE idempotency_keys SET (autovacuum_enabled = off);
       DELETE FROM pg_statistic WHERE starelid IN ('handovers'::regclass, 'idempotency_keys'::regclass)`);
