@@ -65,13 +65,54 @@ describe('text as people save it', () => {
     expect(rows.at(-1)).toMatchObject({ name: 'Zoë Lee', row: 3002 });
   });
 
+  test.each(['Maria Conceição', 'Þórður Jónsson', 'Anu Määttä', 'Anaïs Lœuillet'])(
+    'Windows-1252 with %s is not taken for another script',
+    async (name) => {
+      const content = iconv.encode(`${HEADER}\n${ANN.replace('Ann Lee', name)}`, 'win1252');
+      expect((await read(content)).rows[0].name).toBe(name);
+    },
+  );
+
   test.each([
     ['macintosh', 'Renée Müller'],
     ['windows-1250', 'Paweł Łąchowski'],
+    ['windows-1250', 'Jan Dvořák'],
+    ['cp850', 'Renée Lee'],
   ])('%s is named as unclear, and encoding settles it', async (encoding, name) => {
     const content = iconv.encode(`${HEADER}\n${ANN.replace('Ann Lee', name)}`, encoding);
     await expect(read(content)).rejects.toThrow(/encoding is unclear/);
     expect((await read(content, { encoding })).rows[0].name).toBe(name);
+  });
+
+  test.each([
+    ['windows-1251', 'Иван Петров'],
+    ['koi8-r', 'Иван Петров'],
+    ['windows-1253', 'Νίκος Παππάς'],
+    ['windows-1255', 'אברהם כהן'],
+    ['windows-1256', 'محمود علي'],
+    ['windows-1254', 'Ali Yılmaz'],
+    ['windows-1257', 'Jānis Kalns'],
+    ['macintosh', 'Ana García'],
+    ['shift_jis', '山田 太郎'],
+  ])('%s is never misread in silence', async (encoding, name) => {
+    const rows = [ANN, ANN.replace('Ann Lee', name)];
+    const content = iconv.encode([HEADER, ...rows].join('\n'), encoding);
+    const said = await read(content).then(
+      ({ warnings }) => warnings.find(({ row }) => row === 3).message,
+      ({ message }) => message,
+    );
+    expect(said).toMatch(/encoding (was guessed|is unclear)/);
+    expect(await read(content, { encoding })).toMatchObject({ rows: [{}, { name }], warnings: [] });
+  });
+
+  test('a guessed encoding shows each of its characters once, and a wrong one is refused', async () => {
+    const rows = ['Zoë', 'Chloë', 'Søren'].map((name) => ANN.replace('Ann', name));
+    const content = iconv.encode([HEADER, ...rows].join('\n'), 'win1252');
+    expect((await read(content)).warnings).toMatchObject([
+      { row: 2, message: expect.stringContaining('"Zoë Lee"') },
+      { row: 4, message: expect.stringContaining('"Søren Lee"') },
+    ]);
+    await expect(read(content, { encoding: 'utf-8' })).rejects.toThrow('looks misread');
   });
 
   test('quoted cells survive wherever the chunks fall', async () => {

@@ -4,6 +4,7 @@ import type { RawAddress } from '../address/postal-address.js';
 import { squash } from '../address/text.js';
 import { isBlank, type Row } from '../table/table.js';
 import { assertComplete, assignRoles, type RoleColumns } from './assign-roles.js';
+import { EncodingDoubts } from './encoding-doubts.js';
 import { claimName, fieldNameOfHeader, RESERVED_NAMES } from './field-names.js';
 import type { HeadedTable } from './find-header.js';
 import type { Role } from './header-names.js';
@@ -36,6 +37,7 @@ export class RowReader {
   readonly columns: ColumnUse[];
   private readonly roles: RoleColumns;
   private readonly fields: [column: number, name: string][];
+  private readonly doubts = new EncodingDoubts();
 
   constructor(
     private readonly file: HeadedTable,
@@ -70,6 +72,9 @@ export class RowReader {
 
     if ('recipient' in outcome && hidden) {
       outcome.warning = { field: 'row', message: 'row is hidden in the sheet, and was imported' };
+    }
+    if ('recipient' in outcome && this.file.table.encodingGuessed) {
+      outcome.warning ??= this.doubts.about(cells);
     }
     if (!this.isHeader(cells) && !('fault' in outcome && this.isSummary(cells))) {
       return 'fault' in outcome ? { ...outcome, cells } : outcome;

@@ -18,6 +18,7 @@ export async function openDelimited(path: string, encoding?: string): Promise<Ta
   const declared = SEPARATOR_LINE.exec(start)?.[1];
   return (declared ? [declared] : SEPARATORS).map((separator) => ({
     head: new Splitter(separator).split(start, start.length < HEAD_LENGTH).rows.slice(0, HEAD_ROWS),
+    encodingGuessed: file.encodingGuessed,
     rowsAtMost: () => Promise.resolve(file.linesAtMost),
     rows: () => readRows(file, separator),
   }));

@@ -13,6 +13,7 @@ export interface Row {
 /** One way to see a file as rows: a sheet of a workbook, or text split at one separator. */
 export interface Table {
   sheet?: string;
+  encodingGuessed?: boolean;
   /** The first rows, in which to find the header. */
   head: Row[];
   /** A quick upper bound on the number of rows. */

@@ -1,20 +1,33 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { pipeline, type Transform } from 'node:stream';
-import AutoDetectDecoderStream from 'autodetect-decoder-stream';
 import iconv from 'iconv-lite';
 import { invalid } from '#common';
 import { occurrences } from './table.js';
 
-const DetectingDecoder = AutoDetectDecoderStream as new (options: object) => Transform;
-
 const CHUNK_BYTES = 24 * 1024;
-/** What Mac Roman, Central European text or UTF-8 leaves in a word when read as Windows-1252. */
-const MISREAD =
-  /\p{L}[£¥¹³¼¾¿§†‡‰ˆ‹Ÿƒ\ufffd]\p{Ll}|[£¹³]\p{Ll}{2}|\p{L}{3}³|\p{Ll}[ŽŠŒ]|Ã[\u00a1-\u00bf]/u;
+const UNDECODABLE = /\ufffd/;
+/** What other encodings leave in a word when read as Windows-1252. */
+const MISREAD = new RegExp(
+  [
+    UNDECODABLE,
+    // Mac Roman, DOS and Polish
+    /\p{L}[£¥¹³¼¾¿§†‡‰ˆ‹Ÿƒ‚¤]\p{Ll}|[£¹³]\p{Ll}{2}|\p{L}{3}³|\p{Ll}[ŽŠŒ]/u,
+    // Czech
+    /ø[áí]|[áí]ø/u,
+    // Cyrillic, Greek, Hebrew and Arabic
+    /[À-ÿ]{5}/u,
+    // UTF-8 with a stray byte
+    /[ÃÄÅÐ][¡-¿‚„…™]|â€/u,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'u',
+);
 
 export interface TextFile {
   linesAtMost: number;
+  encodingGuessed: boolean;
   chunks(): AsyncIterable<string>;
 }
 
@@ -26,24 +39,21 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
   const encoding = given ?? unicode;
   return {
     linesAtMost,
+    encodingGuessed: !encoding,
     async *chunks() {
-      const decoder = encoding
-        ? (iconv.decodeStream(encoding) as Transform)
-        : new DetectingDecoder({
-            defaultEncoding: 'win1252',
-            minConfidence: 0.9,
-            consumeSize: CHUNK_BYTES,
-          });
+      // Statistical detectors lost: on a list of names they confidently give Hebrew for Latin.
+      const decoder = iconv.decodeStream(encoding ?? 'win1252') as Transform;
       pipeline(createReadStream(path, { highWaterMark: CHUNK_BYTES }), decoder, () => undefined);
       for await (const chunk of decoder as AsyncIterable<string>) {
-        if (!encoding) refuseIfMisread(chunk);
+        if (!encoding) refuseIfFound(MISREAD, chunk);
+        else if (!unicode) refuseIfFound(UNDECODABLE, chunk);
         yield chunk;
       }
     },
   };
 }
 
-/** A detector sees only the start, and a UTF-8 file's first accent may be on its last row. */
+/** Reads it all, as a file's first accent may be on its last row. */
 async function survey(path: string) {
   let [returns, feeds, utf8] = [0, 0, true];
   let utf16: boolean | undefined;
@@ -66,8 +76,8 @@ async function survey(path: string) {
   return { linesAtMost: Math.max(returns, feeds) + 1, unicode };
 }
 
-function refuseIfMisread(text: string): void {
-  const found = MISREAD.exec(text);
+function refuseIfFound(misreading: RegExp, text: string): void {
+  const found = misreading.exec(text);
   if (!found) return;
   const around = text
     .slice(Math.max(0, found.index - 8), found.index + 10)
