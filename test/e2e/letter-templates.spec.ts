@@ -98,8 +98,9 @@ test.each([
   expect((await stranger.get(TEMPLATES)).body.data).toEqual([]);
 });
 
-test('a letterhead is checked against the paper, printed, replaced and removed', async () => {
+test('a PDF 2.0 letterhead is checked against the paper, printed, replaced and removed', async () => {
   const [a4, us] = [letterheadPdf('a4', 'Head'), letterheadPdf('us-letter', 'Head')];
+  us.write('%PDF-2.0');
   const post = (letterhead) => account.post(TEMPLATES, form({ ...BASIC, letterhead }));
   expect(await post(a4)).toMatchObject(refusal(422, 'letterhead is 210 × 297 mm, but us-letter'));
   expect(await post(blackPng(8))).toMatchObject(refusal(422, 'letterhead: It is not a PDF'));

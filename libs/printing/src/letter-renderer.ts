@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
+import { allFailed, isolatingFaults } from './isolate.js';
 import { jobLettersOf, senderOf } from './job-of.js';
 import { LetterAssets } from './letter-assets.js';
 import { LetterPresses, PRESS_COUNT } from './letter-presses.js';
 import type { Layout, LetterDesign, LetterToRender, Rendered, RenderOptions } from './letter.js';
 import { joinLayouts, likelyPages, PAGES_PER_JOB, portionsOf } from './portions.js';
-import type { Job } from './press/job.js';
+import type { Job, JobLetter } from './press/job.js';
 
-/** A letter that cannot print comes back as a fault. A rejection means that the renderer broke. */
+/**
+ * A letter that cannot print comes back as a fault, even one that crashes a press. A rejection means
+ * that nothing can be rendered just now.
+ */
 @Injectable()
 export class LetterRenderer {
   /** How many calls can run at once. */
@@ -28,16 +32,17 @@ export class LetterRenderer {
     options: RenderOptions = {},
   ): Promise<Rendered> {
     const { accountId, paper } = design;
-    const parts: Rendered[] = [];
-    for (const job of await this.jobsOf(design, letters, options)) {
-      parts.push(await this.presses.run(accountId, 'render', job));
-    }
+    const parts = await this.set('render', design, letters, options);
+    const layout = joinLayouts(parts);
     const files = parts.flatMap(({ pdf, pageCount }) => (pdf ? [{ pdf, pageCount }] : []));
-    const pdf =
-      files.length > 1
-        ? await this.presses.run(accountId, 'bind', { paper, files })
-        : files[0]?.pdf;
-    return { ...joinLayouts(parts), pdf: pdf ?? null };
+    if (files.length < 2) return { ...layout, pdf: files[0]?.pdf ?? null };
+    try {
+      return { ...layout, pdf: await this.presses.run(accountId, 'bind', { paper, files }) };
+    } catch (error) {
+      await this.assertSound(accountId);
+      const unbound = allFailed(layout.letters, error);
+      return { ...unbound, faults: [...layout.faults, ...unbound.faults] };
+    }
   }
 
   /** The same pages and faults as `render`, without the cost of making the PDF. */
@@ -46,11 +51,27 @@ export class LetterRenderer {
     letters: LetterToRender[],
     options: RenderOptions = {},
   ): Promise<Layout> {
-    const parts: Layout[] = [];
+    return joinLayouts(await this.set('measure', design, letters, options));
+  }
+
+  private async set<Task extends 'render' | 'measure'>(
+    task: Task,
+    design: LetterDesign,
+    letters: LetterToRender[],
+    options: RenderOptions,
+  ) {
+    const { accountId } = design;
+    const parts = [];
     for (const job of await this.jobsOf(design, letters, options)) {
-      parts.push(await this.presses.run(design.accountId, 'measure', job));
+      const run = (some: JobLetter[]) =>
+        this.presses.run(accountId, task, { ...job, letters: some });
+      parts.push(...(await isolatingFaults(job.letters, run, () => this.assertSound(accountId))));
     }
-    return joinLayouts(parts);
+    return parts;
+  }
+
+  private assertSound(accountId: string) {
+    return this.presses.run(accountId, 'inspectBody', 'A');
   }
 
   private async jobsOf(

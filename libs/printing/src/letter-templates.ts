@@ -11,6 +11,7 @@ import { LetterPresses } from './letter-presses.js';
 import { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
 import { LetterTemplate } from './letter-template.entity.js';
 import type { LetterDesign, Paper } from './letter.js';
+import { asPdf17 } from './pdf-version.js';
 import { GEOMETRY, MM } from './press/geometry.js';
 import type { AssetSize } from './press/job.js';
 
@@ -125,13 +126,14 @@ export class LetterTemplates {
         assertFits(await this.assets.load(accountId, after.letterheadId), paper);
       return { changes };
     }
-    const size = await this.presses.inspect(accountId, 'letterhead', 'inspectLetterhead', file);
+    const bytes = asPdf17(file);
+    const size = await this.presses.inspect(accountId, 'letterhead', 'inspectLetterhead', bytes);
     assertFits(size, paper);
     const id = (changes.letterheadId = newId());
     const kind = 'letterhead' as const;
     return {
       changes,
-      asset: { ...size, id, accountId, kind, name: kind, bytes: file, createdAt: new Date() },
+      asset: { ...size, id, accountId, kind, name: kind, bytes, createdAt: new Date() },
     };
   }
 

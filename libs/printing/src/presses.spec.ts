@@ -37,6 +37,7 @@ test('work is shared among a fixed number of presses, which stop on close', asyn
   expect(pids).toHaveLength(2);
   presses.close();
   await until(() => pids.every(isGone));
+  await expect(run()).rejects.toThrow('shut down');
 });
 
 test('a crash fails its own task and not the next', async () => {

@@ -26,6 +26,7 @@ export class Presses {
   private readonly turns: Turns;
   private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
   private readonly running = new Set<ChildProcess>();
+  private closed = false;
 
   constructor(private readonly rules: PressRules) {
     this.turns = new Turns(rules.count);
@@ -34,6 +35,7 @@ export class Presses {
   /** Lanes take turns, so that one account's long preview holds up no other's proof. */
   run<Name extends Task>(lane: string, task: Name, input: Parameters<Press[Name]>[0]) {
     return this.turns.take(lane, async () => {
+      if (this.closed) throw new Error('The renderer has shut down');
       const press = this.takeIdle() ?? this.start();
       const reply = await this.ask(press, { task, input });
       if (reply.rss > MAX_RSS) this.stop(press);
@@ -45,6 +47,7 @@ export class Presses {
   }
 
   close(): void {
+    this.closed = true;
     for (const press of this.running) this.stop(press);
   }
 

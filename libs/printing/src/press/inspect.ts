@@ -47,9 +47,6 @@ function trial(typst: Typst, bytes: Buffer, format: string, page = 1) {
 }
 
 export function inspectLetterhead(bytes: Buffer, typst: Typst): AssetSize {
-  // Letters are PDF 1.7, which more printers take, and which cannot hold a later version's pages.
-  if (bytes.toString('latin1', 0, 6) === '%PDF-2')
-    throw new Unprintable('Save it as PDF 1.7 or earlier');
   const size = orRefuse('It is not a PDF that can be printed', () => trial(typst, bytes, 'pdf'));
   const pageAt = (page: number) =>
     orRefuse(`Page ${page} cannot be printed`, () => {

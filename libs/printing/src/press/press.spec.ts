@@ -147,8 +147,6 @@ test('a letterhead is measured, or refused', () => {
   for (const bytes of [Buffer.alloc(0), pdf.subarray(0, 200), blackPng(8)]) {
     expect(() => press.inspectLetterhead(bytes)).toThrow('not a PDF');
   }
-  pdf.write('%PDF-2.0');
-  expect(() => press.inspectLetterhead(pdf)).toThrow('Save it as PDF 1.7');
 });
 
 test('an image is measured, or refused', () => {
