@@ -57,6 +57,16 @@ export function describeOpenApi(current: () => any) {
       expect(lacking.map(([name]) => name)).toEqual([]);
     });
 
+    test.each(['campaigns', 'campaigns/preview', 'lists/{id}/imports'])(
+      'has the file of %s',
+      (path) => {
+        const { content } = document.paths[`/api/v1/${path}`].post.requestBody;
+        expect(content['multipart/form-data'].schema.allOf[0].properties.file.format).toBe(
+          'binary',
+        );
+      },
+    );
+
     test('says truly which routes need a key, and how each refuses', async () => {
       expect(document.security).toEqual([{ bearer: [] }, { apiKey: [] }]);
       for (const [name, { security, responses }] of operations) {

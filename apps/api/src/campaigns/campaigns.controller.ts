@@ -1,5 +1,5 @@
 import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
-import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   CampaignCreator,
@@ -16,6 +16,7 @@ import { keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
 import { ApiData, ApiPage } from '../http/api-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
+import { ApiListFile } from '../recipients/list-file.js';
 import { Campaign, NewCampaign, Preview } from './views.js';
 
 const UPLOAD = {
@@ -41,8 +42,7 @@ export class CampaignsController {
     summary: 'Create a campaign',
     description: 'A replay is a 200 with the campaign as it is now.',
   })
-  @ApiConsumes('application/json', 'multipart/form-data')
-  @ApiBody({ type: CreateCampaignDto })
+  @ApiListFile(CreateCampaignDto, { orJson: true })
   @ApiData(NewCampaign, 201)
   @ApiData(Campaign)
   async create(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
@@ -57,8 +57,7 @@ export class CampaignsController {
   @HttpCode(200)
   @Route({ bodyLimit })
   @ApiOperation({ summary: 'Count what a campaign would print, sending nothing' })
-  @ApiConsumes('application/json', 'multipart/form-data')
-  @ApiBody({ type: CreateCampaignDto })
+  @ApiListFile(CreateCampaignDto, { orJson: true })
   @ApiData(Preview)
   async preview(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
     const gone = new AbortController();

@@ -23,14 +23,18 @@ export function withListFile<Options extends object, T>(
   });
 }
 
-export function ApiListFile(Options: Type) {
-  const file = { type: 'string', format: 'binary', description: 'CSV, TSV or XLSX' };
+export function ApiListFile(Options: Type, { orJson = false } = {}) {
+  const file = {
+    type: 'string',
+    format: 'binary',
+    description: 'CSV, TSV or XLSX, in a multipart form',
+  };
   const allOf = [
-    { type: 'object', required: ['file'], properties: { file } },
+    { type: 'object', ...(!orJson && { required: ['file'] }), properties: { file } },
     { $ref: getSchemaPath(Options) },
   ];
   return applyDecorators(
-    ApiConsumes('multipart/form-data'),
+    ApiConsumes(...(orJson ? ['application/json'] : []), 'multipart/form-data'),
     ApiExtraModels(Options),
     ApiBody({ schema: { allOf } }),
   );
