@@ -77,26 +77,28 @@ export async function startCups() {
   const paths = box.write('cups-files.conf', `${files.join('\n')}\n`);
   await answers(port, box.launch(['/usr/sbin/cupsd', '-f', '-c', config, '-s', paths]));
 
-  const added = await run([
-    '/usr/sbin/lpadmin',
-    '-h',
-    `127.0.0.1:${port}`,
-    '-p',
-    'mail',
-    '-E',
-    '-v',
-    'tray:/',
-  ]);
-  if (added.code !== 0) throw new Error(added.stderr);
+  async function configure(...options) {
+    const { code, stderr } = await run([
+      '/usr/sbin/lpadmin',
+      '-h',
+      `127.0.0.1:${port}`,
+      '-p',
+      'mail',
+      ...options,
+    ]);
+    if (code !== 0) throw new Error(stderr);
+  }
+  await configure('-E', '-v', 'tray:/');
   return {
     url: `ipp://127.0.0.1:${port}/printers/mail`,
+    configure,
     printed: () => pdfsIn(tray),
     stop: () => box.stop(),
   };
 }
 
 /** ippeveprinter, on a message bus of its own: it wants one even when it advertises nothing. */
-export async function startSmallPrinter() {
+export async function startSmallPrinter(format = 'application/pdf') {
   const box = sandbox();
   const bus = `unix:path=${join(box.folder, 'bus')}`;
   const daemon = box.launch([
@@ -110,7 +112,7 @@ export async function startSmallPrinter() {
 
   const port = await freePort();
   const spool = box.mkdir('spool');
-  const options = ['-r', 'off', '-k', '-2', '-c', '/bin/true', '-f', 'application/pdf'];
+  const options = ['-r', 'off', '-k', '-2', '-c', '/bin/true', '-f', format];
   const command = [
     '/usr/sbin/ippeveprinter',
     ...options,

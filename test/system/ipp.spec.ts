@@ -71,13 +71,24 @@ describe('the IPP carrier on cupsd', () => {
     expect(await carrier.leftovers()).toEqual([]);
   });
 
-  test('a campaign reaches the printer as one PDF', async () => {
+  test('a spent quota stops a campaign, and a retry brings it to the printer as one PDF', async () => {
     const stack = await startStack({ env: { PRINT_URL: cups.url } });
     try {
       const before = cups.printed().length;
       const paper = new PaperClient(await stack.account());
+      await cups.configure('-o', 'job-k-limit=1', '-o', 'job-quota-period=3600');
       const campaign = await paper.finished(await paper.campaign(people(3)));
-      expect(campaign).toMatchObject({ status: 'completed', letters: { sent: 3 } });
+      expect(campaign).toMatchObject({
+        status: 'failed',
+        letters: { failed: 3 },
+        error: expect.stringContaining('Quota'),
+      });
+      await cups.configure('-o', 'job-k-limit=0');
+      await paper.post(`campaigns/${campaign.id}/retry`);
+      expect(await paper.finished(campaign)).toMatchObject({
+        status: 'completed',
+        letters: { sent: 3 },
+      });
       const pdf = await until(() => cups.printed()[before]);
       expect(pdf.toString('latin1')).toMatch(/^%PDF-[^]*\/Count 3\b[^]*%%EOF\s*$/);
     } finally {
@@ -105,4 +116,17 @@ describe('the IPP carrier on ippeveprinter, which cannot hold a job', () => {
     expect(await sendLosingTheReply(batch, small)).toBe('unknown');
     await batch.expectPrintedOnceBy(rig);
   });
+});
+
+test('a printer that takes no PDF stops the batch, saying so', async () => {
+  const raster = await startSmallPrinter('image/pwg-raster');
+  try {
+    expect(await carrierFor(raster.url).send(new TestBatch().parcel())).toMatchObject({
+      verdict: 'stopped',
+      detail: expect.stringContaining('document-format'),
+    });
+    expect(raster.printed()).toEqual([]);
+  } finally {
+    await raster.stop();
+  }
 });
