@@ -163,7 +163,7 @@ describe('before money is spent', () => {
     expect((await account.patch(path, { sendAt: LATER })).status).toBe(409);
   });
 
-  test('retrying a canceled campaign does not bring its sendAt forward', async () => {
+  test('retrying a canceled campaign keeps its sendAt, which can still be moved', async () => {
     const { id } = await paper.campaign(people(2), { sendAt: LATER });
     expect(await paper.post(`campaigns/${id}/cancel`)).toMatchObject({
       status: 'canceled',
@@ -175,6 +175,8 @@ describe('before money is spent', () => {
       status: 'pending',
       publishedAt: null,
     });
+    dataOf(await account.patch(`${CAMPAIGNS}/${id}`, { sendAt: null }));
+    expect(await paper.finished({ id })).toMatchObject({ status: 'completed' });
   });
 
   const household = [

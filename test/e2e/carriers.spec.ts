@@ -1,5 +1,13 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { carrierFor } from '#carriers';
@@ -78,6 +86,51 @@ describe('the folder carrier', () => {
     rmSync(obstacle, { recursive: true });
     expect(await batch.finish(rig.url)).toBe('taken');
     await batch.expectPrintedOnceBy(rig);
+  });
+
+  describe('once it has been used', () => {
+    let notes, batch;
+    const send = () => carrierFor(rig.url).send(batch.parcel());
+    const consent = () => writeFileSync(join(folder, '.use-this-folder'), '');
+    const wipe = () => rmSync(join(folder, '.staging'), { recursive: true });
+    beforeEach(async () => {
+      notes = new Map();
+      await new TestBatch(notes).finish(rig.url);
+      rig.printed();
+      batch = new TestBatch(notes);
+    });
+
+    test.each([
+      ['gone', () => undefined],
+      ['a bare mount point', () => mkdirSync(folder)],
+      ['another print folder', () => new TestBatch().finish(rig.url)],
+    ])('letters are held while it is %s, and go when it is back', async (_, replace) => {
+      renameSync(folder, join(root, 'share'));
+      await replace();
+      const contents = () => existsSync(folder) && readdirSync(folder, { recursive: true });
+      const before = contents();
+      await expect(send()).rejects.toThrow('.use-this-folder');
+      expect([batch.evidence, contents()]).toEqual([undefined, before]);
+      rmSync(folder, { recursive: true, force: true });
+      renameSync(join(root, 'share'), folder);
+      expect(await batch.finish(rig.url)).toBe('taken');
+      await batch.expectPrintedOnceBy(rig);
+    });
+
+    test('an operator can accept it afresh, once for each time that they say so', async () => {
+      wipe();
+      // The second is not needed, and must not be kept for later.
+      for (let time = 0; time < 2; time++) {
+        consent();
+        expect(await new TestBatch(notes).finish(rig.url)).toBe('taken');
+      }
+      wipe();
+      await expect(send()).rejects.toThrow('letters are held');
+    });
+
+    test('another path needs no consent', async () => {
+      expect(await batch.finish(rig.elsewhere)).toBe('taken');
+    });
   });
 
   test('workers that start together agree on the identity', async () => {

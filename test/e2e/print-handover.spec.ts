@@ -144,22 +144,25 @@ describe('the folder', () => {
     expect(await eventsOf(big)).toEqual([]);
   });
 
-  test('out of reach, it delays a campaign and says why', async () => {
-    renameSync(staging, `${staging}-aside`);
-    writeFileSync(staging, '');
+  test('unmounted, it holds a campaign and says why', async () => {
+    const share = join(stack.folder, 'share');
+    renameSync(stack.printFolder, share);
     const campaign = await paper.campaign(people(2));
     expect(await paper.until(campaign, ({ delay }) => delay)).toMatchObject({
       status: 'processing',
       error: null,
+      delay: expect.stringContaining('not mounted'),
     });
-    rmSync(staging);
+    renameSync(share, stack.printFolder);
     expect(await paper.finished(campaign)).toMatchObject({ status: 'completed', delay: null });
+    expect(printed(campaign)).toEqual(namesOf(people(2)));
   });
 
   /** Swaps the share for an empty one just after the next mark. */
   async function unknownAfter(start) {
     const [campaign] = await Promise.all([start(), proxy.stallAfter(MARK)]);
     rmSync(staging, { recursive: true });
+    writeFileSync(join(stack.printFolder, '.use-this-folder'), '');
     proxy.restore();
     return campaign;
   }

@@ -29,6 +29,8 @@ export class TestBatch {
   attempt = 0;
   evidence: any;
 
+  constructor(private readonly notes = new Map()) {}
+
   /** `onMark` runs once the mark is stored, with how many this holder has made. */
   parcel(onMark?: (count: number) => unknown): any {
     if (this.evidence === undefined) this.attempt++;
@@ -40,6 +42,7 @@ export class TestBatch {
       token: randomUUID(),
       design: this.design,
       letters: this.letters,
+      notes: this.notes,
       render: async (letters) => ({
         pdf: Buffer.from(`%PDF-1.4\n${letters.map(({ id }) => `% ${id}\n`).join('')}`.padEnd(5000)),
         letters: letters.map(({ id }, index) => ({ id, firstPage: index + 1, pageCount: 1 })),

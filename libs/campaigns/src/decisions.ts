@@ -81,6 +81,11 @@ export class Decisions {
     await this.decide(accountId, id, async (tx, campaign) => {
       const worthIt = (await findBatches(tx, id)).filter(({ rest, failed }) => rest + failed > 0);
       const requeued = await requeueUnsent(tx, idsOf(worthIt), 'Retried on request');
+      // A retry does not bring sendAt forward.
+      const { sendAt } = campaign;
+      if (sendAt && sendAt > new Date()) {
+        for (const batch of requeued) await rescheduleIfWaiting(tx, batch, sendAt);
+      }
       await lockCampaigns(tx, [id]);
       const batches = await findBatches(tx, id);
       await resumeBatches(tx, idsOf(batches));

@@ -5,6 +5,12 @@ export interface Letter extends LetterToRender {
   generation: number;
 }
 
+/** What a carrier must remember from batch to batch. Every worker shares it. */
+export interface Notes {
+  get(name: string): Promise<string | undefined>;
+  set(name: string, value: string): Promise<unknown>;
+}
+
 /** The letters of a batch that go to the carrier under one mark. */
 export interface Parcel<Evidence = unknown> {
   readonly batchId: string;
@@ -14,6 +20,7 @@ export interface Parcel<Evidence = unknown> {
   readonly token: string;
   readonly design: LetterDesign;
   readonly letters: Letter[];
+  readonly notes: Notes;
 
   /** Letters that cannot print are left out of the result, and are already accounted for. */
   render(letters: Letter[], options?: RenderOptions): Promise<Rendered>;

@@ -1,2 +1,2 @@
 export { carrierFor } from './carrier-for.js';
-export type { Answer, Carrier, Fate, Letter, Parcel } from './carrier.js';
+export type { Answer, Carrier, Fate, Letter, Notes, Parcel } from './carrier.js';

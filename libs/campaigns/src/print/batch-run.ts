@@ -6,6 +6,7 @@ import type { LetterRenderer } from '#printing';
 import type { QrLinks } from '../qr/qr-links.js';
 import type { Settled } from '../sql/settle-letters.js';
 import type { Order } from './sql/begin-printing.js';
+import { carrierNotes } from './sql/carrier-notes.js';
 import { readHalt, readOpenLetters, type OpenLetter } from './sql/read-batch.js';
 
 export interface Mark {
@@ -43,7 +44,6 @@ export class BatchRun {
   mark: Mark | null;
   /** How many letters the carrier took that have no status of their own. */
   taken = 0;
-  private readonly ourErrors = new Set<unknown>();
 
   constructor(
     private readonly lease: BatchLease,
@@ -105,15 +105,20 @@ export class BatchRun {
     const letters = open.filter(({ id }) => !this.settled.has(id));
     if (letters.length === 0) return { verdict: 'taken' };
 
+    let markError: unknown;
     const parcel = this.parcelOf(letters, async (evidence) => {
       const at = this.mark?.through === through ? this.mark.at : Date.now();
       const mark = { carrier: this.tools.carrier.name, through, evidence, at };
-      await this.ours(this.lease.mark(mark, [...this.settled.values()]));
+      await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
+        markError = error;
+        throw error;
+      });
       this.mark = mark;
       ifThrown = 'unclear';
     });
     const { verdict, detail, fates } = await step(parcel).catch((error: unknown): Answer => {
-      if (this.ourErrors.has(error)) throw error;
+      // A refused mark is no answer from the carrier: the lease is just given back.
+      if (error === markError) throw error;
       return { verdict: ifThrown, detail: messageOf(error) };
     });
     for (const fate of fates ?? []) this.settle(fate);
@@ -121,28 +126,21 @@ export class BatchRun {
     return { verdict, detail: detail && tidy(detail) };
   }
 
-  /** A refused mark or a broken renderer is no answer from the carrier: the lease is just given back. */
-  private ours<T>(work: Promise<T>): Promise<T> {
-    return work.catch((error: unknown) => {
-      this.ourErrors.add(error);
-      throw error;
-    });
-  }
-
   private parcelOf(open: OpenLetter[], mark: Parcel['mark']): Parcel {
     const { id: batchId, lane: campaignId, attempt, token } = this.lease;
     const { design, qrCode } = this.order;
-    const { links, renderer } = this.tools;
+    const { db, links, renderer } = this.tools;
     const letters = open.map(({ id, recipient, generation }): Letter => {
       return { id, recipient, generation, qrUrl: qrCode && links.linkFor(qrCode, id) };
     });
     const render: Parcel['render'] = async (some, options) => {
-      const rendered = await this.ours(renderer.render(design, some, options));
+      const rendered = await renderer.render(design, some, options);
       for (const { id, reason } of rendered.faults) {
         this.settle({ id, status: 'failed', error: reason });
       }
       return rendered;
     };
-    return { batchId, campaignId, attempt, token, design, letters, render, mark };
+    const notes = carrierNotes(db);
+    return { batchId, campaignId, attempt, token, design, letters, notes, render, mark };
   }
 }

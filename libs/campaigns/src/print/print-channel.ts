@@ -84,10 +84,6 @@ export class PrintChannel implements Channel<Settled[], Mark> {
   private async print(lease: BatchLease): Promise<void> {
     const { db, tallies } = this.tools;
     const order = await beginPrinting(db, lease.lane);
-    if (order.earlyMs > 0) {
-      await lease.record({ state: 'queued', delayMs: order.earlyMs });
-      return;
-    }
     const run = new BatchRun(lease, order, this.tools);
     const ending = await run.run();
     const outcome = await this.outcomeOf(lease, run, ending);

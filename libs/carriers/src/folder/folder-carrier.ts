@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, rename, rm, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { isId } from '#common';
 import type { Answer, Carrier, Leftover, Parcel } from '../carrier.js';
 import { syncFolder, unless, writeDurably } from './files.js';
+import { FolderIdentity } from './identity.js';
 import { manifestOf } from './manifest.js';
 
 interface Evidence {
@@ -26,13 +26,15 @@ const ANOTHER_FOLDER: Answer = {
 export class FolderCarrier implements Carrier<Evidence> {
   readonly name = 'folder';
   private readonly staging: string;
+  private readonly identity: FolderIdentity;
 
   constructor(private readonly folder: string) {
     this.staging = join(folder, '.staging');
+    this.identity = new FolderIdentity(resolve(folder), this.staging);
   }
 
   async send(parcel: Parcel<Evidence>): Promise<Answer> {
-    const identity = (await this.identity()) ?? (await this.establish());
+    const identity = await this.identity.confirm(parcel.notes);
     const { pdf, ...layout } = await parcel.render(parcel.letters);
     if (!pdf) return { verdict: 'taken' };
 
@@ -42,6 +44,8 @@ export class FolderCarrier implements Carrier<Evidence> {
       await writeDurably(`${path}.pdf`, pdf);
       await writeDurably(`${path}.json`, await manifestOf(parcel, pdf, layout));
       await syncFolder(this.staging);
+      if ((await this.identity.read()) !== identity)
+        throw new Error('The print folder has changed');
     } catch (error) {
       // No mark names these yet, and on a full disk every attempt would leave more.
       await Promise.allSettled([rm(`${path}.pdf`), rm(`${path}.json`)]);
@@ -52,7 +56,7 @@ export class FolderCarrier implements Carrier<Evidence> {
   }
 
   async ask(parcel: Parcel<Evidence>, evidence: Evidence): Promise<Answer> {
-    if ((await this.identity()) !== evidence.identity) return ANOTHER_FOLDER;
+    if ((await this.identity.read()) !== evidence.identity) return ANOTHER_FOLDER;
     if (await this.isStaged(`${evidence.staged}.pdf`)) await parcel.mark(evidence);
     return this.publish(parcel.batchId, evidence);
   }
@@ -75,7 +79,7 @@ export class FolderCarrier implements Carrier<Evidence> {
       } catch (error) {
         if (await this.isStaged(name)) throw error;
         // Gone from staging means published, but only in the folder where it was staged.
-        if ((await this.identity()) !== identity) return ANOTHER_FOLDER;
+        if ((await this.identity.read()) !== identity) return ANOTHER_FOLDER;
       }
       await syncFolder(this.folder);
     }
@@ -85,29 +89,5 @@ export class FolderCarrier implements Carrier<Evidence> {
 
   private async isStaged(name: string): Promise<boolean> {
     return (await unless('ENOENT', stat(join(this.staging, name)))) !== undefined;
-  }
-
-  /** Kept in staging, so that wiping the staged files also changes the identity. */
-  private identity(): Promise<string | undefined> {
-    return unless('ENOENT', readFile(join(this.staging, 'identity', 'id'), 'utf8'));
-  }
-
-  /** Renaming onto a folder that has a file fails, so of racing workers one names the identity. */
-  private async establish(): Promise<string> {
-    const identity = randomUUID();
-    const draft = join(this.staging, `identity-${identity}`);
-    await mkdir(draft, { recursive: true });
-    try {
-      await writeDurably(join(draft, 'id'), identity);
-      await syncFolder(draft);
-      await rename(draft, join(this.staging, 'identity'));
-      await syncFolder(this.folder);
-      return identity;
-    } catch (error) {
-      await rm(draft, { recursive: true, force: true });
-      const winner = await this.identity();
-      if (winner === undefined) throw error;
-      return winner;
-    }
   }
 }

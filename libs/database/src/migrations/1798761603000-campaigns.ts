@@ -77,10 +77,12 @@ export class Campaigns1798761603000 implements MigrationInterface {
         updated_at timestamptz NOT NULL DEFAULT now()
       );
       CREATE INDEX qr_codes_of_account ON qr_codes (account_id, id);
+
+      CREATE TABLE carrier_notes (name text PRIMARY KEY, value text NOT NULL);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE qr_codes, letters, batches, campaigns');
+    await runner.query('DROP TABLE carrier_notes, qr_codes, letters, batches, campaigns');
   }
 }

@@ -5,23 +5,19 @@ import type { QrCode } from '../../qr/qr-code.entity.js';
 export interface Order {
   design: LetterDesign;
   qrCode: Pick<QrCode, 'url' | 'secret'> | null;
-  /** Above zero when a retry queued the batch before the campaign's `sendAt`. */
-  earlyMs: number;
 }
 
 /** Two statements, so that the second sees a QR code that the first had to wait for. */
 export async function beginPrinting(sql: Sql, campaignId: string): Promise<Order> {
   await sql.query(
     `UPDATE campaigns SET published_at = now(), updated_at = now()
-     WHERE id = $1 AND published_at IS NULL AND (send_at > now()) IS NOT TRUE`,
+     WHERE id = $1 AND published_at IS NULL`,
     [campaignId],
   );
   const [order] = await sql.query<Order>(
     `SELECT design,
        (SELECT json_build_object('url', url, 'secret', secret) FROM qr_codes
-        WHERE campaign_id = $1 AND on_letters) AS "qrCode",
-       CASE WHEN published_at IS NOT NULL THEN 0
-         ELSE greatest(1, extract(epoch FROM send_at - now()) * 1000) END::float8 AS "earlyMs"
+        WHERE campaign_id = $1 AND on_letters) AS "qrCode"
      FROM campaigns WHERE id = $1`,
     [campaignId],
   );
