@@ -1,12 +1,13 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { assertContentKept, notFound, Turns } from '#common';
+import { assertContentKept, notFound, Refusal, Turns } from '#common';
 import { Database, resendList, type ListQuery } from '#database';
 import { attachmentsIn, contentTypeOf } from '#mime';
-import { findAttachment, listAttachments, type StoredAttachment } from './sql/find-attachments.js';
+import { allAttachments, findAttachment, listAttachments, type StoredAttachment } from './sql/find-attachments.js';
+import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
-import { readSlices } from './sql/read-slices.js';
+import { readSlices, readWhole } from './sql/read-slices.js';
 
 const LINK_LIFE_MS = 60 * 60 * 1000;
 
@@ -22,14 +23,14 @@ export class EmailAttachments {
   constructor(private readonly db: Database) {}
 
   async list(accountId: string, emailId: string, query: ListQuery, origin: string) {
-    await this.unpack(accountId, emailId);
+    await this.prepare(accountId, emailId);
     return resendList(query, async (window) =>
       (await listAttachments(this.db, emailId, window)).map((file) => viewOf(file, origin)),
     );
   }
 
   async get(accountId: string, emailId: string, id: string, origin: string) {
-    await this.unpack(accountId, emailId);
+    await this.prepare(accountId, emailId);
     const file = await findAttachment(this.db, emailId, id);
     if (!file) throw notFound('Attachment');
     return { object: 'attachment', ...viewOf(file, origin) };
@@ -46,24 +47,40 @@ export class EmailAttachments {
     return { filename: file.filename, size: file.size, content };
   }
 
-  /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
-  private async unpack(accountId: string, id: string): Promise<void> {
-    const [email] = await this.db.query<{
-      size: number | null;
-      count: number;
-      removedAt: Date | null;
-    }>(
-      `SELECT octet_length(raw) AS size, attachment_count AS count, content_removed_at AS "removedAt"
-       FROM emails WHERE id = $1 AND account_id = $2`,
-      [id, accountId],
-    );
+  /** For operators, whatever the account: every file, and last the message itself if it came whole. */
+  async all(emailId: string) {
+    const email = await findStoredMessage(this.db, emailId);
     if (!email) throw notFound('Email');
+    // A message that cannot be taken apart is still there whole.
+    await this.unpack(email).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    const files = (await allAttachments(this.db, emailId)).map((file) => ({
+      name: file.filename ?? 'attachment',
+      type: contentTypeOf(file.filename, file.contentType),
+      contentId: file.contentId,
+      size: file.size,
+      read: () => readWhole(this.db, 'attachment', file),
+    }));
+    if (email.size === 0) return files;
+    const read = () => readWhole(this.db, 'message', email);
+    const type = 'message/rfc822';
+    return [...files, { name: 'message.eml', type, contentId: null, size: email.size, read }];
+  }
+
+  private async prepare(accountId: string, emailId: string): Promise<void> {
+    const email = await findStoredMessage(this.db, emailId);
+    if (email?.accountId !== accountId) throw notFound('Email');
     assertContentKept('email', email.removedAt);
-    const { size, count } = email;
-    if (!size || count > 0) return;
-    await this.unpacking.take(accountId, async () => {
-      const files = await attachmentsIn(readSlices(this.db, 'message', { id, size }));
-      if (files.length > 0) await insertAttachmentsOnce(this.db, id, files);
+    await this.unpack(email);
+  }
+
+  /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
+  private async unpack(email: StoredMessage): Promise<void> {
+    if (email.size === 0 || email.attachmentCount > 0) return;
+    await this.unpacking.take(email.accountId, async () => {
+      const files = await attachmentsIn(readSlices(this.db, 'message', email));
+      if (files.length > 0) await insertAttachmentsOnce(this.db, email.id, files);
     });
   }
 }
