@@ -20,6 +20,17 @@ test.each([
 });
 
 test.each([
+  ['2027-01-02T01:00:00Z', 'tomorrow at 9am ET', '2027-01-02T14:00:00Z'],
+  ['2027-01-02T01:00:00Z', 'today at 9pm ET', '2027-01-02T02:00:00Z'],
+  ['2027-01-02T01:00:00Z', '9pm PST', '2027-01-02T05:00:00Z'],
+  ['2027-01-02T01:00:00Z', 'Friday at 11pm ET', '2027-01-02T04:00:00Z'],
+  ['2027-01-02T22:00:00Z', 'tomorrow at 9am JST', '2027-01-04T00:00:00Z'],
+  ['2027-03-13T20:00:00Z', 'tomorrow at 9am ET', '2027-03-14T13:00:00Z'],
+])('at %s, %s goes by the day in that zone', (now, text, time) => {
+  expect(readSchedule('scheduled_at', text, new Date(now))).toEqual(new Date(time));
+});
+
+test.each([
   ['soon', 'ISO 8601'],
   ['', 'ISO 8601'],
   ['2027-01-32T10:00:00Z', 'ISO 8601'],

@@ -38,7 +38,11 @@ function timeOf(text: string, now: Date): Date | undefined {
   }
   // Loaded on first use: it is slow to load, and the worker never needs it.
   const { parse } = createRequire(import.meta.url)('chrono-node/en') as typeof Chrono;
-  const [found] = parse(text, { instant: now, timezone: 0 }, { forwardDate: true });
+  const seenFrom = (timezone: number) =>
+    parse(text, { instant: now, timezone }, { forwardDate: true })[0];
+  // "Tomorrow at 9am ET" means New York's tomorrow, which in its evening is not UTC's.
+  const { start } = seenFrom(0) ?? {};
+  const found = start && seenFrom(start.get('timezoneOffset') ?? 0);
   // The parser skips what it does not know, and that may be a time zone or a "not".
   return found?.text === text && !found.end ? found.date() : undefined;
 }
