@@ -209,7 +209,7 @@ describe('overload', () => {
   test('large bodies wait past a memory budget, and small ones still get in', async () => {
     const MB = 1024 * 1024;
     const fields = `Content-Type: application/json\r\nContent-Length: ${40 * MB}\r\n`;
-    const unfinished = head('POST', '/emails', fields) + ' '.repeat(23 * MB);
+    const unfinished = head('POST', '/emails', fields) + ' '.repeat(11.5 * MB);
     const sockets = [await write(unfinished), await write(unfinished)];
     const postLarge = () => account.post('/emails', `${' '.repeat(3 * MB)}{}`);
     await Promise.all(sockets.map((socket) => new Promise((sent) => socket.write('', sent))));

@@ -174,6 +174,18 @@ describe('emails', () => {
     expect(new Set(got.headers.map(({ key }) => key)).size).toBe(got.headers.length);
   });
 
+  test('long and short bodies in one batch each stay their own', async () => {
+    const long = (word) => `${word} \\ "漢" 🎉\n`.repeat(10_000);
+    const bodies = [
+      { html: long('one'), text: 'two' },
+      { html: 'three', text: long('four') },
+      { html: long('five'), text: long('six') },
+    ];
+    const { data } = await dataOf(ann.resend.batch.send(bodies.map((body) => email(body))));
+    const got = await Promise.all(data.map(({ id }) => dataOf(ann.resend.emails.get(id))));
+    expect(got).toMatchObject(bodies);
+  });
+
   test('more than 10 MB of text is refused', async () => {
     const { body } = await ann.post('/emails', email({ text: 'é'.repeat(5 * MB) }));
     expect(body).toMatchObject({ statusCode: 422, message: expect.stringContaining('10 MB') });

@@ -125,6 +125,12 @@ test('attachments can be listed and downloaded, by their own account alone', asy
     const download = await fetch(body.data[1].download_url);
     expect(content.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
   }
+  const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
+  const inConsole = (part) =>
+    stack.anonymous.get(`/admin/emails/${idOf(sent)}/${part}`, { headers });
+  expect((await inConsole('html')).text).toContain(`data:image/png;base64,${btoa('png')}`);
+  expect((await inConsole('files/3')).text).toContain('To: files@example.test');
+
   const arrived = await PostalMime.parse((await arrival('files@example.test')).raw);
   expect(arrived.attachments).toHaveLength(3);
 });

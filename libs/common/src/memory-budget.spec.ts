@@ -29,7 +29,7 @@ test('modest inputs pass waiting uploads, which give up with a 503', async () =>
 
 test('a crowd is refused at once, and small inputs never', async () => {
   const { budget, first, waiting } = full();
-  await expect(budget.open().grow(40 * MB)).rejects.toMatchObject({ status: 503 });
+  await expect(budget.open().grow(80 * MB)).rejects.toMatchObject({ status: 503 });
   expect(budget.open().grow(1000)).toBeUndefined();
   first.release();
   await waiting;

@@ -52,7 +52,7 @@ export class MemoryBudget {
         if (bytes <= SMALL_INPUT_BYTES || this.exempt === hold) return undefined;
         count(bytes);
         if (mayGoOn()) return undefined;
-        return this.held > 3 * this.size ? Promise.reject(overloaded()) : this.until(mayGoOn);
+        return this.held > 6 * this.size ? Promise.reject(overloaded()) : this.until(mayGoOn);
       },
       release: () => {
         released = true;

@@ -4,7 +4,12 @@ import { Injectable } from '@nestjs/common';
 import { assertContentKept, notFound, Refusal, Turns } from '#common';
 import { Database, resendList, type ListQuery } from '#database';
 import { attachmentsIn, contentTypeOf } from '#mime';
-import { allAttachments, findAttachment, listAttachments, type StoredAttachment } from './sql/find-attachments.js';
+import {
+  allAttachments,
+  findAttachment,
+  listAttachments,
+  type StoredAttachment,
+} from './sql/find-attachments.js';
 import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
 import { readSlices, readWhole } from './sql/read-slices.js';

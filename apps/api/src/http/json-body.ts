@@ -7,6 +7,8 @@ import { whenOver } from './when-over.js';
 const MB = 1024 * 1024;
 /** Each object or array costs far more parsed than its two bytes on the wire. */
 const MAX_CONTAINERS = 1_500_000;
+/** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
+const PARSED_COST = 2;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const holds = new WeakMap<FastifyRequest, Hold>();
@@ -97,7 +99,7 @@ function read(
     if (size > bodyLimit) throw overLimit(bodyLimit);
     if (received > wireLimit) throw overLimit(wireLimit);
     if (json.length > 0) chunks.push(json);
-    return json.length + (sieve?.size ?? 0) - decodedBefore;
+    return PARSED_COST * json.length + (sieve?.size ?? 0) - decodedBefore;
   };
   const onData = (chunk: Buffer) => {
     try {

@@ -70,7 +70,7 @@ export class Drafter {
         if (mode === 'strict') throw naming(path, error);
         errors.push({ index, message: error.message });
       }
-      if (bytes > MAX_JSON_BYTES) throw invalid('body', 'A batch must not be larger than 30 MB');
+      if (bytes > MAX_JSON_BYTES) throw invalid('body', 'A batch must not be larger than 20 MB');
     }
     return { drafts, errors: mode === 'strict' ? undefined : errors };
   }

@@ -12,4 +12,4 @@ export const MAX_CONTENT_JSON_BYTES = 5 * MAX_EMAIL_BYTES;
 /** An email's HTML and text together. */
 export const MAX_TEXT_BYTES = 10 * MB;
 /** A request's JSON, less its attachments' content. */
-export const MAX_JSON_BYTES = 30 * MB;
+export const MAX_JSON_BYTES = 20 * MB;

@@ -17,7 +17,9 @@ export const isEmptyArray = (value: unknown) => Array.isArray(value) && value.le
 const TEXT_OR_TEXTS = [{ type: 'string' }, { type: 'array', items: { type: 'string' } }];
 const ADDRESSES = { oneOf: TEXT_OR_TEXTS, description: 'One address, or up to 50' };
 const SCHEDULE = { example: 'in 1 hour', description: 'ISO 8601 or English; within 30 days' };
-const TAG_TEXT = { message: '$property must be up to 256 ASCII letters, digits, _ or -' };
+const TAG_TEXT = {
+  message: '$property must be a string of up to 256 ASCII letters, digits, _ or -',
+};
 
 export class TagDto {
   @ApiProperty() @Matches(/^[\w-]{1,256}$/, TAG_TEXT) name!: string;

@@ -17,8 +17,14 @@ export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
   );
 
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
-  "from", "to", cc, bcc, reply_to, subject, html, text, headers, tags, template_id, attachment_count, bytes,
+  "from", "to", cc, bcc, reply_to, subject, headers, tags, template_id, attachment_count, bytes,
   resend_on_unknown, scheduled_at`;
+
+// Long bodies travel as bytes too: in the JSON they would be copied on the heap, which is slow to shrink.
+const LONG_TEXT = 64 * 1024;
+const textOf = (name: string) =>
+  `coalesce(${name}, convert_from(substr($3::bytea, long_${name}[1], long_${name}[2]), 'UTF8'))`;
+const isLong = (text: string | null): text is string => text !== null && text.length > LONG_TEXT;
 
 /** Binary content travels as one value, `$3`, and rows name their slice of it: JSON would double it. */
 export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
@@ -29,11 +35,11 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         envelope_from text, envelope_to text[], "from" text, "to" text[], cc text[], bcc text[],
         reply_to text[], subject text, html text, text text, headers json, tags json, template_id uuid,
         attachment_count integer, bytes integer, resend_on_unknown boolean, scheduled_at timestamptz,
-        expires_in integer, raw integer[], attachments jsonb)
+        expires_in integer, raw integer[], long_html integer[], long_text integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
     `inserted AS (
-      INSERT INTO emails (${COLUMNS}, raw)
-      SELECT ${COLUMNS}, substr($3::bytea, raw[1], raw[2]) FROM draft
+      INSERT INTO emails (${COLUMNS}, html, text, raw)
+      SELECT ${COLUMNS}, ${textOf('html')}, ${textOf('text')}, substr($3::bytea, raw[1], raw[2]) FROM draft
       ON CONFLICT (id) DO NOTHING RETURNING id)`,
     `stored AS (
       SELECT id, account_id, scheduled_at, expires_in, attachments FROM draft
@@ -75,8 +81,10 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         bcc: draft.bcc,
         reply_to: draft.replyTo,
         subject: draft.subject,
-        html: draft.html,
-        text: draft.text,
+        html: isLong(draft.html) ? null : draft.html,
+        text: isLong(draft.text) ? null : draft.text,
+        long_html: isLong(draft.html) ? slice(Buffer.from(draft.html)) : undefined,
+        long_text: isLong(draft.text) ? slice(Buffer.from(draft.text)) : undefined,
         headers: draft.headers,
         tags: draft.tags,
         template_id: draft.templateId,
