@@ -20,7 +20,7 @@ let stack, account, paper, templateId;
 const printed = (campaign) => namesIn(stack.printFolder, campaign);
 const body = (more = {}) => ({ name: 'Offer', templateId, recipients: people(2), ...more });
 
-beforeAll(async () => (stack = await startStack({ env: { PUBLIC_URL } })));
+beforeAll(async () => (stack = await startStack({ env: { PUBLIC_URL, SMTP_URL: undefined } })));
 beforeEach(async () => {
   account = await stack.account();
   paper = new PaperClient(account);

@@ -10,7 +10,6 @@ const RECORD = '"state":"sent"';
 
 let stack, worker, proxy, paper, staging, inFives;
 const printed = (campaign) => namesIn(stack.printFolder, campaign);
-const pdfs = () => readdirSync(stack.printFolder).filter((name) => name.endsWith('.pdf'));
 const staged = () => readdirSync(staging).filter((name) => name !== 'identity');
 
 /** The events stored for a campaign, in order. */
@@ -42,56 +41,74 @@ beforeAll(async () => {
 afterAll(() => stack?.stop());
 
 describe('a worker killed during the folder hand-over', () => {
-  let collected;
+  // Starting a worker takes seconds, so one crash catches a campaign at each step.
+  const campaigns: Record<string, any> = {};
+  const collected = [];
+  let atTheCrash;
+  const of = ({ batchId }, names) => names.filter((name) => name.startsWith(batchId));
+  const begin = ({ id }) => paper.account.patch(`/api/v1/campaigns/${id}`, { sendAt: null });
 
   /** A print house takes each PDF as it appears. */
   function collect() {
-    for (const name of pdfs()) {
+    for (const name of readdirSync(stack.printFolder).filter((name) => name.endsWith('.pdf'))) {
       collected.push(name);
       rmSync(join(stack.printFolder, name));
     }
+    return [...collected];
   }
 
-  async function killThenFinish(campaign, beforeRestart?) {
+  beforeAll(async () => {
+    for (const step of ['claimed', 'staged', 'canceled', 'marked', 'halfway', 'published']) {
+      const campaign = await paper.campaign(people(2), { sendAt: '2099-01-01T09:00:00Z' });
+      const [{ batchId }] = await paper.letters(campaign);
+      campaigns[step] = { ...campaign, batchId };
+    }
+    const { claimed, canceled, marked, halfway, published } = campaigns;
+    const obstacles = [`${marked.batchId}.pdf`, `${halfway.batchId}.json`].map((name) =>
+      join(stack.printFolder, name),
+    );
+    for (const obstacle of obstacles) mkdirSync(obstacle);
+    await Promise.all([marked, halfway].map(begin));
+    for (const blocked of [marked, halfway]) await paper.until(blocked, ({ delay }) => delay);
+    await Promise.all([proxy.stallBefore(RECORD), begin(published)]);
+    // Their marks wait behind that record.
+    for (const campaign of [campaigns.staged, canceled]) {
+      await begin(campaign);
+      await until(() => of(campaign, staged()).length === 2);
+    }
+    await Promise.all([proxy.stallBefore('SET published_at'), begin(claimed)]);
+
     await worker.kill();
     proxy.drop();
     proxy.restore();
-    collected = [];
-    collect();
-    const atTheCrash = collected.length;
-    beforeRestart?.();
+    for (const obstacle of obstacles) rmSync(obstacle, { recursive: true });
+    atTheCrash = collect();
+    await paper.post(`campaigns/${canceled.id}/cancel`);
     await hurry();
     await worker.start();
+  });
+
+  test.each([
+    ['after the claim', 'claimed', 0],
+    ['with its files staged', 'staged', 0],
+    ['after the mark', 'marked', 0],
+    ['between the PDF and its manifest', 'halfway', 1],
+    ['after publishing', 'published', 1],
+  ])('%s: one copy', async (_, step, published) => {
+    const campaign = campaigns[step];
+    expect(of(campaign, atTheCrash)).toHaveLength(published);
     expect(await paper.finished(campaign)).toMatchObject({
       status: 'completed',
       letters: { sent: 2 },
     });
-    collect();
-    expect(collected).toHaveLength(1);
+    expect(of(campaign, collect())).toHaveLength(1);
     expect(printed(campaign)).toEqual(namesOf(people(2)));
     expect(await eventsOf(campaign)).toEqual(['campaign.completed']);
-    return atTheCrash;
-  }
-
-  test.each([
-    ['after the claim', () => proxy.stallBefore('SET published_at'), 0],
-    ['with its files staged', () => proxy.stallBefore(MARK), 0],
-    ['after the mark', () => proxy.stallAfter(MARK), 0],
-    ['after publishing', () => proxy.stallBefore(RECORD), 1],
-  ])('%s: one copy', async (_, stall, published) => {
-    const [campaign] = await Promise.all([paper.campaign(people(2)), stall()]);
-    expect(await killThenFinish(campaign)).toBe(published);
   });
 
-  test('between the PDF and its manifest: one copy, and earlier leftovers are swept', async () => {
-    const [campaign] = await Promise.all([paper.campaign(people(2)), proxy.stallAfter(MARK)]);
-    const [{ batchId }] = await paper.letters(campaign);
-    const obstacle = join(stack.printFolder, `${batchId}.json`);
-    mkdirSync(obstacle);
-    proxy.restore();
-    await until(() => pdfs().length > 0);
-    expect(await killThenFinish(campaign, () => rmSync(obstacle, { recursive: true }))).toBe(1);
-    await until(() => staged().length === 0);
+  test('what it staged for a batch that has since ended is swept, not published', async () => {
+    await until(() => of(campaigns.canceled, staged()).length === 0);
+    expect(of(campaigns.canceled, collect())).toEqual([]);
   });
 });
 
