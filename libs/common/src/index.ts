@@ -15,4 +15,10 @@ export { assertStorable, isStorableText } from './storable.js';
 export { Turns } from './turns.js';
 export { isRecord, validated } from './validated.js';
 export { nestLogger } from './nest-logger.js';
-export { inputBudget, MemoryBudget, SMALL_INPUT_BYTES, type Hold } from './memory-budget.js';
+export {
+  inputBudget,
+  MemoryBudget,
+  overloaded,
+  SMALL_INPUT_BYTES,
+  type Hold,
+} from './memory-budget.js';

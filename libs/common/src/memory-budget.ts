@@ -6,12 +6,13 @@ export const SMALL_INPUT_BYTES = 32 * 1024;
 
 /** One request's share of a budget. */
 export interface Hold {
+  hasWaited: boolean;
   /** Counts more bytes. If it gives a promise, read no more until that resolves; it may be a 503. */
   grow(bytes: number): Promise<void> | undefined;
   release(): void;
 }
 
-const overloaded = () => unavailable('The server is overloaded. Retry shortly.');
+export const overloaded = () => unavailable('The server is overloaded. Retry shortly.');
 
 /**
  * Bounds the bytes of input that are held at once, by making readers wait. One reader at a time is
@@ -46,12 +47,14 @@ export class MemoryBudget {
       return true;
     };
     const hold: Hold = {
+      hasWaited: false,
       grow: (more) => {
         if (released) return Promise.reject(overloaded());
         bytes += more;
         if (bytes <= SMALL_INPUT_BYTES || this.exempt === hold) return undefined;
         count(bytes);
         if (mayGoOn()) return undefined;
+        hold.hasWaited = true;
         return this.held > 6 * this.size ? Promise.reject(overloaded()) : this.until(mayGoOn);
       },
       release: () => {

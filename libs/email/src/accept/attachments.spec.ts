@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { MemoryBudget } from '#common';
 import { Settings } from '#config';
-import { Outbound } from '#outbound';
+import { Outbound, OutboundError } from '#outbound';
 import { AttachmentReader } from './attachments.js';
 
 const outbound = new Outbound(new Settings({}));
@@ -23,4 +23,23 @@ test('by default, a URL on this machine is refused and never fetched', async () 
   } finally {
     server.close();
   }
+});
+
+test.each([
+  [0, 422],
+  [1_000_000, 503],
+])('a download that breaks off while others hold %d bytes is a %d', async (others, status) => {
+  const budget = new MemoryBudget(50_000);
+  const [rival, hold] = [budget.open(), budget.open()];
+  await rival.grow(others);
+  const download = async (_url, limits) => {
+    const room = limits.hold.grow(100_000);
+    rival.release();
+    await room;
+    throw new OutboundError('timeout', 'did not answer within 30 s');
+  };
+  const slow = new AttachmentReader({ faultOf: () => undefined, download } as any);
+  await expect(slow.read([{ path: 'http://files.test/a' }], () => hold)).rejects.toMatchObject({
+    status,
+  });
 });

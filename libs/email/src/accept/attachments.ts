@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
-import { Refusal, validated, type Hold } from '#common';
+import { overloaded, Refusal, validated, type Hold } from '#common';
 import { contentTypeOf, isFileType } from '#mime';
 import type { Attachment } from '#mime';
 import { Outbound, OutboundError, type Limits } from '#outbound';
@@ -72,6 +72,9 @@ export class AttachmentReader {
       }
     } catch (error) {
       if (!(error instanceof OutboundError)) throw error;
+      // The time went on waiting for memory, so the URL is not to blame and a retry may work.
+      const wasCutOff = error.reason === 'timeout' || error.reason === 'unreachable';
+      if (wasCutOff && limits.hold?.hasWaited) throw overloaded();
       throw error.reason === 'too_large'
         ? attachmentsTooLarge()
         : attachmentRefusal(field, error.message);
