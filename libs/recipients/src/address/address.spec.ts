@@ -24,6 +24,8 @@ describe('postal codes', () => {
     ['US', 'VT', '5055.0', '05055', true],
     ['US', 'TX', '78,701', '78701', true],
     ['US', 'TX', '787011234', '78701-1234', false],
+    ['US', 'TX', '78701-', '78701', false],
+    ['US', 'VT', '5055-', '05055', true],
     ['CH', null, '8001', '8001', false],
     ['CH', null, 'CH-8001', '8001', false],
     ['DE', null, '1067', '01067', true],
@@ -42,6 +44,7 @@ describe('postal codes', () => {
     ['US', 'TX', '7870'],
     ['US', 'WA', '6000'],
     ['US', 'VT', '2134'],
+    ['PR', null, '78701'],
     ['CH', null, '800'],
     ['DE', null, 'A-1010'],
   ])('%s %s %s is not guessed at', (country, state, postalCode) => {
@@ -64,6 +67,24 @@ test.each(['U.S.A.', 'United States of America', 'us', 'États-Unis'])('%s is th
     country: 'US',
     state: 'VT',
   });
+});
+
+test.each([
+  ['US', 'Mass.', '2110', 'US MA 02110'],
+  ['US', 'W. Va.', '25301', 'US WV 25301'],
+  ['United States (US)', 'TX - Texas', '78701', 'US TX 78701'],
+  ['Puerto Rico', null, '901', 'US PR 00901'],
+  ['GU', 'Guam', '96910', 'US GU 96910'],
+  ['D', null, '1067', 'DE  01067'],
+  ['A', null, 'A-1010', 'AT  1010'],
+])('%s, %s %s is %s', (country, state, postalCode, expected) => {
+  const { address } = check({ country, state, postalCode });
+  expect([address.country, address.state, address.postalCode].join(' ')).toBe(expected);
+});
+
+test('two names in one cell must agree', () => {
+  expect(check({ state: 'VT - Texas' }).field).toBe('state');
+  expect(check({ country: 'Georgia (US)' }).field).toBe('country');
 });
 
 test('a refusal names the field where it sits in the body', () => {

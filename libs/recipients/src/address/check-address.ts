@@ -1,7 +1,8 @@
-import { countryOf, findCountry, type Country, type State } from './countries.js';
+import { countryOf, type Country, type State } from './countries.js';
+import { countryNamed, stateNamed } from './place-names.js';
 import { ADDRESS_PARTS, type PostalAddress, type RawAddress } from './postal-address.js';
 import { readPostalCode } from './postal-code.js';
-import { squash, tidy, tidyLines } from './text.js';
+import { tidy, tidyLines } from './text.js';
 
 const MAX_PART_LENGTH = 200;
 
@@ -31,10 +32,8 @@ export interface Checked {
 
 /** These print a state as its code. Elsewhere it stays as it was typed. */
 const CODED_STATES = new Set(['US', 'CA', 'AU', 'BR', 'IT']);
-const US_STATE_ALIASES = new Map([
-  ['washingtondc', 'DC'],
-  ['usvirginislands', 'VI'],
-]);
+/** Each has a country code, but its mail is domestic US mail, with that code as the state. */
+const US_TERRITORIES = new Set(['AS', 'GU', 'MP', 'PR', 'VI']);
 
 const missing = (field: string): Fault => ({ field, message: `${field} is missing` });
 
@@ -49,15 +48,16 @@ export function checkAddress(
   if (!address.name && !address.company && !rules.nameless) return missing('name');
   if (!address.addressLine1) return missing('addressLine1');
 
-  const country = address.country ? findCountry(address.country) : countryOf(rules.defaultCountry);
+  const country = address.country ? countryNamed(address.country) : countryOf(rules.defaultCountry);
   if (!country) {
     const message = `country "${address.country}" is not recognised: use a two-letter code such as DE`;
     return { field: 'country', message };
   }
+  if (US_TERRITORIES.has(country.code)) return inUsTerritory(address, country.code, rules);
   address.country = country.code;
   if (!address.city && country.needsCity) return missing('city');
 
-  const state = address.state ? findState(address.state, country) : undefined;
+  const state = address.state ? stateNamed(address.state, country) : undefined;
   if (!state && country.code === 'US') return notInUs(address.state);
   if (state && CODED_STATES.has(country.code)) address.state = state.code;
 
@@ -82,11 +82,14 @@ function tidied(raw: RawAddress): PostalAddress {
   };
 }
 
-function findState(typed: string, { code, states }: Country): State | undefined {
-  const exact = states.get(typed);
-  if (exact) return exact;
-  const name = squash(typed.startsWith(`${code}-`) ? typed.slice(3) : typed);
-  return states.get(US_STATE_ALIASES.get(name) ?? name);
+function inUsTerritory(
+  address: PostalAddress,
+  state: string,
+  rules: AddressRules,
+): Checked | Fault {
+  const checked = checkAddress({ ...address, state, country: 'US' }, rules);
+  // No ZIP code crosses the sea.
+  return ('warning' in checked ? checked.warning : undefined) ?? checked;
 }
 
 function notInUs(state: string | null): Fault {

@@ -30,6 +30,11 @@ export interface Country {
 
 const LANGUAGES = 'en de fr es it pt nl pl cs sv da nb fi el ru uk tr ar he ja zh ko vi'.split(' ');
 const INFORMAL_NAMES: Record<string, string[] | undefined> = {
+  // The single letters are those on number plates, which European lists still use.
+  AT: ['A'],
+  DE: ['D'],
+  FR: ['F'],
+  IT: ['I'],
   GB: ['England', 'Scotland', 'Wales', 'Northern Ireland'],
   IE: ['Republic of Ireland', 'Éire'],
   NL: ['Holland'],

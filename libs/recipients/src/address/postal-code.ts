@@ -36,7 +36,11 @@ export function readPostalCode(
   country: Country,
   state?: State,
 ): PostalCode | undefined {
-  const plain = typed.toUpperCase().replace(/\p{Pd}/gu, '-');
+  // A form's mask leaves the hyphen of a ZIP+4 that was not filled in.
+  const plain = typed
+    .toUpperCase()
+    .replace(/\p{Pd}/gu, '-')
+    .replace(/(?<=\d)-$/, '');
   const value = written(plain, country);
   if (!country.postalCode || country.postalCode.test(value)) return { value, repaired: false };
 

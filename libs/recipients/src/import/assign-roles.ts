@@ -14,7 +14,7 @@ interface Candidate extends Meaning {
   filled: boolean;
 }
 
-const PERSONAL: Role[] = ['name', 'firstName', 'middleName', 'lastName', 'company'];
+const PERSONAL: Role[] = ['name', 'firstName', 'middleName', 'lastName', 'nameSuffix', 'company'];
 
 /** Gives each part of the address its column. What `mapping` settles is never second-guessed. */
 export function assignRoles(file: HeadedTable, given: Assignments): RoleColumns {
@@ -57,6 +57,9 @@ function canBe(wanted: Role, { role, column }: Candidate, roles: RoleColumns): b
 
 /** A column headed only `No.` or `Unit` belongs to the address if it stands beside the street. */
 function fits({ role, weak, column }: Candidate, roles: RoleColumns, { headers }: HeadedTable) {
+  // `Suffix` may also be a street's, and `MI` miles.
+  if (weak && role === 'nameSuffix') return column - 1 === roles.lastName;
+  if (weak && role === 'middleName') return column - 1 === roles.firstName;
   const vague = (weak && role === 'houseNumber') || fold(headers[column] ?? '') === 'unit';
   const street = [roles.addressLine1, roles.houseNumber, roles.addressLine2];
   // The first column numbers the rows.

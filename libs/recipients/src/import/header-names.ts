@@ -7,6 +7,7 @@ export const ROLES = [
   'firstName',
   'middleName',
   'lastName',
+  'nameSuffix',
   'houseNumber',
   'addressLine3',
   'zip4',
@@ -31,9 +32,10 @@ const NAMES: Record<Role, string> = {
     nombreyapellidos destinatario nome naam | contact customer client displayname attention attn
     contactperson ansprechpartner owner ownername names`,
   firstName: `firstname first fname givenname forename vorname prenom nombredepila voornaam`,
-  middleName: `middlename middleinitial additionalname`,
+  middleName: `middlename middleinitial additionalname | mi middle`,
   lastName: `lastname last lname surname familyname nachname familienname nomdefamille apellido
     apellidos cognome achternaam`,
+  nameSuffix: `namesuffix generationalsuffix | suffix`,
   company: `company companyname organization organisation organizationname organisationname businessname
     organization1name firma firmenname unternehmen societe entreprise raisonsociale empresa compania
     razonsocial azienda bedrijf | accountname associatedcompany business firm org`,

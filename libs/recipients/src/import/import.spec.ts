@@ -140,6 +140,16 @@ describe('text as people save it', () => {
 });
 
 describe('headers', () => {
+  test('a father and his son are two people, and a street suffix is no part of a name', async () => {
+    const sons = ['Jr.', 'Sr.'].map((suffix) => `Al,Q,Lee,${suffix},1 Main St,Norwich,VT,05055`);
+    const { rows } = await read(['First,MI,Last,Suffix,Address,City,ST,Zip', ...sons].join('\n'), {
+      dedupe: 'person',
+    });
+    expect(rows.map(({ name }) => name)).toEqual(['Al Q Lee Jr.', 'Al Q Lee Sr.']);
+    const voters = 'First,Last,Address,Suffix,City,ST,Zip\nAnn,Lee,1 Main St,St,Norwich,VT,05055';
+    expect((await read(voters)).rows).toMatchObject([ann]);
+  });
+
   test.each([
     [
       'First Name,Last Name,Street Address,City,State,ZIP Code',

@@ -25,6 +25,7 @@ const ALSO_FIELDS: Partial<Record<Role, string>> = {
   firstName: 'first_name',
   middleName: 'middle_name',
   lastName: 'last_name',
+  nameSuffix: 'suffix',
 };
 const NUMBER_BEFORE_STREET = new Set('US CA GB IE FR LU AU NZ ZA IN SG MY PH HK IL'.split(' '));
 const FAILED_FORMULA = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|NV)$/;
@@ -94,10 +95,9 @@ export class RowReader {
     const at = (column: number | undefined) => (column === undefined ? '' : partOf(cells[column]));
     const [zip, zip4] = [at(roles.postalCode), at(roles.zip4)];
     const country = at(roles.country);
+    const inParts = joined(' ', at(roles.firstName), at(roles.middleName), at(roles.lastName));
     const address = {
-      name:
-        at(roles.name) ||
-        joined(' ', at(roles.firstName), at(roles.middleName), at(roles.lastName)),
+      name: at(roles.name) || (inParts && joined(' ', inParts, at(roles.nameSuffix))),
       company: at(roles.company),
       addressLine1: this.street(at(roles.addressLine1), at(roles.houseNumber), country),
       addressLine2: joined('\n', at(roles.addressLine2), at(roles.addressLine3)),
