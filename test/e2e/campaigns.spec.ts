@@ -100,6 +100,7 @@ describe('Idempotency-Key', () => {
       ['sendAt', { sendAt: '2099-01-01T09:00' }],
       ['sendAt', { sendAt: '2099-02-30T09:00:00Z' }],
       ['sendAt', { sendAt: '2099-01-01T09:00:00+99:00' }],
+      ['sendAt', { sendAt: '9999-12-31T23:59:59-12:00' }],
       ['dedupe', { dedupe: true }],
       ['qrCode.url', { qrCode: { url: 'ftp://example.test' } }],
     ] as const) {

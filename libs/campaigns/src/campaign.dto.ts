@@ -20,7 +20,7 @@ import { LETTER_STATUSES, type LetterStatus } from './sql/find-batches.js';
 const Name = () =>
   applyDecorators(Matches(/\S/, { message: 'name must not be blank' }), Length(1, 255), IsString());
 
-const TIME_WITH_ZONE = /^[1-9]\d{3}-\d\d-\d\dT\d\d:[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+const TIME_WITH_ZONE = /^[12]\d{3}-\d\d-\d\dT\d\d:[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 const message = 'sendAt must be an ISO 8601 time with its zone, such as 2030-01-15T09:00:00Z';
 
 const SendAt = () =>

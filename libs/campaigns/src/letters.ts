@@ -55,7 +55,7 @@ export class Letters {
     const qrUrl = code && this.links.linkFor(code, id);
     const { pdf, faults } = await this.renderer.render(design, [{ id, recipient, qrUrl }]);
     if (pdf) return pdf;
-    throw new Refusal(422, 'unprintable', faults.map(({ reason }) => reason).join('; '));
+    throw new Refusal(422, 'cannot_print', faults.map(({ reason }) => reason).join('; '));
   }
 
   async batches(accountId: string, campaignId: string, query: PageQuery) {
