@@ -182,6 +182,13 @@ test('a Postgres crash gives 503s, then heals with no restart', async () => {
   expect(await finalCopies(stack, account, [inFlight, email])).toEqual([1, 1]);
 });
 
+test('a read that Postgres never answers is a 503, not a hang', async () => {
+  const stalled = postgres.stallBefore(/FROM "emails"/);
+  const answer = account.get(`/emails/${randomUUID()}`);
+  await stalled;
+  expect((await answer).status).toBe(503);
+});
+
 describe('overload', () => {
   const head = (method, path, more = '') =>
     `${method} ${path} HTTP/1.1\r\nHost: localhost\r\nx-api-key: ${account.apiKey}\r\n${more}\r\n`;

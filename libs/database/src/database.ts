@@ -1,6 +1,7 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import type { Client } from 'pg';
+import type { Socket } from 'node:net';
+import type { Client, Pool } from 'pg';
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
 import { isPreparedElsewhere } from './errors.js';
 
@@ -22,8 +23,18 @@ interface TransactionLimits {
 const STATEMENT_TIMEOUT_MS = 10_000;
 const TRANSACTION_STATEMENT_TIMEOUT_MS = 120_000;
 
+const socketOf = (client: unknown) => (client as Client).connection.stream as Socket;
+
 export class Database implements Sql, OnApplicationShutdown {
-  constructor(readonly source: DataSource) {}
+  constructor(readonly source: DataSource) {
+    // pg's own query timeout would hand a silent connection back to the pool; this closes it.
+    (source.driver as unknown as { master: Pool }).master
+      .on('acquire', (client) => {
+        const socket = socketOf(client).setTimeout(STATEMENT_TIMEOUT_MS);
+        if (socket.listenerCount('timeout') === 0) socket.on('timeout', () => socket.destroy());
+      })
+      .on('release', (_, client) => socketOf(client).setTimeout(0));
+  }
 
   repository<Entity extends ObjectLiteral>(entity: EntityTarget<Entity>) {
     return this.source.getRepository(entity);
@@ -31,7 +42,10 @@ export class Database implements Sql, OnApplicationShutdown {
 
   /** One statement, committed by itself. */
   query<Row = never>(text: string, values?: unknown[], timeoutMs = STATEMENT_TIMEOUT_MS) {
-    return this.withRunner((runner) => run<Row>(runner, text, values, timeoutMs));
+    return this.withRunner((runner, client) => {
+      if (timeoutMs !== STATEMENT_TIMEOUT_MS) socketOf(client).setTimeout(timeoutMs);
+      return run<Row>(runner, text, values);
+    });
   }
 
   /**
@@ -42,13 +56,7 @@ export class Database implements Sql, OnApplicationShutdown {
   prepare<Row extends object>(text: string): (values: unknown[]) => Promise<Row[]> {
     let name: string | undefined = hash('sha1', text, 'hex');
     const execute = (values: unknown[]): Promise<Row[]> =>
-      this.withRunner((runner) =>
-        watched(
-          runner,
-          STATEMENT_TIMEOUT_MS,
-          async (client) => (await client.query<Row>({ name, text, values })).rows,
-        ),
-      );
+      this.withRunner(async (_, client) => (await client.query<Row>({ name, text, values })).rows);
     return (values) =>
       execute(values).catch((error: unknown) => {
         if (!isPreparedElsewhere(error)) throw error;
@@ -59,25 +67,26 @@ export class Database implements Sql, OnApplicationShutdown {
 
   transaction<T>(work: (tx: Transaction) => Promise<T>, limits: TransactionLimits = {}) {
     const { lockTimeoutMs = 10_000, idleTimeoutMs = 30_000 } = limits;
-    return this.withRunner(async (runner) => {
+    return this.withRunner(async (runner, client) => {
       const tx: Transaction = {
         manager: runner.manager,
-        query: (text, values) => run(runner, text, values, TRANSACTION_STATEMENT_TIMEOUT_MS),
+        query: (text, values) => run(runner, text, values),
       };
-      await watched(runner, STATEMENT_TIMEOUT_MS, () => runner.startTransaction());
+      await runner.startTransaction();
       try {
         await tx.query(
           `SELECT commit_durably($1), set_config('idle_in_transaction_session_timeout', $2, true)`,
           [lockTimeoutMs, String(idleTimeoutMs)],
         );
-        const result = await work(tx);
-        await watched(runner, STATEMENT_TIMEOUT_MS, () => runner.commitTransaction());
+        socketOf(client).setTimeout(Math.max(TRANSACTION_STATEMENT_TIMEOUT_MS, idleTimeoutMs));
+        const result = await work(tx).finally(() =>
+          socketOf(client).setTimeout(STATEMENT_TIMEOUT_MS),
+        );
+        await runner.commitTransaction();
         return result;
       } catch (error) {
         // A rollback fails only on a broken connection, which Postgres rolls back by itself.
-        await watched(runner, STATEMENT_TIMEOUT_MS, () => runner.rollbackTransaction()).catch(
-          () => undefined,
-        );
+        await runner.rollbackTransaction().catch(() => undefined);
         throw error;
       }
     });
@@ -87,31 +96,17 @@ export class Database implements Sql, OnApplicationShutdown {
     await this.source.destroy();
   }
 
-  private async withRunner<T>(work: (runner: QueryRunner) => Promise<T>): Promise<T> {
+  private async withRunner<T>(
+    work: (runner: QueryRunner, client: Client) => Promise<T>,
+  ): Promise<T> {
     const runner = this.source.createQueryRunner();
     try {
-      return await work(runner);
+      return await work(runner, (await runner.connect()) as Client);
     } finally {
       await runner.release();
     }
   }
 }
 
-function run<Row>(runner: QueryRunner, text: string, values: unknown[] | undefined, ms: number) {
-  return watched(runner, ms, async () => (await runner.query(text, values, true)).records as Row[]);
-}
-
-/** pg's own query timeout hands a silent connection back to the pool; this closes it. */
-async function watched<T>(
-  runner: QueryRunner,
-  timeoutMs: number,
-  work: (client: Client) => Promise<T>,
-) {
-  const client = (await runner.connect()) as Client;
-  const timer = setTimeout(() => client.connection.stream.destroy(), timeoutMs);
-  try {
-    return await work(client);
-  } finally {
-    clearTimeout(timer);
-  }
-}
+const run = async <Row>(runner: QueryRunner, text: string, values?: unknown[]) =>
+  (await runner.query(text, values, true)).records as Row[];
