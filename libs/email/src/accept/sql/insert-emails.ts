@@ -20,33 +20,30 @@ const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelo
   "from", "to", cc, bcc, reply_to, subject, headers, tags, template_id, attachment_count, bytes,
   resend_on_unknown, scheduled_at`;
 
-// Long bodies travel as bytes too: in the JSON they would be copied on the heap, which is slow to shrink.
-const LONG_TEXT = 64 * 1024;
-const textOf = (name: string) =>
-  `coalesce(${name}, convert_from(substr($3::bytea, long_${name}[1], long_${name}[2]), 'UTF8'))`;
-const isLong = (text: string | null): text is string => text !== null && text.length > LONG_TEXT;
+const sliceOf = (column: string) => `substr($3::bytea, ${column}[1], ${column}[2])`;
+const textOf = (column: string) => `convert_from(${sliceOf(column)}, 'UTF8')`;
 
-/** Binary content travels as one value, `$3`, and rows name their slice of it: JSON would double it. */
+/** Content travels as one binary value, `$3`, and rows name their slice: in JSON it would be escaped and copied. */
 export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
   ctes: [
     `draft AS (
       SELECT * FROM jsonb_to_recordset($2) AS draft (
         id uuid, account_id uuid, request_id uuid, idempotency_key text, message_id text,
         envelope_from text, envelope_to text[], "from" text, "to" text[], cc text[], bcc text[],
-        reply_to text[], subject text, html text, text text, headers json, tags json, template_id uuid,
+        reply_to text[], subject text, html integer[], text integer[], headers json, tags json, template_id uuid,
         attachment_count integer, bytes integer, resend_on_unknown boolean, scheduled_at timestamptz,
-        expires_in integer, raw integer[], long_html integer[], long_text integer[], attachments jsonb)
+        expires_in integer, raw integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
     `inserted AS (
       INSERT INTO emails (${COLUMNS}, html, text, raw)
-      SELECT ${COLUMNS}, ${textOf('html')}, ${textOf('text')}, substr($3::bytea, raw[1], raw[2]) FROM draft
+      SELECT ${COLUMNS}, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
       ON CONFLICT (id) DO NOTHING RETURNING id)`,
     `stored AS (
       SELECT id, account_id, scheduled_at, expires_in, attachments FROM draft
       WHERE id IN (SELECT id FROM inserted))`,
     `attached AS (
       INSERT INTO email_attachments (id, email_id, filename, content_type, content_id, content)
-      SELECT file.id, stored.id, filename, "contentType", "contentId", substr($3, content[1], content[2])
+      SELECT file.id, stored.id, filename, "contentType", "contentId", ${sliceOf('content')}
       FROM stored, jsonb_to_recordset(attachments)
         AS file (id uuid, filename text, "contentType" text, "contentId" text, content integer[]))`,
     `queued AS (${insertHandoversFrom(
@@ -66,6 +63,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       end += blob.length;
       return [end - blob.length + 1, blob.length];
     };
+    const sliceText = (text: string | null) => (text === null ? null : slice(Buffer.from(text)));
     const rows = requests.flatMap(({ bid, options, drafts }) =>
       drafts.map((draft) => ({
         id: draft.id,
@@ -81,10 +79,8 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         bcc: draft.bcc,
         reply_to: draft.replyTo,
         subject: draft.subject,
-        html: isLong(draft.html) ? null : draft.html,
-        text: isLong(draft.text) ? null : draft.text,
-        long_html: isLong(draft.html) ? slice(Buffer.from(draft.html)) : undefined,
-        long_text: isLong(draft.text) ? slice(Buffer.from(draft.text)) : undefined,
+        html: sliceText(draft.html),
+        text: sliceText(draft.text),
         headers: draft.headers,
         tags: draft.tags,
         template_id: draft.templateId,
