@@ -1,5 +1,6 @@
-import { addressLines, type PostalAddress } from '#recipients';
+import { isRecord } from '#common';
 import { COUNT_LIMIT } from '#operations';
+import { addressLines, type PostalAddress } from '#recipients';
 
 const UNITS = [
   ['d', 86_400],
@@ -24,16 +25,20 @@ function duration(seconds: number): string {
   return `${Math.floor(seconds / size)} ${unit}`;
 }
 
+/** A hand-over's mark as labelled lines, whatever its channel and carrier wrote in it. */
+function factsOf(mark: unknown): { label: string; text: string }[] {
+  return Object.entries(isRecord(mark) ? mark : {}).flatMap(([name, value]) => {
+    if (isRecord(value)) return factsOf(value);
+    return { label: name.replace(/[A-Z]/g, ' $&'), text: [value].flat().join(', ') };
+  });
+}
+
 /** For the views. Whatever these give is escaped like any other value. */
 export const FILTERS = {
   number,
   duration,
   short: (value: number) => value.toLocaleString('en-US', { notation: 'compact' }),
-  plain: (value: unknown) =>
-    [value]
-      .flat()
-      .map((one) => (typeof one === 'string' ? one : JSON.stringify(one)))
-      .join(', '),
+  factsOf,
   limited: (count: number) => number(count) + (count >= COUNT_LIMIT ? '+' : ''),
   counted: (count: number, one: string, many = `${one}s`) =>
     `${number(count)} ${count === 1 ? one : many}`,

@@ -12,7 +12,7 @@ function summaryOf(row: EmailRow) {
   const verdict = verdictOf({
     ...row,
     resentUnasked: row.progress?.resent,
-    partlySent: sentTo > 0,
+    partlySent: sentTo > 0 && sentTo < recipients.length,
   });
   return { ...row, recipients, sentTo, verdict, status: lastEventOf(row, row.scheduledAt) };
 }

@@ -7,7 +7,7 @@ import { Handover } from '#idempotency';
 import { findKeyOfCampaign } from './sql/find-by-key.js';
 import { findReplays } from './sql/find-replays.js';
 import { findUnknownBatches } from './sql/find-unknown-batches.js';
-import { timelineOf, verdictOf, type Origin } from './story.js';
+import { timelineOf, verdictOf, type Moment, type Origin } from './story.js';
 
 /** What became of campaigns and letters, in every account. */
 @Injectable()
@@ -36,7 +36,9 @@ export class PaperTraces {
   async campaign(accountId: string, id: string) {
     const campaign = await this.reader.get(accountId, id);
     const origin = await this.originOf(campaign);
-    return { ...campaign, key: origin.key, timeline: timelineOf(origin) };
+    const { publishedAt: at } = campaign;
+    const began: Moment[] = at ? [{ at, tone: 'wait', title: 'Printing began' }] : [];
+    return { ...campaign, key: origin.key, timeline: timelineOf(origin, [], began) };
   }
 
   /** A letter's attempts are those of its batch. */

@@ -36,8 +36,8 @@ test('an automatic resend counts as a possible second copy', () => {
   );
 });
 
-test('an email that some recipients have is never "not sent"', () => {
-  for (const state of ['queued', 'canceled'] as const) {
+test('an email that some recipients have is neither "sent" nor "not sent"', () => {
+  for (const state of ['queued', 'canceled', 'sent'] as const) {
     expect(verdictOf({ state, history: [], partlySent: true }).text).toBe('Sent once, to some');
   }
 });

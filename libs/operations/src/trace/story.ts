@@ -23,7 +23,7 @@ export interface Standing {
   history: HistoryEntry[];
   /** It was resent without a person asking, which the history shows only as a retry. */
   resentUnasked?: boolean;
-  /** Some recipient has it, whatever the others are waiting for. */
+  /** Some of its recipients have it, and some do not. */
   partlySent?: boolean;
 }
 
@@ -57,7 +57,8 @@ export function verdictOf({ state, history, resentUnasked, partlySent }: Standin
   if (state === 'sent') {
     const sent = history.some(isByHand) ? 'Marked as sent' : 'Sent';
     if (doubts > 0) return say('doubt', `${sent}, possibly ${times(doubts + 1)}`);
-    return say('good', sent === 'Sent' ? 'Sent once' : `${sent}, at most once`);
+    if (sent !== 'Sent') return say('good', `${sent}, at most once`);
+    return partlySent ? say('plain', 'Sent once, to some') : say('good', 'Sent once');
   }
   const ended = state === 'failed' || state === 'canceled';
   if (doubts > 0)
@@ -78,7 +79,11 @@ function momentOf(entry: HistoryEntry, index: number, history: HistoryEntry[]): 
   return { at, tone, title: `Attempt ${attempt}: ${outcome}${late}`, detail };
 }
 
-export function timelineOf({ createdAt, key, replays }: Origin, history: HistoryEntry[] = []) {
+export function timelineOf(
+  { createdAt, key, replays }: Origin,
+  history: HistoryEntry[],
+  others: Moment[] = [],
+) {
   const accepted: Moment = {
     at: createdAt,
     tone: 'plain',
@@ -94,6 +99,6 @@ export function timelineOf({ createdAt, key, replays }: Origin, history: History
       ? 'The different body was not sent. If it was meant to be, it needs its own key.'
       : 'Answered from the key. Nothing was sent again.',
   }));
-  const later = [...replayed, ...history.map(momentOf)];
+  const later = [...replayed, ...history.map(momentOf), ...others];
   return [accepted, ...later.sort((one, other) => one.at.getTime() - other.at.getTime())];
 }

@@ -61,8 +61,10 @@ export class DraftsController {
   submit(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     return withUpload(request, UPLOAD, async (upload) => {
       const form = formOf(upload.fields);
+      const { mapping } = (upload.fields ?? {}) as { mapping?: unknown };
+      form.mapping = JSON.stringify(mapping);
       try {
-        await this.store(form, upload);
+        await this.store(form, upload.file, mapping);
       } catch (error) {
         return showRefused(reply, refusalOf(error), 'campaign-form', await this.formPage(form));
       }
@@ -118,10 +120,9 @@ export class DraftsController {
   }
 
   /** Notes in the form what has been stored, so that a refusal halfway loses and repeats nothing. */
-  private async store(form: Form, { fields, file }: Upload): Promise<void> {
+  private async store(form: Form, file: Upload['file'], mapping: unknown): Promise<void> {
     const { id: accountId } = await this.accounts.find(form.accountId ?? '');
     if (file) {
-      const { mapping } = fields as { mapping?: unknown };
       const { defaultCountry, sheet, encoding } = form;
       const options = filledIn({ mapping, defaultCountry, sheet, encoding });
       Object.assign(form, await this.drafts.importFile(accountId, form.name, file, options));

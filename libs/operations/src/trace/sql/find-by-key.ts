@@ -1,6 +1,7 @@
 import type { Sql } from '#database';
+import { FIRST_RECIPIENT, LAST_ID, newestWith } from './newest-with.js';
 
-const LOOK_BACK = 1000;
+const LATEST_TO_ADDRESS = newestWith(FIRST_RECIPIENT, 'address', `'${LAST_ID}'`, '200');
 
 /**
  * The ids of what a key made, in any account. A key used again after it expired keeps no record of
@@ -16,9 +17,8 @@ export async function findByKey(sql: Sql, key: string): Promise<string[]> {
      SELECT earlier.id
      FROM (SELECT DISTINCT lower(envelope_to[1]) AS address FROM emails
        WHERE id = ANY (ARRAY(SELECT id FROM made))) recipients,
-     LATERAL (SELECT id, idempotency_key FROM emails
-       WHERE lower(envelope_to[1]) COLLATE "C" = address ORDER BY id DESC LIMIT ${LOOK_BACK}) earlier
-     WHERE earlier.idempotency_key = $1`,
+     LATERAL (${LATEST_TO_ADDRESS}) earlier
+     WHERE (SELECT idempotency_key FROM emails WHERE id = earlier.id) = $1`,
     [key],
   );
   return found.map(({ id }) => id);

@@ -1,6 +1,7 @@
 import type { Sql } from '#database';
 import type { Progress } from '#email';
 import type { HandoverState, HistoryEntry } from '#idempotency';
+import { FIRST_RECIPIENT, LAST_ID, newestWith } from './newest-with.js';
 
 export interface EmailRow {
   id: string;
@@ -32,16 +33,19 @@ export interface EmailFilter {
   accountId?: string;
 }
 
-const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
+const COPIED = 'cardinality(envelope_to) > 1 AND lower_each(envelope_to[2:]) @> ARRAY[lower($3)]';
 
-// One index holds first recipients and another the rest. OFFSET 0 keeps the planner to the second.
+// The index of further recipients has no order, so all of its matches are read. An address that is
+// copied on much of the mail, such as an archive, fills its page from the latest emails instead.
 const BY_ADDRESS = `
-  (SELECT id FROM emails WHERE lower(envelope_to[1]) COLLATE "C" = lower($3) AND id < $1
-    ORDER BY id DESC LIMIT $2)
-  UNION
-  SELECT id FROM (SELECT id FROM emails
-    WHERE cardinality(envelope_to) > 1 AND lower_each(envelope_to[2:]) @> ARRAY[lower($3)]
-    OFFSET 0) copied WHERE id < $1`;
+  WITH lately AS (
+    SELECT id FROM (SELECT id, envelope_to FROM emails WHERE id < $1 ORDER BY id DESC LIMIT 5000) e
+    WHERE ${COPIED} ORDER BY id DESC LIMIT $2
+  )
+  (${newestWith(FIRST_RECIPIENT, 'lower($3)', '$1', '$2')})
+  UNION SELECT id FROM lately
+  UNION SELECT id FROM (SELECT id FROM emails WHERE ${COPIED} OFFSET 0) copied
+    WHERE id < $1 AND (SELECT count(*) FROM lately) < $2`;
 
 const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
 
@@ -51,7 +55,7 @@ function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...un
   if (address) return [`${BY_ADDRESS} UNION ${byIds('$4')}`, address, ids ?? []];
   if (ids) return [byIds('$3'), ids];
   if (state) return [BY_STATE, state];
-  if (accountId) return ['SELECT id FROM emails WHERE account_id = $3 AND id < $1', accountId];
+  if (accountId) return [newestWith('account_id', '$3', '$1', '$2'), accountId];
   return ['SELECT id FROM emails WHERE id < $1'];
 }
 
