@@ -213,13 +213,11 @@ test('a file and a template become one campaign, however often it is confirmed',
   await page.goto('/admin/campaigns');
   await link('New campaign').click();
   await page.getByLabel('Name', { exact: true }).fill(MARKUP);
-  await page
-    .getByLabel('Recipients')
-    .setInputFiles({
-      name: 'list.csv',
-      mimeType: 'text/csv',
-      buffer: Buffer.from(rows.join('\n')),
-    });
+  await page.getByLabel('Recipients').setInputFiles({
+    name: 'list.csv',
+    mimeType: 'text/csv',
+    buffer: Buffer.from(rows.join('\n')),
+  });
   await page.locator('textarea').fill('Dear {{ name');
   await button('Review').click();
   await page.getByRole('alert').waitFor();
@@ -355,9 +353,33 @@ test('every page fits a phone, keeps markup as text and loads only from this hos
   await phone.context().close();
 });
 
-test('a page on another site cannot press a button with the operator’s login', async () => {
+test('Bull Board shows an unknown as a failed job, and retrying it sends nothing', async () => {
+  stack.smtp.once('dot', 'drop');
+  const email = await send(account);
+  const failedJob = (attempts) =>
+    until(async () => {
+      const answer = await page.request.get(
+        '/admin/queues/api/queues?activeQueue=email&status=failed',
+      );
+      const { jobs } = (await answer.json()).queues[0];
+      return jobs.find((job) => job.data.ids.includes(email.id) && job.attempts === attempts);
+    });
+  const { id } = await failedJob(1);
+  await page.goto(`/admin/queues/queue/email/${id}`);
+  await shows(`${email.id} unknown`, 'body');
+  await page.getByRole('button', { name: 'Retry' }).first().click();
+  await page.getByRole('button', { name: 'Confirm' }).click();
+  expect((await failedJob(2)).failedReason).toContain('gave no answer');
+  expect(stack.smtp.to(email.to)).toHaveLength(1);
+});
+
+test('another site can link to a page, but cannot press a button with the operator’s login', async () => {
   elsewhere.page = `<form method="post" action="${stack.url}/admin/switch">
-    <button name="pause" value="email">Win a prize</button></form>`;
+    <button name="pause" value="email">Win a prize</button></form>
+    <a href="${stack.url}/admin/accounts">An alert</a>`;
+  await page.goto(elsewhere.url);
+  await link('An alert').click();
+  await shows('New account');
   await page.goto(elsewhere.url);
   await button('Win a prize').click();
   await shows('Requests from other sites are refused', 'body');

@@ -31,7 +31,8 @@ export function guardAdmin(server: FastifyInstance, password: AdminPassword, ses
   async function admits(request: FastifyRequest, route: string): Promise<boolean> {
     password.required();
     // A link from elsewhere, such as an alert, may open a page: no GET changes anything.
-    if (isCrossSite(request) && !isNavigation(request)) {
+    const isLink = isNavigation(request) && request.headers['sec-fetch-mode'] === 'navigate';
+    if (isCrossSite(request) && !isLink) {
       throw new Refusal(403, 'cross_site', 'Requests from other sites are refused');
     }
     if (BEFORE_LOGIN.has(route) || sessions.isOpen(request)) return true;

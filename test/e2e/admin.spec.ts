@@ -1,4 +1,6 @@
+import { createHmac, randomUUID } from 'node:crypto';
 import { startStack, until } from '../support/index.js';
+import { newEmail, times } from '../support/mail.js';
 
 let stack;
 beforeAll(async () => (stack = await startStack({ apis: 2, workers: 0 })));
@@ -25,6 +27,9 @@ const board = async () =>
   (await (await ask('/admin/queues/api/queues?activeQueue=email', basic())).json()).queues;
 
 test.each([
+  '/admin',
+  '/admin/emails',
+  '/metrics',
   '/admin/queues',
   '/admin/queues/api/queues',
   '/admin/queues/static/favicon-32x32.png',
@@ -64,6 +69,17 @@ test('a login holds on every API process, and cannot be prolonged', async () => 
   expect(await statusOf('/admin/queues', { cookie: cookie.replace('=1', '=2') })).toBe(401);
 });
 
+test('a login runs out', async () => {
+  const [{ secret }] = await stack.sql('SELECT secret FROM admin_secret');
+  const endingIn = (ms) => {
+    const endsAt = String(Date.now() + ms);
+    const signer = createHmac('sha256', secret + stack.adminPassword).update(endsAt);
+    return { cookie: `sendonce_admin=${endsAt}.${signer.digest('base64url')}` };
+  };
+  expect(await statusOf('/admin', endingIn(60_000))).toBe(200);
+  expect(await statusOf('/admin', endingIn(-1))).toBe(401);
+});
+
 test('requests from other sites are refused, whatever credentials come with them', async () => {
   for (const credentials of [basic(), await session()]) {
     for (const from of [
@@ -73,6 +89,7 @@ test('requests from other sites are refused, whatever credentials come with them
       { 'sec-fetch-site': 'same-site' },
     ]) {
       expect(await press('email/pause', { ...credentials, ...from })).toBe(403);
+      expect(await statusOf('/admin', { ...credentials, ...from, ...PAGE })).toBe(403);
     }
   }
   expect((await logIn({}, { origin: 'https://elsewhere.test' })).status).toBe(403);
@@ -84,6 +101,60 @@ test('the APIs still take no forms', async () => {
   const account = await stack.account();
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
   expect((await account.post('/emails', 'to=a', { headers })).status).toBe(415);
+});
+
+describe('the pages', () => {
+  const read = async (path) => (await ask(`/admin${path}`, basic())).text();
+
+  test('page through all the mail of an address, as first recipient or in copy', async () => {
+    const account = await stack.account();
+    const batch = times(70, (n) => newEmail({ [n % 3 ? 'bcc' : 'to']: 'Busy@example.test' }));
+    const { body } = await account.post('/emails/batch', batch);
+    const newestFirst = body.data.map(({ id }) => id).reverse();
+
+    for (const path of ['/search?q=busy%40example.test', `/emails?account=${account.id}`]) {
+      const first = await read(path);
+      const next = /href="(\?[^"]*cursor=[^"]*)"/.exec(first)[1].replaceAll('&amp;', '&');
+      const both = first + (await read(path.split('?')[0] + next));
+      expect(both.match(/(?<=href="\/admin\/emails\/)[\w-]+/g)).toEqual(newestFirst);
+    }
+  });
+
+  test('show the backlog and the age of its oldest', async () => {
+    await stack.sql(`UPDATE handovers SET due_at = now() + interval '1 day'`);
+    await stack.sql(`UPDATE handovers SET due_at = now() - interval '3 hours'
+      WHERE id IN (SELECT id FROM handovers LIMIT 2)`);
+    const text = (await read('')).replace(/(<[^>]*>|\s)+/g, ' ');
+    expect(text).toContain('Emails 2 3 h 0 68 Pause');
+    expect(text).toContain('None running');
+  });
+
+  test('answer bad input with a 4xx', async () => {
+    const { id } = await stack.account();
+    const none = randomUUID();
+    const draft = `accountId=${id}&listId=${none}&importId=${none}&templateId=${none}&name=x`;
+    const post = (fields) => ({ method: 'POST', body: new URLSearchParams(fields) });
+    for (const [path, init, status] of [
+      ['/emails/x', {}, 404],
+      [`/emails/${none}/html`, {}, 404],
+      [`/emails/${none}/files/length`, {}, 404],
+      ['/emails?cursor=a&cursor=b', {}, 422],
+      ['/search?q=%00', {}, 422],
+      [`/campaigns/${id}`, {}, 404],
+      [`/letters/${none}/pdf`, {}, 404],
+      ['/campaigns/new/review?accountId=x', {}, 404],
+      [`/campaigns/new/review?${draft}`, {}, 404],
+      [`/campaigns/new/confirm?${draft}`, post({}), 404],
+      ['/campaigns/new', post({ accountId: id }), 422],
+      ['/switch', post({ pause: 'fax' }), 404],
+      ['/accounts', post({ name: 'a\0' }), 422],
+      [`/accounts/${id}`, post({ name: 'a', rateLimit: 'many' }), 422],
+      [`/accounts/${id}/keys`, post({ name: 'a', permission: 'all' }), 422],
+      [`/decisions/emails/${none}`, post({ action: 'resend' }), 404],
+    ] as const) {
+      expect([path, await statusOf(`/admin${path}`, basic(), init)]).toEqual([path, status]);
+    }
+  });
 });
 
 describe('Bull Board', () => {
