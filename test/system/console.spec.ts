@@ -262,6 +262,11 @@ test('a draft with a chosen template can be discarded, and leaves no list', asyn
     .getByLabel('Recipients')
     .setInputFiles({ name: 'one.csv', mimeType: 'text/csv', buffer });
   await button('Review').click();
+  await link('Change').click();
+  await page.locator('[name=templateId]').selectOption('');
+  expect(await page.locator('textarea').inputValue()).toBe('Dear {{ name }},');
+  expect(await page.locator('[name=sender]').inputValue()).toBe('Example Books');
+  await button('Review').click();
   await button('Send 1 letter').waitFor();
   await button('Discard').click();
   await page.waitForURL('/admin/campaigns');
@@ -367,8 +372,9 @@ test('Bull Board shows an unknown as a failed job, and retrying it sends nothing
   const { id } = await failedJob(1);
   await page.goto(`/admin/queues/queue/email/${id}`);
   await shows(`${email.id} unknown`, 'body');
-  await page.getByRole('button', { name: 'Retry' }).first().click();
-  await page.getByRole('button', { name: 'Confirm' }).click();
+  // From the page, as its button does: the button itself has no name to find it by.
+  const retry = (path) => fetch(path, { method: 'PUT' }).then(({ ok }) => ok);
+  expect(await page.evaluate(retry, `/admin/queues/api/queues/email/${id}/retry`)).toBe(true);
   expect((await failedJob(2)).failedReason).toContain('gave no answer');
   expect(stack.smtp.to(email.to)).toHaveLength(1);
 });

@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Accounts } from '#accounts';
 import { invalid, isId, notFound, Refusal } from '#common';
 import { CampaignDrafts, type Draft } from '#operations';
-import { LetterTemplates, Proofs } from '#printing';
+import { LetterTemplates, Proofs, type LetterTemplate } from '#printing';
 import { MAX_FILE_BYTES, PastImports } from '#recipients';
 import { withUpload, type Upload } from '../../http/upload.js';
 import { whenOver } from '../../http/when-over.js';
@@ -35,6 +35,12 @@ function templateIn(form: Form) {
   const from = filledIn({ name: sender, addressLine1, city, state, postalCode, country });
   const returnAddress = Object.keys(from).length > 0 ? from : undefined;
   return filledIn({ name, body: body?.replaceAll('\r\n', '\n'), paper, returnAddress });
+}
+
+/** The start of a new template, for someone who wants this one a little different. */
+function formFrom({ body, paper, returnAddress }: LetterTemplate) {
+  const { name, company, addressLine1, city, state, postalCode, country } = returnAddress ?? {};
+  return { body, paper, sender: name || company, addressLine1, city, state, postalCode, country };
 }
 
 /** Starting a campaign: a form, a review, and a confirmation that alone sends anything. */
@@ -135,6 +141,6 @@ export class DraftsController {
     const account = await this.accounts.find(form.accountId ?? '');
     const { data: templates } = await this.templates.list(account.id, { limit: '200' });
     const chosen = templates.find(({ id }) => id === form.templateId);
-    return { account, templates, form: { body: chosen?.body, ...form } };
+    return { account, templates, form: { ...(chosen && formFrom(chosen)), ...form } };
   }
 }
