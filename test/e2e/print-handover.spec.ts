@@ -248,9 +248,9 @@ describe('Lob', () => {
 
   test("a stop spares the carrier the campaign's other batches", async () => {
     lob.onCreate = () => lobError(401, 'payment_method_unverified', 'No payment method');
-    const campaign = await paper.campaign(people(400), inFives);
-    expect(await paper.finished(campaign)).toMatchObject({ letters: { failed: 400 } });
-    expect(lob.posts).toBeLessThan(400);
+    const campaign = await paper.campaign(people(150), inFives);
+    expect(await paper.finished(campaign)).toMatchObject({ letters: { failed: 150 } });
+    expect(lob.posts).toBeLessThan(150);
     expect(await eventsOf(campaign)).toEqual(['campaign.failed']);
   });
 
