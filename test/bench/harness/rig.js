@@ -1,7 +1,8 @@
-import { execFileSync, fork } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { BIN, startStack } from '../../support/index.js';
 import { baselineProgram } from './baseline.js';
 import { startSink } from './sink.js';
@@ -64,7 +65,12 @@ async function startProcess(stack, program, args, env) {
   const [ready] = await Promise.race([once(child, 'message'), ended]);
   if (child.exitCode !== null)
     throw new Error(`${program} did not start:\n${readFileSync(logFile)}`);
-  const megabytes = () =>
-    Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) / 1024;
+  // Letters are set in child processes, whose memory counts as their parent's.
+  const megabytes = async () => {
+    const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
+    const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+    const family = rows.filter(([pid, parent]) => pid === child.pid || parent === child.pid);
+    return family.reduce((sum, [, , kilobytes]) => sum + kilobytes, 0) / 1024;
+  };
   return { url: ready.url, child, stop, megabytes };
 }

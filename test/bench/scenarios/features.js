@@ -159,10 +159,11 @@ async function paperFeatures(rig, api) {
 
 async function get({ account, stack }, api, path) {
   const authorization = `Basic ${btoa(`admin:${stack.adminPassword}`)}`;
-  const { status, text } = await account.get(path, {
+  const { status, text, headers } = await account.get(path, {
     api,
     headers: /^\/(admin|metrics)/.test(path) ? { authorization } : {},
   });
+  if (status === 303) return get({ account, stack }, api, headers.location);
   assert.equal(status, 200, text);
 }
 

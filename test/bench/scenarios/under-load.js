@@ -13,8 +13,8 @@ const startBoth = async (rig) => ({
 /** Samples each process's resident memory until the function that it gives is called. */
 function watchMemory(processes, everyMs) {
   const samples = Object.fromEntries(Object.keys(processes).map((name) => [name, []]));
-  const timer = setInterval(() => {
-    for (const name in processes) samples[name].push(processes[name].megabytes());
+  const timer = setInterval(async () => {
+    for (const name in processes) samples[name].push(await processes[name].megabytes());
   }, everyMs).unref();
   return () => {
     clearInterval(timer);
