@@ -16,6 +16,9 @@ export interface Outgoing {
 /** The relay's reply to each recipient that it turned away. */
 export type Refusals = Record<string, string>;
 
+/** A demand that we log in, or a refusal of our login. It is never a final word on the mail. */
+export const isAboutLogin = (reply: string) => /^53[0458]/.test(reply);
+
 /** What became of the recipients who were not refused one by one. */
 export type Ending =
   /** The relay took the message. */

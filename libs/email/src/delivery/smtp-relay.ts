@@ -88,6 +88,10 @@ export class SmtpRelay implements Relay {
   private forget(session: SmtpSession): void {
     this.open.delete(session);
     this.idle = this.idle.filter((entry) => entry.session !== session);
+    this.wakeAll();
+  }
+
+  private wakeAll(): void {
     for (const wake of this.waiting.splice(0)) wake();
   }
 
@@ -95,6 +99,7 @@ export class SmtpRelay implements Relay {
     if (this.fault !== undefined) return;
     this.fault = `The relay at ${this.name} is not taking mail: ${reason}`;
     log.warn(this.fault);
+    this.wakeAll();
     this.probeLater();
   }
 

@@ -5,13 +5,12 @@ import SMTPConnection, {
   type SMTPConnectionSendCallback,
 } from 'nodemailer/lib/smtp-connection';
 import { messageOf } from '#common';
-import type { Attempt, Ending, Outgoing, Refusals } from './relay.js';
+import { isAboutLogin, type Attempt, type Ending, type Outgoing, type Refusals } from './relay.js';
 import type { SmtpAddress } from './smtp-address.js';
 
 type SendError = NonNullable<Parameters<SMTPConnectionSendCallback>[0]>;
 
 const CHUNK_BYTES = 64 * 1024;
-const LOGIN_REFUSED = /^53[0458]/;
 
 /** One connection to the relay, sending one message at a time. */
 export class SmtpSession {
@@ -27,8 +26,12 @@ export class SmtpSession {
     try {
       await session.step((done) => connection.connect(done));
       session.offersUtf8 = /^250[ -]SMTPUTF8\b/im.test(connection.lastServerResponse || '');
-      if (login && connection.allowsAuth)
+      if (login) {
+        // Going on without it would get "554 Relay access denied", which fails mail for good.
+        if (!connection.allowsAuth)
+          throw new Error('SMTP_URL has a login, and the relay offers none');
         await session.step((done) => connection.login({ ...login }, done));
+      }
       return session;
     } catch (error) {
       connection.close();
@@ -123,7 +126,8 @@ export class SmtpSession {
       this.connection.send(envelope, body, (error, info) => {
         if (error) {
           const [ending, reply] = this.read(error, phase === 'dot');
-          end(ending, reply, ending === 'refused' && phase !== 'body' && !reply.startsWith('421'));
+          const isSpent = phase === 'body' || reply.startsWith('421') || isAboutLogin(reply);
+          end(ending, reply, ending === 'refused' && !isSpent);
         } else if (phase === 'dot') end('accepted', info.response, true);
         else end('interrupted', `The relay answered too early: ${info.response}`, false);
       });
@@ -137,7 +141,9 @@ export class SmtpSession {
     const isAnswer =
       /^[45]\d\d/.test(reply) && (error.code === 'EENVELOPE' || error.code === 'EMESSAGE');
     if (!isAnswer) return [afterDot ? 'silent' : 'interrupted', error.message];
-    return [LOGIN_REFUSED.test(reply) ? 'unreachable' : 'refused', reply];
+    // After MAIL the demand may be for one address alone, which must not stop everyone's mail.
+    const stopsAllMail = error.command === 'MAIL FROM' && isAboutLogin(reply);
+    return [stopsAllMail ? 'unreachable' : 'refused', reply];
   }
 
   /** nodemailer reports a failure through the callback or through an event, depending on the step. */

@@ -7,7 +7,7 @@ import {
   type Progress,
   type Results,
 } from '../progress.js';
-import type { Attempt, Refusals } from './relay.js';
+import { isAboutLogin, type Attempt, type Refusals } from './relay.js';
 
 const HOUR_MS = 60 * 60 * 1000;
 const GIVE_UP_MS = 4 * 24 * HOUR_MS;
@@ -24,8 +24,7 @@ export const backoffMs = (deferrals: number) =>
 
 const shortened = (reply: string) => reply.slice(0, MAX_REPLY_LENGTH).toWellFormed();
 
-/** A 530 to one recipient is a demand that we log in, which says nothing about that recipient. */
-const isFinal = (reply: string) => reply.startsWith('5') && !reply.startsWith('530');
+const isFinal = (reply: string) => reply.startsWith('5') && !isAboutLogin(reply);
 
 export function withRefusals(progress: Progress, refused: Refusals): Progress {
   const results = { ...progress.results };
