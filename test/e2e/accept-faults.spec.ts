@@ -182,6 +182,41 @@ test('a Postgres crash gives 503s, then heals with no restart', async () => {
   expect(await finalCopies(stack, account, [inFlight, email])).toEqual([1, 1]);
 });
 
+test('connections that reached a read-only server in a failover are replaced', async () => {
+  // The setting binds only connections made after it, as a change of address would.
+  const admin = await stack.pool.connect();
+  const database = admin.escapeIdentifier(admin.database);
+  try {
+    await admin.query(`ALTER DATABASE ${database} SET default_transaction_read_only = on`);
+    postgres.drop();
+    await until(async () => (await account.get('/emails')).status === 503);
+    for (let count = 0; count < 3; count++) expect((await post()).status).toBe(503);
+  } finally {
+    await admin.query(`ALTER DATABASE ${database} RESET default_transaction_read_only`);
+    admin.release();
+  }
+  await until(async () => (await post()).status === 200, { timeout: 5000 });
+  expect(await finalCopies(stack, account, [email])).toEqual([1]);
+});
+
+test('a canceled statement is an outage, so an answer in hand is not dropped', async () => {
+  const release = stack.smtp.stall('dot');
+  const inFlight = await send(account);
+  await until(() => stack.smtp.to(inFlight.to).length === 1);
+  const holder = await stack.pool.connect();
+  try {
+    await holder.query('BEGIN');
+    await holder.query('SELECT FROM handovers WHERE id = $1 FOR UPDATE', [inFlight.id]);
+    release();
+    const cancel = `SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'`;
+    await until(async () => (await stack.sql(cancel)).length > 0);
+  } finally {
+    await holder.query('ROLLBACK');
+    holder.release();
+  }
+  await reaches(account, inFlight, 'sent');
+});
+
 test('a read that Postgres never answers is a 503, not a hang', async () => {
   const stalled = postgres.stallBefore(/FROM "emails"/);
   const answer = account.get(`/emails/${randomUUID()}`);

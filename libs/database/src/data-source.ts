@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url';
-import type { ClientBase } from 'pg';
+import type { Client } from 'pg';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import { messageOf } from '#common';
 import { required, type Settings } from '#config';
+import { isReadOnly } from './errors.js';
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
   override columnName(property: string, given: string | undefined): string {
@@ -11,6 +12,15 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
 }
 
 const besideThisFile = (glob: string) => fileURLToPath(new URL('.', import.meta.url)) + glob;
+
+function watchOver(client: Client): void {
+  // A connection that breaks while lent out fails its query; unheard, it would end the process.
+  client.on('error', () => undefined);
+  // One made during a failover may have reached a replica, and a busy pool would keep it for ever.
+  client.connection.on('errorMessage', (error) => {
+    if (isReadOnly(error)) void client.end();
+  });
+}
 
 export async function connect(settings: Settings): Promise<DataSource> {
   const source = new DataSource({
@@ -29,8 +39,7 @@ export async function connect(settings: Settings): Promise<DataSource> {
       keepAlive: true,
       // The system's default would take two hours to notice that the other end has vanished.
       keepAliveInitialDelayMillis: 10_000,
-      // A connection that breaks while lent out fails its query; unheard, it would end the process.
-      onConnect: (client: ClientBase) => client.on('error', () => undefined),
+      onConnect: watchOver,
     },
   });
   try {

@@ -16,18 +16,19 @@ export const isContention = (error: unknown) => ['55P03', '40P01'].includes(fiel
 export const isPreparedElsewhere = (error: unknown) =>
   ['26000', '42P05'].includes(fieldOf(error, 'code'));
 
+/** The server is a replica, or has been made one. */
+export const isReadOnly = (error: unknown) => fieldOf(error, 'code') === '25006';
+
 /** Postgres refused one of the values: SQLSTATE classes 22, 23 and 54. */
 export const isDataError = (error: unknown) => /^(22|23|54)/.test(fieldOf(error, 'code'));
 
 /** Postgres is out of reach, or was: a write that failed this way may or may not have committed. */
 export function isOutage(error: unknown): boolean {
-  if (error instanceof QueryRunnerAlreadyReleasedError) return true;
+  if (error instanceof QueryRunnerAlreadyReleasedError || isReadOnly(error)) return true;
   // A stopped server removes its Unix socket, which gives ENOENT.
   if (fieldOf(error, 'syscall') === 'connect') return true;
   if (
-    /^(08|53|57P|25P03|25006|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_))/.test(
-      fieldOf(error, 'code'),
-    )
+    /^(08|28|53|57|25P03|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_))/.test(fieldOf(error, 'code'))
   ) {
     return true;
   }
