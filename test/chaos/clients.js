@@ -114,18 +114,17 @@ export class Clients {
     }
   }
 
-  /** What the API tells its users: the addresses of the emails that it shows as unknown. */
-  async shownUnknown() {
-    const addresses = [];
+  /** What the API tells its users: each email's address and last event. */
+  async shown() {
+    const emails = [];
     for (const account of this.accounts) {
       for (let after = '', more = true; more;) {
         const { body, text } = await account.get(`/emails?limit=100${after}`);
         if (!body.data) throw new Error(`Emails could not be listed: ${text}`);
-        for (const { to, last_event } of body.data)
-          if (last_event === 'unknown') addresses.push(...to);
+        emails.push(...body.data.map(({ to, last_event }) => [to[0], last_event]));
         [after, more] = [`&after=${body.data.at(-1)?.id}`, body.has_more];
       }
     }
-    return addresses;
+    return emails;
   }
 }

@@ -15,6 +15,15 @@ export function judge(asked, received, shownUnknown = []) {
   };
 }
 
+/** Users act on what they are told: an email that arrived and shows as failed gets sent again. */
+export function misreported(asked, shown) {
+  const events = new Map(asked.map((name) => [name, []]));
+  for (const [name, event] of shown) events.get(name)?.push(event);
+  return [...events]
+    .filter(([, told]) => !['sent', 'unknown'].includes(told.join()))
+    .map(([name, told]) => `${name} shows as [${told}]`);
+}
+
 // Unknowns follow faults, not volume, so their share says little when faults are denser than this.
 const EMAILS_PER_FAULT = 500;
 const MAX_UNKNOWN_SHARE = 0.005;

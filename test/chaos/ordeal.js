@@ -3,7 +3,7 @@ import { startStack } from '../support/index.js';
 import { addressOf, Clients, nameOf } from './clients.js';
 import { diceFor } from './dice.js';
 import { LEASE_SECONDS, scheduleOf, SMTP_CONNECTIONS } from './faults.js';
-import { judge, unknownsAllowedBy } from './judge.js';
+import { judge, misreported, unknownsAllowedBy } from './judge.js';
 import { PrintHouse } from './print-house.js';
 
 const ACCOUNTS = 3;
@@ -120,8 +120,12 @@ export class Ordeal {
     const troubles = [...this.#troubles, ...clients.surprises.slice(0, 10)];
     if (strayPdfs > 0) troubles.push(`${strayPdfs} PDFs match no manifest`);
     if (faults.length < options.faults) troubles.push(`only ${faults.length} faults happened`);
+    const asked = range(clients.asked.emails, addressOf);
+    const shown = await clients.shown();
+    const unknown = shown.filter(([, event]) => event === 'unknown').map(([address]) => address);
+    troubles.push(...misreported(asked, shown).slice(0, 5));
     return {
-      emails: judge(range(clients.asked.emails, addressOf), received, await clients.shownUnknown()),
+      emails: judge(asked, received, unknown),
       letters: judge(range(clients.asked.letters, nameOf), printed),
       retries: clients.retries,
       faults,

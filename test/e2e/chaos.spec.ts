@@ -1,4 +1,4 @@
-import { failuresOf, judge } from '../chaos/judge.js';
+import { failuresOf, judge, misreported } from '../chaos/judge.js';
 import { ROOT, run } from '../support/index.js';
 
 test('a short run under every kind of fault repeats and loses nothing', async () => {
@@ -27,4 +27,15 @@ test('the judge fails a repeat, a loss, and an unknown that no fault explains', 
   expect(verdict(['a', 'b', 'a'], [], [])).toEqual(['emails sent twice: a']);
   expect(verdict(['a'], ['a'], [{ unknowns: 1 }])).toEqual(['emails lost: b']);
   expect(verdict(['a'], ['b'], [{}])).toEqual(['the faults explain only 0 unknowns']);
+});
+
+test('the judge fails an email that is stored twice, not listed, or shown as failed', () => {
+  const shown = ['a sent', 'b unknown', 'c sent', 'c unknown', 'e failed'].map((line) =>
+    line.split(' '),
+  );
+  expect(misreported([...'abcde'], shown)).toEqual([
+    'c shows as [sent,unknown]',
+    'd shows as []',
+    'e shows as [failed]',
+  ]);
 });
