@@ -12,8 +12,25 @@ export function describeRetention(current: () => any) {
     let stack, shop, create;
     const emails: Record<string, string> = {};
     const campaigns: Record<string, any> = {};
+    const drafts: Record<string, URLSearchParams> = {};
     const noted = (n, note) => person(n, { fields: { note } });
     const isRemoved = async (id) => (await shop.email(id)).content_removed_at !== null;
+
+    const inConsole = (path, body?) =>
+      fetch(`${stack.url}/admin/campaigns/new${path}`, {
+        method: 'POST',
+        body,
+        headers: { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` },
+      });
+
+    async function draft(name: string, templateId: string) {
+      const form = new FormData();
+      for (const field of Object.entries({ accountId: shop.id, name, templateId }))
+        form.set(...field);
+      const rows = `${name},1 Main St,Austin,TX,78701,x\n${name},,,,,x`;
+      form.set('file', new Blob([`name,address,city,state,zip,note\n${rows}`]), 'list.csv');
+      return new URL((await inConsole('', form)).url).searchParams;
+    }
 
     beforeAll(async () => {
       stack = current();
@@ -53,7 +70,12 @@ export function describeRetention(current: () => any) {
       });
       await shop.paper.post(`campaigns/${campaigns.canceled.id}/cancel`);
 
+      for (const name of ['Forsaken', 'Confirmed', 'Fresh'])
+        drafts[name] = await draft(name, templateId);
+      await inConsole(`/confirm?${drafts.Confirmed.toString()}`);
+
       await stack.workers[0].kill();
+      await stack.sql(`UPDATE lists SET updated_at = ${OLD} WHERE name <> 'Fresh'`);
       await stack.sql(`UPDATE emails SET created_at = ${OLD}; UPDATE imports SET created_at = ${OLD};
         UPDATE campaigns SET send_at = NULL; UPDATE pending_removals SET check_at = now()`);
       await stack.sql(`UPDATE handovers SET updated_at = ${OLD} WHERE id NOT IN ($1, $2)`, [
@@ -108,6 +130,18 @@ export function describeRetention(current: () => any) {
       await shop.paper.post(`campaigns/${campaigns.canceled.id}/retry`);
       await shop.paper.finished(campaigns.canceled);
       expect(namesIn(stack.printFolder, campaigns.canceled)).toEqual(['Reader 3']);
+    });
+
+    test("deletes an abandoned draft's list, and no other", async () => {
+      await until(async () => (await stack.sql('SELECT FROM draft_lists')).length === 1);
+      expect(await columnsHolding(stack, 'forsaken')).toEqual([]);
+      expect((await shop.paper.get('lists')).map(({ id }) => id)).toEqual(
+        expect.arrayContaining([
+          drafts.Confirmed.get('listId'),
+          drafts.Fresh.get('listId'),
+          campaigns.old.listId,
+        ]),
+      );
     });
 
     test('ends an erasure that waited for the other recipients, at any age', async () => {

@@ -16,6 +16,9 @@ export class Console1798761606000 implements MigrationInterface {
         until timestamptz NOT NULL
       );
 
+      -- Lists that were uploaded in the console, for a campaign that may never be confirmed.
+      CREATE TABLE draft_lists (list_id uuid PRIMARY KEY REFERENCES lists ON DELETE CASCADE);
+
       -- Every accepted email pays for these. Most have one recipient, and so touch only the first,
       -- which also gives a busy address its newest emails without a sort.
       CREATE INDEX emails_to_first ON emails ((lower(envelope_to[1]) COLLATE "C"), id);
@@ -34,7 +37,7 @@ export class Console1798761606000 implements MigrationInterface {
     await runner.query(`
       DROP INDEX idempotency_keys_lasting, emails_to_others, emails_to_first;
       DROP FUNCTION lower_each;
-      DROP TABLE admin_guesses, admin_secret;
+      DROP TABLE draft_lists, admin_guesses, admin_secret;
     `);
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Accounts } from '#accounts';
 import { CampaignCreator, Previewer } from '#campaigns';
 import { validated } from '#common';
-import { Database } from '#database';
+import { Database, type Transaction } from '#database';
 import { LetterTemplates } from '#printing';
 import { Importer, ImportOptionsDto, ListDto, Lists, PastImports, Recipients } from '#recipients';
 
@@ -46,12 +46,14 @@ export class CampaignDrafts {
   async importFile(accountId: string, name: unknown, file: { path: string }, options: object) {
     const list = validated(ListDto, { name });
     const source = Object.assign(validated(ImportOptionsDto, options), { file });
-    const made = await this.importer.inTurn(accountId, () =>
-      this.db.transaction((tx) => this.importer.intoNewList(tx, accountId, list.name, source, {}), {
-        idleTimeoutMs: 120_000,
-      }),
+    const store = async (tx: Transaction) => {
+      const made = await this.importer.intoNewList(tx, accountId, list.name, source, {});
+      await tx.query('INSERT INTO draft_lists VALUES ($1)', [made.list.id]);
+      return { listId: made.list.id, importId: made.report.id };
+    };
+    return this.importer.inTurn(accountId, () =>
+      this.db.transaction(store, { idleTimeoutMs: 120_000 }),
     );
-    return { listId: made.list.id, importId: made.report.id };
   }
 
   async review(draft: Draft, layOutAll: boolean, signal: AbortSignal) {

@@ -6,12 +6,13 @@ import { queueOldEmails, takeDueRemovals } from './sql/pending-removals.js';
 import { removeEmailContent } from './sql/remove-email-content.js';
 import { removeOldLetterContent } from './sql/remove-letter-content.js';
 import { removeOldRejectedRows } from './sql/remove-rejected-rows.js';
+import { settleOldDraft } from './sql/settle-old-draft.js';
 
 const EMAILS_PER_PASS = 200;
 const BATCHES_PER_PASS = 10;
 const ROWS_PER_PASS = 5000;
 
-/** Removes content older than RETENTION_DAYS, and ends erasures that had to wait for an email. */
+/** Removes content older than RETENTION_DAYS and abandoned drafts, and ends erasures that waited. */
 @Injectable()
 export class Retention {
   constructor(
@@ -30,7 +31,8 @@ export class Retention {
             (await removeOldLetterContent(this.db, days, BATCHES_PER_PASS)) === BATCHES_PER_PASS,
             (await removeOldRejectedRows(this.db, days, ROWS_PER_PASS)) === ROWS_PER_PASS,
           ];
-    return (await this.removeDue(days)) === EMAILS_PER_PASS || full.includes(true);
+    full.push((await this.removeDue(days)) === EMAILS_PER_PASS, await settleOldDraft(this.db));
+    return full.includes(true);
   }
 
   private removeDue(days: number | undefined): Promise<number> {
