@@ -12,6 +12,7 @@ x-sendonce: &sendonce
     SMTP_URL: ${SMTP_URL:-smtp://mailpit:1025}
     PRINT_URL: ${PRINT_URL:-file:///print}
     PUBLIC_URL: ${PUBLIC_URL:-}
+    TRUSTED_PROXIES: ${TRUSTED_PROXIES:-}
     RETENTION_DAYS: ${RETENTION_DAYS:-}
     WORKER_PORT: 3000
 

@@ -3,7 +3,10 @@ import { startStack, until } from '../support/index.js';
 import { newEmail, times } from '../support/mail.js';
 
 let stack;
-beforeAll(async () => (stack = await startStack({ apis: 2, workers: 0 })));
+beforeAll(async () => {
+  stack = await startStack({ apis: 0, workers: 0 });
+  await Promise.all([stack.addApi(), stack.addApi({ TRUSTED_PROXIES: '::1, 127.0.0.0/8' })]);
+});
 afterAll(() => stack?.stop());
 
 const PAGE = { accept: 'text/html' };
@@ -195,6 +198,20 @@ test('guesses are counted across processes, and lock out no one who is logged in
 
   await stack.sql(`UPDATE admin_guesses SET until = now()`);
   expect(await statusOf('/admin/queues', basic(), { api: 1 })).toBe(200);
+});
+
+test('a trusted proxy, and no one else, can say whose guess it is', async () => {
+  await stack.sql('DELETE FROM admin_guesses');
+  const from = (client, password, api = 1) =>
+    statusOf('/admin/queues', { ...basic(password), 'x-forwarded-for': client }, { api });
+  // The proxy adds the last address. Those before it are the client's own words.
+  await Promise.all(times(10, (n) => from(`198.51.100.${n}, 192.0.2.1`, 'wrong')));
+  expect(await from('192.0.2.1', stack.adminPassword)).toBe(429);
+  expect(await from('192.0.2.2', stack.adminPassword)).toBe(200);
+  expect(await from('192.0.2.3:4711', 'wrong')).toBe(401);
+  expect(await from('192.0.2.1', stack.adminPassword, 0)).toBe(200);
+  const counted = await stack.sql('SELECT source FROM admin_guesses WHERE wrong > 0 ORDER BY 1');
+  expect(counted.map(({ source }) => source)).toEqual(['192.0.2.1', 'unknown']);
 });
 
 test('a new password ends every login, and without one everything is closed', async () => {

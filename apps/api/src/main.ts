@@ -11,7 +11,7 @@ export async function startApi(
 ): Promise<{ url: string; close(): Promise<void> }> {
   const app = await NestFactory.create<NestFastifyApplication>(
     ApiModule.with(settings),
-    createAdapter(),
+    createAdapter(settings),
     {
       logger: nestLogger,
       bodyParser: false,

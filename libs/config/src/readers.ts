@@ -1,4 +1,5 @@
 import { Resolver } from 'node:dns';
+import { isIP } from 'node:net';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -45,4 +46,16 @@ export function dnsServers(env: Environment, name: string) {
   } catch {
     throw new Error(`${name} must be IP addresses, each with an optional port, between commas`);
   }
+}
+
+function isNetwork(network: string): boolean {
+  const [, address = '', bits = 1] = /^([^/]*)(?:\/([1-9]\d*))?$/.exec(network) ?? [];
+  const version = isIP(address);
+  return version !== 0 && Number(bits) <= (version === 4 ? 32 : 128);
+}
+
+export function networks(env: Environment, name: string) {
+  const list = text(env, name)?.split(/\s*,\s*/);
+  if (list === undefined || list.every(isNetwork)) return list;
+  throw new Error(`${name} must be IP addresses or ranges such as 10.0.0.0/8, between commas`);
 }

@@ -1,5 +1,14 @@
 import { resolve } from 'node:path';
-import { dnsServers, flag, oneOf, text, url, wholeNumber, type Environment } from './readers.js';
+import {
+  dnsServers,
+  flag,
+  networks,
+  oneOf,
+  text,
+  url,
+  wholeNumber,
+  type Environment,
+} from './readers.js';
 
 /** Every setting, read and checked once at start-up. A bad value throws one line that names it. */
 export class Settings {
@@ -24,6 +33,8 @@ export class Settings {
   readonly fontDir?: string;
   readonly publicUrl?: string;
   readonly adminPassword?: string;
+  /** Reverse proxies whose `X-Forwarded-*` headers are believed. */
+  readonly trustedProxies?: string[];
   readonly allowPrivateUrls: boolean;
   /** Resolvers for verifying domains, such as `10.0.0.2,10.0.0.3:5353`. Unset, those of the system. */
   readonly dnsServers?: string[];
@@ -50,6 +61,7 @@ export class Settings {
     this.fontDir = text(env, 'FONT_DIR');
     this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');
     this.adminPassword = text(env, 'ADMIN_PASSWORD');
+    this.trustedProxies = networks(env, 'TRUSTED_PROXIES');
     this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;
     this.dnsServers = dnsServers(env, 'DNS_SERVERS');
     this.retentionDays = wholeNumber(env, 'RETENTION_DAYS', 1, 36_500);

@@ -2,6 +2,7 @@ import multipart from '@fastify/multipart';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
+import type { Settings } from '#config';
 import { mountAdmin } from '../admin/mount.js';
 import { RequestMetrics } from '../metrics/request-metrics.js';
 import { mountOpenApi } from '../openapi/mount.js';
@@ -11,8 +12,9 @@ import { DtoPipe } from './dto.pipe.js';
 import { ErrorShapes, sendError } from './errors.js';
 import { parseJsonBodies } from './json-body.js';
 
-export const createAdapter = () =>
+export const createAdapter = ({ trustedProxies }: Settings) =>
   new FastifyAdapter({
+    trustProxy: trustedProxies,
     genReqId: () => randomUUID(),
     // The Resend SDK sends //emails when its base URL ends in a slash.
     routerOptions: {

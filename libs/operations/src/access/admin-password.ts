@@ -17,6 +17,8 @@ const digest = (text: string) => createHash('sha256').update(text).digest();
 
 /** One subscriber usually holds a whole IPv6 /64. */
 function sourceOf(ip: string): string {
+  // A proxy may name its client in any way, and a name that varies must not earn new guesses.
+  if (!ipaddr.isValid(ip)) return 'unknown';
   const address = ipaddr.process(ip);
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
 }
