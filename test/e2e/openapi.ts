@@ -24,6 +24,20 @@ export function describeOpenApi(current: () => any) {
       expect(await validate(structuredClone(document))).toMatchObject({ valid: true });
     });
 
+    test('has the paging parameters, also where a query adds its own', () => {
+      for (const path of ['/api/v1/lists', '/api/v1/campaigns/{id}/letters']) {
+        expect(document.paths[path].get.parameters).toEqual(
+          expect.arrayContaining([
+            expect.objectContaining({ name: 'cursor', required: false }),
+            expect.objectContaining({
+              name: 'limit',
+              schema: expect.objectContaining({ maximum: 1000 }),
+            }),
+          ]),
+        );
+      }
+    });
+
     test('has every API route that is served, and no other', () => {
       const served = readFileSync(current().env.ROUTES_FILE, 'utf8')
         .trim()

@@ -1,15 +1,18 @@
-import { ApiPropertyOptional } from '@nestjs/swagger';
 import { IsOptional, IsUUID, Matches } from 'class-validator';
 
 const DEFAULT_LIMIT = 100;
 
 export class PageQuery {
-  @ApiPropertyOptional({ type: 'integer', minimum: 1, maximum: 1000, default: DEFAULT_LIMIT })
+  /** Read by @nestjs/swagger. Its decorators would make every command load it, which is slow. */
+  static _OPENAPI_METADATA_FACTORY = () => ({
+    limit: { required: false, type: 'integer', minimum: 1, maximum: 1000, default: DEFAULT_LIMIT },
+    cursor: { required: false, type: String, description: 'The `nextCursor` of the page before' },
+  });
+
   @IsOptional()
   @Matches(/^([1-9]\d{0,2}|1000)$/, { message: 'limit must be a whole number from 1 to 1000' })
   limit?: string;
 
-  @ApiPropertyOptional({ description: 'The `nextCursor` of the page before' })
   @IsOptional()
   @IsUUID('loose', { message: 'cursor must be the nextCursor of an earlier page' })
   cursor?: string;
