@@ -98,8 +98,14 @@ async function expectToSendAndPrint(options: object): Promise<void> {
   await until(() => stillRunning(pids).length === 0, { timeout: 5000 });
 }
 
+test('the lockfile names no registry', () => {
+  expect(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).not.toContain('"resolved"');
+});
+
 test('from npm pack, run by an ordinary user', async () => {
   const tarball = await succeed(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder);
+  const packed = (await succeed(folder, 'tar', '-tzf', tarball)).split('\n');
+  expect(packed.filter((path) => /\.(spec\.|map$|ts$)|\/\./.test(path))).toEqual([]);
   const cwd = await installInto('from tarball', join(folder, tarball));
   const bin = join(cwd, 'node_modules/.bin/sendonce');
   if (process.getuid() !== 0) return expectToSendAndPrint({ command: [bin, 'start'], cwd });
