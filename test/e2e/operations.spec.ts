@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { startStack } from '../support/index.js';
+import { describeBullBoard } from './bull-board.js';
 import { describeErasure } from './erasure.js';
 import { describeMetrics } from './metrics.js';
 import { describeOpenApi } from './openapi.js';
@@ -23,4 +24,5 @@ afterAll(() => stack?.stop());
 describeOpenApi(() => stack);
 describeMetrics(() => stack);
 describeErasure(() => stack);
+describeBullBoard(() => stack);
 describeRetention(() => stack);
