@@ -10,9 +10,9 @@ const FONT = createRequire(import.meta.url).resolve(
 );
 const PER_FILE = 500;
 
-/** As vector runs, which is several times faster in pdfkit than a PNG for each letter. */
+/** As vector runs, and with a fixed mask like Sendonce's: scoring all eight would slow the baseline. */
 function drawQr(doc, url) {
-  const { size, data } = QRCode.create(url).modules;
+  const { size, data } = QRCode.create(url, { maskPattern: 2 }).modules;
   doc
     .save()
     .translate(480, 660)

@@ -17,6 +17,12 @@ export const connection = { url: process.env.REDIS_URL };
 
 export async function openMails() {
   const url = process.env.DATABASE_URL;
-  const source = new DataSource({ type: 'postgres', url, entities: [Mail], synchronize: true });
+  const source = new DataSource({
+    type: 'postgres',
+    url,
+    poolSize: 10,
+    entities: [Mail],
+    synchronize: true,
+  });
   return (await source.initialize()).getRepository(Mail);
 }

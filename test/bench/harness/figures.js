@@ -3,7 +3,7 @@ export function percentile(values, rank) {
   return sorted[Math.min(sorted.length - 1, Math.floor((sorted.length * rank) / 100))];
 }
 
-export const median = (values) => percentile(values, 50);
+export const median = (values) => (percentile(values, 50) + percentile(values, 49.999)) / 2;
 
 export const show = (value) =>
   value.toLocaleString(

@@ -15,7 +15,7 @@ export const newKey = () => randomUUID();
 export async function postEmails(
   url,
   apiKey,
-  { connections, seconds = 600, count = Infinity, nextKey = newKey },
+  { connections, seconds = 600, count = Infinity, nextKey = newKey, onAnswer },
 ) {
   const { hostname, port } = new URL(url);
   const head = `POST /emails HTTP/1.1\r\nHost: ${hostname}\r\nAuthorization: Bearer ${apiKey}\r\nContent-Type: application/json\r\n`;
@@ -26,14 +26,14 @@ export async function postEmails(
   const drive = () =>
     new Promise((resolve, reject) => {
       const socket = connect({ host: hostname, port, noDelay: true }).setEncoding('latin1');
-      let askedAt;
+      let askedAt, key;
       let answer = '';
       const ask = () => {
         askedAt = performance.now();
         if (sent >= count || askedAt - startedAt > seconds * 1000)
           return resolve(void socket.end());
         sent++;
-        const key = nextKey();
+        key = nextKey();
         const body = BODY.join(`${key}@example.com`);
         socket.write(
           `${head}Idempotency-Key: ${key}\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
@@ -46,6 +46,7 @@ export async function postEmails(
         if (!answer.startsWith('HTTP/1.1 200') || !answer.includes('"id"'))
           return reject(new Error(answer));
         latencies.push(performance.now() - askedAt);
+        onAnswer?.(key, answer.slice(-40));
         answer = '';
         ask();
       });

@@ -47,15 +47,18 @@ export function paperClient({ account, stack }, api) {
     /** Empties the print folder, and checks that it held this many different one-page letters. */
     collect(count) {
       const letters = [];
+      let pages = 0;
       for (const name of readdirSync(stack.printFolder).filter((name) =>
         /^[^.].*\.json$/.test(name),
       )) {
         const manifest = join(stack.printFolder, name);
         letters.push(...JSON.parse(readFileSync(manifest, 'utf8')).letters);
-        for (const file of [manifest, manifest.replace(/json$/, 'pdf')]) rmSync(file);
+        const pdf = manifest.replace(/json$/, 'pdf');
+        pages += readFileSync(pdf, 'latin1').match(/\/Type ?\/Page\b/g).length;
+        for (const file of [manifest, pdf]) rmSync(file);
       }
       assert.deepEqual([letters.length, new Set(letters.map(({ id }) => id)).size], [count, count]);
-      assert.ok(letters.every(({ pageCount }) => pageCount === 1));
+      assert.equal(pages, count);
     },
   };
 }

@@ -16,13 +16,20 @@ export async function startSink() {
   const sink = {
     arrivals: new Map(),
     reset() {
-      Object.assign(sink, { count: 0, bytes: 0, firstAt: undefined, lastAt: undefined });
+      Object.assign(sink, {
+        count: 0,
+        connections: 0,
+        bytes: 0,
+        firstAt: undefined,
+        lastAt: undefined,
+      });
       sink.arrivals.clear();
     },
   };
   sink.reset();
 
   const server = createServer({ noDelay: true }, (socket) => {
+    sink.connections++;
     let pending = '';
     let recipient;
     let inData = false;

@@ -11,8 +11,16 @@ import { paperClient } from '../harness/paper.js';
 import { letterTo, residents } from '../harness/samples.js';
 
 const SIDES = {
-  sendonce: { stored: 'emails', sent: `handovers WHERE state = 'sent'` },
-  baseline: { stored: 'baseline_mail', sent: `baseline_mail WHERE status = 'sent'` },
+  sendonce: {
+    queue: 'email',
+    stored: 'emails JOIN handovers USING (id) JOIN idempotency_keys USING (request_id)',
+    sent: `handovers WHERE state = 'sent'`,
+  },
+  baseline: {
+    queue: 'baseline',
+    stored: 'baseline_mail',
+    sent: `baseline_mail WHERE status = 'sent'`,
+  },
 };
 
 /** Gives `run` each side's warmed-up API in turn, on emptied tables. */
@@ -36,9 +44,12 @@ const accepting = (title, connections) => (rig, options) =>
     title,
     options,
     { rate: '/s', p50: 'ms', p99: 'ms' },
-    async ({ post, stored }) => {
+    async ({ post, stored, queue }) => {
       const result = await post({ connections, seconds: options.seconds });
       assert.equal(await countOf(rig, stored), result.count);
+      // Sendonce would carry on without Redis, and must not be timed doing so.
+      assert.ok((await rig.stack.redis.command('DBSIZE')) > result.count);
+      assert.ok((await rig.stack.redis.command('LLEN', `bull:${queue}:wait`)) > 0);
       return result;
     },
   );
@@ -56,8 +67,15 @@ export const replay = (rig, options) =>
       const keys = Array.from({ length: 2000 }, newKey);
       let next = 0;
       const nextKey = () => keys[next++ % keys.length];
-      await post({ connections: 64, count: keys.length, nextKey });
-      const result = await post({ connections: 64, seconds: options.seconds, nextKey });
+      const ids = new Map();
+      await post({
+        connections: 64,
+        count: keys.length,
+        nextKey,
+        onAnswer: (key, id) => ids.set(key, id),
+      });
+      const onAnswer = (key, id) => assert.equal(id, ids.get(key));
+      const result = await post({ connections: 64, seconds: options.seconds, nextKey, onAnswer });
       assert.equal(await countOf(rig, stored), keys.length);
       return result;
     },
@@ -72,7 +90,7 @@ export function deliver(rig, options) {
     const result = await deliveryRate(rig, count);
     await until(async () => (await countOf(rig, sent)) === count);
     await worker.stop();
-    assert.equal(rig.sink.count, count);
+    assert.deepEqual([rig.sink.count, rig.sink.connections], [count, 20]);
     return result;
   });
 }
