@@ -65,12 +65,12 @@ async function startProcess(stack, program, args, env) {
   const [ready] = await Promise.race([once(child, 'message'), ended]);
   if (child.exitCode !== null)
     throw new Error(`${program} did not start:\n${readFileSync(logFile)}`);
-  // Letters are set in child processes, whose memory counts as their parent's.
+  // One figure for each process, as letters are set in child processes.
   const megabytes = async () => {
     const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
     const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
     const family = rows.filter(([pid, parent]) => pid === child.pid || parent === child.pid);
-    return family.reduce((sum, [, , kilobytes]) => sum + kilobytes, 0) / 1024;
+    return family.map(([, , kilobytes]) => kilobytes / 1024);
   };
   return { url: ready.url, child, stop, megabytes };
 }

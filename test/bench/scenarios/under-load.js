@@ -22,6 +22,10 @@ function watchMemory(processes, everyMs) {
   };
 }
 
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const peaks = (samples) =>
+  `peak ${show(Math.max(...samples.flat()))} MB in one process, ${show(Math.max(...samples.map(sum)))} MB with its renderers`;
+
 /** Sends single emails for as long as `work` runs. */
 async function emailsDuring(rig, account, api, work) {
   let running = true;
@@ -63,8 +67,7 @@ export async function campaign(rig) {
     `\nImport of ${count} rows: ${await during(async () => (listId = await paper.importList(count)))}`,
   );
   console.log(`Their campaign: ${await during(() => paper.print(template.id, listId))}`);
-  for (const [name, samples] of memory())
-    console.log(`  ${name} peaked at ${show(Math.max(...samples))} MB`);
+  for (const [name, samples] of memory()) console.log(`  ${name}: ${peaks(samples)}`);
   paper.collect(count);
 }
 
@@ -90,10 +93,8 @@ export async function soak(rig, { minutes }) {
   for (const [name, samples] of memory()) {
     const size = Math.ceil(samples.length / 5);
     const fifths = [0, 1, 2, 3, 4].map((n) =>
-      show(median(samples.slice(n * size, (n + 1) * size))),
+      show(median(samples.slice(n * size, (n + 1) * size).map(sum))),
     );
-    console.log(
-      `  ${name}: ${fifths.join(', ')} MB by fifths, peak ${show(Math.max(...samples))} MB`,
-    );
+    console.log(`  ${name}: ${fifths.join(', ')} MB by fifths, ${peaks(samples)}`);
   }
 }
