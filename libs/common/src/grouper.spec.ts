@@ -51,3 +51,12 @@ test('splitting fails exactly the items at fault, and stores each other one once
     }),
     { seed: 1 },
   ));
+
+test('a crowd goes in halves, in order', async () => {
+  const { groups, grouper } = recording({ halveAbove: 3 });
+  await Promise.all([1, 2, 3, 4, 5].map((item) => grouper.add(item)));
+  expect(groups).toEqual([
+    [1, 2, 3],
+    [4, 5],
+  ]);
+});

@@ -8,6 +8,11 @@ interface GroupRules<Item> {
   /** A group closes once its items weigh this much. An item weighs 1 unless `weigh` says otherwise. */
   maxWeight?: number;
   weigh?: (item: Item) => number;
+  /**
+   * A crowd larger than this goes as two groups. Kept whole, its callers would all wait together and
+   * all come back together, and this process and the database would only ever work in turn.
+   */
+  halveAbove?: number;
   /** True when one item may have caused the error: the halves are then run apart from the queue. */
   splitOn?: (error: unknown) => boolean;
 }
@@ -45,10 +50,12 @@ export class Grouper<Item, Result> {
   }
 
   private nextGroup(): Waiting<Item, Result>[] {
-    const { maxWeight = 1000, weigh } = this.rules;
+    const { maxWeight = 1000, weigh, halveAbove = Infinity } = this.rules;
+    const { length } = this.waiting;
+    const most = length > halveAbove ? Math.ceil(length / 2) : length;
     let weight = 0;
     const last = this.waiting.findIndex(({ item }) => (weight += weigh?.(item) ?? 1) >= maxWeight);
-    return this.waiting.splice(0, last === -1 ? this.waiting.length : last + 1);
+    return this.waiting.splice(0, last === -1 ? most : Math.min(most, last + 1));
   }
 
   private async settle(group: Waiting<Item, Result>[]): Promise<void> {

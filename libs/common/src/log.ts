@@ -7,10 +7,19 @@ const describeError = (error: unknown) => ({
   stack: error instanceof Error ? error.stack : undefined,
 });
 
+let stamp = { at: 0, text: '' };
+
+/** Formatting a date costs as much as the rest of a line, and a busy process logs many a millisecond. */
+function timestamp(): string {
+  const at = Date.now();
+  if (at !== stamp.at) stamp = { at, text: stdTimeFunctions.isoTime() };
+  return stamp.text;
+}
+
 /** JSON lines on standard output. Log ids: never a key, an address or a message body. */
 export const log = pino(
   {
-    timestamp: stdTimeFunctions.isoTime,
+    timestamp,
     formatters: { level: (level) => ({ level }) },
     serializers: { err: describeError },
   },

@@ -1,7 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { Authenticator, RateLimiter } from '#accounts';
+import type { Authenticator, Caller, RateLimiter } from '#accounts';
 import { Refusal } from '#common';
 import { speaksResend } from './dialect.js';
+import type { RouteRules } from './route.js';
 
 // The admin routes have a guard of their own. These are matched route patterns, never raw URLs.
 const WITHOUT_API_KEY = /^\/(admin|metrics|docs|openapi\.json)(\/|$)/;
@@ -12,13 +13,30 @@ function tokenOf({ headers }: FastifyRequest): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
+function permitted(
+  request: FastifyRequest,
+  caller: Caller | undefined,
+  access: RouteRules['access'],
+) {
+  if (!caller) {
+    throw new Refusal(speaksResend(request) ? 403 : 401, 'invalid_api_key', 'API key is invalid');
+  }
+  if (caller.permission === 'sending_access' && access !== 'sending') {
+    throw new Refusal(401, 'restricted_api_key', 'This API key is restricted to only send emails');
+  }
+  return caller;
+}
+
 /** Runs before the body is read, so a stranger cannot make the server hold one. */
 export function requireApiKeys(server: FastifyInstance, keys: Authenticator, limiter: RateLimiter) {
   server.decorateRequest('caller', null);
-  server.addHook('onRequest', async (request) => {
+  server.addHook('onRequest', (request, _, done) => {
     const { url, config } = request.routeOptions;
     const { access, idempotent } = config.rules ?? {};
-    if (url === undefined || access === 'public' || WITHOUT_API_KEY.test(url)) return;
+    if (url === undefined || access === 'public' || WITHOUT_API_KEY.test(url)) {
+      done();
+      return;
+    }
 
     const token = tokenOf(request);
     if (!token) {
@@ -28,18 +46,14 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
         'Missing API key: send "Authorization: Bearer KEY" or "x-api-key: KEY"',
       );
     }
-    const caller = await keys.authenticate(token);
-    if (!caller) {
-      throw new Refusal(speaksResend(request) ? 403 : 401, 'invalid_api_key', 'API key is invalid');
-    }
-    if (caller.permission === 'sending_access' && access !== 'sending') {
-      throw new Refusal(
-        401,
-        'restricted_api_key',
-        'This API key is restricted to only send emails',
-      );
-    }
-    request.caller = caller;
-    if (!idempotent) await limiter.admit(caller.account);
+    const admit = (caller: Caller | undefined) => {
+      request.caller = permitted(request, caller, access);
+      return idempotent ? undefined : limiter.admit(request.caller.account);
+    };
+    // Sending with a key seen a moment ago waits for nothing.
+    const known = keys.known(token);
+    const admitting = known ? admit(known) : keys.authenticate(token).then(admit);
+    if (admitting) admitting.then(() => done(), done);
+    else done();
   });
 }

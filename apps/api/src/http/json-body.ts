@@ -10,6 +10,7 @@ const MAX_CONTAINERS = 1_500_000;
 /** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
 const PARSED_COST = 2;
 
+const ATTACHMENTS = Buffer.from('"attachments"');
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const holds = new WeakMap<FastifyRequest, Hold>();
 
@@ -58,7 +59,7 @@ function parse(bytes: Buffer, sieve: AttachmentSieve | undefined): unknown {
 
 /** Most emails come in one chunk and name no attachments, and those skip the sieve. */
 const mayHaveAttachments = (first: Buffer, declaredLength: number) =>
-  first.length !== declaredLength || first.includes('"attachments"');
+  first.length !== declaredLength || first.includes(ATTACHMENTS);
 
 function read(
   request: FastifyRequest,
@@ -82,7 +83,7 @@ function read(
   const finish = (error: Error | null, body?: unknown) => {
     if (finished) return;
     finished = true;
-    payload.off('data', onData).off('end', onEnd).off('error', onError).resume();
+    if (!payload.readableEnded) payload.off('data', onData).off('end', onEnd).resume();
     chunks.length = 0;
     sieve = undefined;
     done(error, body);

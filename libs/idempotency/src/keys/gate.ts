@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Grouper } from '#common';
 import { RedisLink } from '../queue/redis-link.js';
 
@@ -40,13 +41,17 @@ const STEPS = `
 export class Gate {
   private readonly steps = new Grouper((steps: Step[]) => this.run(steps));
 
+  /** A retry often returns to the process that took the first request, which need not ask Redis. */
+  private readonly usedHere = new LRUCache<string, true>({ max: 20_000 });
+
   constructor(private readonly redis: RedisLink) {}
 
-  enter(name: string, owner: string): Promise<GateState> {
-    return this.steps.add([name, owner, 'enter']);
+  enter(name: string, owner: string): GateState | Promise<GateState> {
+    return this.usedHere.has(name) ? 'used' : this.steps.add([name, owner, 'enter']);
   }
 
   leave(name: string, owner: string, keyUsed: boolean): void {
+    if (keyUsed) this.usedHere.set(name, true);
     void this.steps.add([name, owner, keyUsed ? 'used' : 'free']);
   }
 

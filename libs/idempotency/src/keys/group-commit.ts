@@ -34,6 +34,7 @@ export class GroupCommit<Draft> {
   private readonly groups = new Grouper((group: Pending<Draft>[]) => this.run(group), {
     maxWeight: GROUP_BYTES,
     weigh: ({ bytes }) => bytes,
+    halveAbove: 40,
     splitOn: isDataError,
   });
 

@@ -6,13 +6,18 @@ interface Replays {
   request_id: string;
   mismatch: boolean;
   count: number;
-  first_at: Date;
-  last_at: Date;
+  /** Seconds since 1970, which cost far less to write out than dates. */
+  first_at: number;
+  last_at: number;
 }
 
 const ADD = `
   WITH replayed AS (
-    INSERT INTO replays SELECT * FROM jsonb_populate_recordset(NULL::replays, $1) ORDER BY 1, 2
+    INSERT INTO replays (request_id, mismatch, count, first_at, last_at)
+    SELECT request_id, mismatch, count, to_timestamp(first_at), to_timestamp(last_at)
+    FROM jsonb_to_recordset($1)
+      AS given (request_id uuid, mismatch boolean, count integer, first_at float8, last_at float8)
+    ORDER BY 1, 2
     ON CONFLICT (request_id, mismatch) DO UPDATE
       SET count = replays.count + excluded.count, last_at = excluded.last_at
   )
@@ -42,7 +47,7 @@ export class Tallies implements OnModuleInit, BeforeApplicationShutdown {
   addReplay(requestId: string, mismatch: boolean): void {
     this.add('replay');
     if (mismatch) this.add('mismatch');
-    const now = new Date();
+    const now = Date.now() / 1000;
     const name = mismatch ? `!${requestId}` : requestId;
     const { count = 0, first_at = now } = this.replays.get(name) ?? {};
     this.replays.set(name, {

@@ -6,7 +6,18 @@ export interface KeyEntry {
 }
 
 export const keysAsJson = (entries: KeyEntry[]) =>
-  JSON.stringify(entries.map(({ bid, receipt }) => ({ ...bid, ...receipt, patience: undefined })));
+  JSON.stringify(
+    entries.map(({ bid, receipt }) => ({
+      requestId: bid.requestId,
+      accountId: bid.accountId,
+      route: bid.route,
+      key: bid.key,
+      fingerprint: bid.fingerprint,
+      lifeSeconds: bid.lifeSeconds,
+      resourceIds: receipt.resourceIds,
+      response: receipt.response,
+    })),
+  );
 
 // A key held by an open transaction must not stall the other requests of a group for long.
 const KEY_LOCK_TIMEOUT_MS = 250;
