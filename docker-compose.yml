@@ -38,7 +38,9 @@ services:
     image: postgres:17
     restart: unless-stopped
     # Statements and their details hold addresses and keys, so they stay out of the log.
-    command: postgres -c log_min_error_statement=panic -c log_error_verbosity=terse
+    command: >-
+      postgres -c log_min_error_statement=panic -c log_error_verbosity=terse
+      -c shared_buffers=512MB -c max_wal_size=4GB
     environment:
       POSTGRES_USER: sendonce
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

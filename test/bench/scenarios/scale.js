@@ -59,6 +59,7 @@ async function system(rig) {
   await rig.sendonce('worker');
   return async () => {
     await pause(true);
+    // The worst moment: after a checkpoint, Postgres logs the whole of each page that it first touches.
     await rig.sql('CHECKPOINT');
     const accept = await postEmails(api.url, rig.account.apiKey, {
       connections: 64,

@@ -16,6 +16,9 @@ const SETTINGS = {
   log_min_error_statement: 'panic',
   log_error_verbosity: 'terse',
   log_checkpoints: 'off',
+  // Keys and addresses land all over their indexes. Both are ceilings, which a small database never nears.
+  shared_buffers: '512MB',
+  max_wal_size: '4GB',
 };
 
 export class PrivatePostgres extends PrivateServer {
