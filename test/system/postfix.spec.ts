@@ -72,7 +72,8 @@ test('a message over its size limit fails with the reason', async () => {
 });
 
 test('a cut before the dot is retried, and one after it is unknown: one copy each', async () => {
-  const [, retried] = await Promise.all([link.cutBefore('Subject:'), send(account)]);
+  // At the envelope, which waits for a reply. A short body can reach its dot before a slow proxy cuts.
+  const [, retried] = await Promise.all([link.cutBefore('RCPT TO'), send(account)]);
   await reaches(account, retried, 'sent');
   const [, unknown] = await Promise.all([link.cutAfter(/(^|\n)\.\r\n$/), send(account)]);
   await reaches(account, unknown, 'unknown');
