@@ -3,33 +3,66 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-// A lib may import only those before it, so libs cannot form a cycle.
-const LIBS = [
-  'common',
+const within = (folder, names) => names.map((name) => `${folder}/${name}`);
+
+const PLATFORM = within('platform', [
+  'errors',
+  'ids',
+  'logging',
+  'concurrency',
   'config',
+  'validation',
   'database',
-  'idempotency',
-  'accounts',
+  'paging',
+  'redis',
+  'tallies',
+  'http-client',
+]);
+const SHARED = [...PLATFORM, 'idempotency', 'handover', 'accounts', 'webhooks'];
+const EMAIL = within('email', [
   'mime',
-  'outbound',
-  'webhooks',
+  'relays',
   'domains',
   'suppressions',
-  'email-templates',
-  'email',
+  'templates',
+  'messages',
+]);
+const PAPER = within('paper', [
+  'tables',
   'recipients',
-  'printing',
+  'rendering',
   'carriers',
+  'letters',
   'campaigns',
-  'operations',
+]);
+const ABOVE_THE_WINGS = ['privacy', 'monitoring'];
+
+// A lib may import the libs beneath its group and those before it in its group. So there are no
+// cycles, the two wings never import each other, and nothing shared knows either wing.
+const GROUPS = [
+  { libs: SHARED, beneath: [] },
+  { libs: EMAIL, beneath: SHARED },
+  { libs: PAPER, beneath: SHARED },
+  { libs: ABOVE_THE_WINGS, beneath: [...SHARED, ...EMAIL, ...PAPER] },
 ];
-const APPS = ['api', 'worker', 'cli'];
 
 const restrictImports = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
-const intoAnother = (folders) => ({
-  regex: `^\\.\\./(.*/)?(${folders.join('|')})/src/`,
-  message: 'Reach a lib as #name. Libs never import apps.',
-});
+
+/** Refuses a relative path that climbs out of `folder`, from a file at each depth below it. */
+const keptInside = (folder, ...patterns) =>
+  [0, 1, 2, 3].map((depth) => ({
+    files: [`${folder}/${'*/'.repeat(depth)}*.ts`],
+    rules: restrictImports(...patterns, {
+      regex: `^(\\.\\./){${depth + 1}}(?!(\\.\\./)*test/)`,
+      message: 'Reach a lib as #name. Libs never import apps.',
+    }),
+  }));
+
+const rulesOf = (lib, allowed) =>
+  keptInside(`libs/${lib}`, {
+    regex: `^#(?!(${allowed.join('|')})$)`,
+    message: `#${lib} may not import that lib: see GROUPS in eslint.config.js.`,
+  });
 
 export default defineConfig(
   { ignores: ['**/dist', '.sendonce', '**/node_modules'] },
@@ -55,13 +88,8 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   { files: ['apps/**/assets/**/*.js'], languageOptions: { globals: globals.browser } },
-  { files: ['apps/{api,worker}/**/*.ts'], rules: restrictImports(intoAnother([...LIBS, ...APPS])) },
-  { files: ['apps/cli/**/*.ts'], rules: restrictImports(intoAnother(LIBS)) },
-  LIBS.map((lib, position) => ({
-    files: [`libs/${lib}/**/*.ts`],
-    rules: restrictImports(intoAnother([...LIBS, ...APPS]), {
-      regex: `^#(${LIBS.slice(position).join('|')})$`,
-      message: `#${lib} may import only the libs listed before it in eslint.config.js.`,
-    }),
-  })),
+  ['apps/api', 'apps/worker', 'apps/cli'].flatMap((app) => keptInside(`${app}/src`)),
+  GROUPS.flatMap(({ libs, beneath }) =>
+    libs.flatMap((lib, position) => rulesOf(lib, [...beneath, ...libs.slice(0, position)])),
+  ),
 );

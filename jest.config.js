@@ -31,7 +31,7 @@ const shared = {
   transform: { '\\.[jt]s$': ['@swc/jest', { swcrc: false, jsc, module: { type: 'commonjs' } }] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_ONLY.join('|')})/)`],
   moduleNameMapper: {
-    [`^#(${LIBS.join('|')})$`]: '<rootDir>/libs/$1/src/index.ts',
+    [`^#((?:${LIBS.join('|')})(?:/.+)?)$`]: '<rootDir>/libs/$1/index.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
 };

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { carrierFor } from '#carriers';
+import { carrierFor } from '#paper/carriers';
 import { carrierSuite, Crash, crashAt, TestBatch } from '../support/carrier-suite.js';
 import { freePort, tempFolder } from '../support/index.js';
 import { lobError, startLobMock } from '../support/lob-mock.js';

@@ -1,4 +1,4 @@
-import { tokenFor } from '../../libs/campaigns/src/qr/qr-links.js';
+import { tokenFor } from '../../libs/paper/campaigns/qr/qr-links.js';
 import { columnsHolding, rowsHolding } from '../support/database-search.js';
 import { until } from '../support/index.js';
 import { newMailer } from '../support/mailer.js';

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
-import { applyChanges } from '../../libs/idempotency/src/handover/sql/apply-changes.js';
-import * as claims from '../../libs/idempotency/src/handover/sql/claim.js';
-import * as decide from '../../libs/idempotency/src/handover/sql/decide.js';
-import { findWaitingLanes } from '../../libs/idempotency/src/handover/sql/find-waiting-lanes.js';
-import { insertHandovers } from '../../libs/idempotency/src/handover/sql/insert-handovers.js';
-import { setPaused } from '../../libs/idempotency/src/handover/sql/pause.js';
-import { renewLeases } from '../../libs/idempotency/src/handover/sql/renew-leases.js';
-import { requeueLapsedUnmarked } from '../../libs/idempotency/src/handover/sql/requeue-lapsed-unmarked.js';
-import { deleteLongExpiredKeys } from '../../libs/idempotency/src/keys/sql/delete-expired-keys.js';
-import { findKeys } from '../../libs/idempotency/src/keys/sql/find-keys.js';
+import { applyChanges } from '../../libs/handover/sql/apply-changes.js';
+import * as claims from '../../libs/handover/sql/claim.js';
+import * as decide from '../../libs/handover/sql/decide.js';
+import { findWaitingLanes } from '../../libs/handover/sql/find-waiting-lanes.js';
+import { insertHandovers } from '../../libs/handover/sql/insert-handovers.js';
+import { setPaused } from '../../libs/handover/sql/pause.js';
+import { renewLeases } from '../../libs/handover/sql/renew-leases.js';
+import { requeueLapsedUnmarked } from '../../libs/handover/sql/requeue-lapsed-unmarked.js';
+import { deleteLongExpiredKeys } from '../../libs/idempotency/sql/delete-expired-keys.js';
+import { findKeys } from '../../libs/idempotency/sql/find-keys.js';
 import { startStack } from '../support/index.js';
 
 const LEASE_SECONDS = 600;

@@ -3,7 +3,7 @@ import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { Resolver } from 'node:dns/promises';
 import { createTransport } from 'nodemailer';
 import { Resend } from 'resend';
-import { hasSuppressions } from '../../libs/suppressions/src/sql/find-suppressed.js';
+import { hasSuppressions } from '../../libs/email/suppressions/sql/find-suppressed.js';
 import { startStack, until } from '../support/index.js';
 import { dataOf, errorOf, sdkAccount } from '../support/sdk.js';
 

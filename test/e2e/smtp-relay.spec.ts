@@ -1,5 +1,5 @@
-import { SmtpRelay } from '../../libs/email/src/delivery/smtp-relay.js';
-import { afterAttempt } from '../../libs/email/src/delivery/verdict.js';
+import { SmtpRelay } from '../../libs/email/relays/smtp-relay.js';
+import { afterAttempt } from '../../libs/email/messages/delivery/verdict.js';
 import { until } from '../support/index.js';
 import { times } from '../support/mail.js';
 import { startSmtpSink } from '../support/smtp-sink.js';

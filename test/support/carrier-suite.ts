@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { carrierFor } from '#carriers';
+import { carrierFor } from '#paper/carriers';
 import { until } from './until.js';
 import { person, RETURN_ADDRESS } from './paper.js';
 

@@ -1,6 +1,6 @@
 // Prints the columns that the entities declare. A script, as TypeORM finds entities in dist/ by glob.
-import { Settings } from '#config';
-import { openDatabase } from '#database';
+import { Settings } from '#platform/config';
+import { openDatabase } from '#platform/database';
 
 const { source } = await openDatabase(new Settings());
 const columns = source.entityMetadatas.flatMap(({ tableName, columns }) =>

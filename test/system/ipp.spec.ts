@@ -1,5 +1,5 @@
-import { carrierFor } from '#carriers';
-import { Printer } from '../../libs/carriers/src/ipp/printer.js';
+import { carrierFor } from '#paper/carriers';
+import { Printer } from '../../libs/paper/carriers/ipp/printer.js';
 import { carrierSuite, Crash, crashAt, TestBatch } from '../support/carrier-suite.js';
 import { startCups, startSmallPrinter } from '../support/printers.js';
 import { freePort, startProxy, startStack, until } from '../support/index.js';

@@ -3,9 +3,9 @@ import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import jsQR from 'jsqr';
-import { jobLettersOf, senderOf } from '../../libs/printing/src/job-of.js';
-import { LetterRenderer } from '../../libs/printing/src/letter-renderer.js';
-import { Press } from '../../libs/printing/src/press/press.js';
+import { jobLettersOf, senderOf } from '../../libs/paper/rendering/job-of.js';
+import { LetterRenderer } from '../../libs/paper/rendering/letter-renderer.js';
+import { Press } from '../../libs/paper/rendering/press/press.js';
 import { blackPng, letterheadPdf } from '../support/sample-files.js';
 
 // What is on the page, as poppler reads it. The windows come from the envelopes, not from the code.

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { log, nestLogger } from '#common';
-import type { Settings } from '#config';
+import type { Settings } from '#platform/config';
+import { log, nestLogger } from '#platform/logging';
 import { ApiModule } from './api.module.js';
 import { configureHttp, createAdapter } from './http/server.js';
 

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import { Argument, Command, Option } from 'commander';
-import type { ChannelName } from '#idempotency';
 import type { AccountOptions } from './commands/accounts.js';
 import type { EraseOptions } from './commands/erase.js';
 import type { KeyOptions } from './commands/keys.js';
@@ -118,7 +117,7 @@ for (const [name, description] of Object.entries({
         'webhook',
       ]),
     )
-    .action(async (channel: ChannelName | undefined) =>
+    .action(async (channel: string | undefined) =>
       (await import('./commands/pause.js')).switchChannels(channel, name === 'pause'),
     );
 }

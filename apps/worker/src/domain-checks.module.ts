@@ -1,6 +1,6 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Loop } from '#common';
-import { DomainsModule, Verifier } from '#domains';
+import { DomainsModule, Verifier } from '#email/domains';
+import { Loop } from '#platform/concurrency';
 
 @Module({ imports: [DomainsModule] })
 export class DomainChecksModule implements OnApplicationBootstrap, OnModuleDestroy {

@@ -1,12 +1,13 @@
 import { Module, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
-import { log } from '#common';
-import { Settings } from '#config';
-import { Database } from '#database';
-import { DomainsModule } from '#domains';
-import { Consequences, EmailChannel, openRelay, Screening, type Relay } from '#email';
-import { SuppressionsModule } from '#suppressions';
+import { DomainsModule } from '#email/domains';
+import { Consequences, EmailChannel, Screening } from '#email/messages';
+import { openRelay, type Relay } from '#email/relays';
+import { SuppressionsModule } from '#email/suppressions';
+import { Channels } from '#handover';
+import { Settings } from '#platform/config';
+import { Database } from '#platform/database';
+import { log } from '#platform/logging';
 import { WebhooksModule } from '#webhooks';
-import { Channels } from './channels/channels.js';
 
 @Module({
   imports: [DomainsModule, SuppressionsModule, WebhooksModule],

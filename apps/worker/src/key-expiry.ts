@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Loop } from '#common';
-import { Database } from '#database';
 import { deleteLongExpiredKeys } from '#idempotency';
+import { Loop } from '#platform/concurrency';
+import { Database } from '#platform/database';
 
 const KEYS_PER_PASS = 2000;
 

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
-import { log, nestLogger } from '#common';
-import type { Settings } from '#config';
-import { Channels } from './channels/channels.js';
+import { Channels } from '#handover';
+import type { Settings } from '#platform/config';
+import { log, nestLogger } from '#platform/logging';
 import { StatusServer } from './status-server.js';
 import { WorkerModule } from './worker.module.js';
 

@@ -1,12 +1,13 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#campaigns';
-import { carrierFor } from '#carriers';
-import { log, Loop } from '#common';
-import { Settings } from '#config';
-import { Database } from '#database';
-import { Tallies } from '#idempotency';
-import { LetterRenderer, PrintingModule } from '#printing';
-import { Channels } from './channels/channels.js';
+import { Channels } from '#handover';
+import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#paper/campaigns';
+import { carrierFor } from '#paper/carriers';
+import { LetterRenderer, PrintingModule } from '#paper/rendering';
+import { Loop } from '#platform/concurrency';
+import { Settings } from '#platform/config';
+import { Database } from '#platform/database';
+import { log } from '#platform/logging';
+import { Tallies } from '#platform/tallies';
 
 const SWEEP_MS = 60_000;
 

@@ -1,6 +1,6 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Loop } from '#common';
-import { Retention } from '#operations';
+import { Loop } from '#platform/concurrency';
+import { Retention } from '#privacy';
 
 @Module({ providers: [Retention] })
 export class RetentionModule implements OnApplicationBootstrap, OnModuleDestroy {

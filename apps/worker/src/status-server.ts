@@ -1,8 +1,9 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { fastify } from 'fastify';
-import { Refusal } from '#common';
-import { Settings } from '#config';
-import { AdminPassword, BASIC_CHALLENGE, Health, Metrics } from '#operations';
+import { AdminPassword, BASIC_CHALLENGE } from '#accounts';
+import { Health, Metrics } from '#monitoring';
+import { Settings } from '#platform/config';
+import { Refusal } from '#platform/errors';
 
 /** The worker's only port, opened when WORKER_PORT is set. */
 @Injectable()

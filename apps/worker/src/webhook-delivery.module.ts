@@ -1,8 +1,8 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Loop } from '#common';
-import { Database } from '#database';
+import { Channels } from '#handover';
+import { Loop } from '#platform/concurrency';
+import { Database } from '#platform/database';
 import { deleteOldEvents, WebhookChannel, WebhooksModule } from '#webhooks';
-import { Channels } from './channels/channels.js';
 
 const EVENTS_PER_PASS = 1000;
 

@@ -1,27 +1,32 @@
 import { Module, type DynamicModule } from '@nestjs/common';
-import { AccountsModule } from '#accounts';
-import { ConfigModule, type Settings } from '#config';
-import { DatabaseModule } from '#database';
+import { AccountsModule, AdminPassword } from '#accounts';
+import { HandoverModule } from '#handover';
 import { IdempotencyModule } from '#idempotency';
-import { AdminPassword, Health, Metrics, Overview } from '#operations';
-import { ChannelsModule } from './channels/channels.js';
+import { CHANNELS, Health, Metrics, Overview } from '#monitoring';
+import { ConfigModule, type Settings } from '#platform/config';
+import { DatabaseModule } from '#platform/database';
+import { RedisModule } from '#platform/redis';
+import { TalliesModule } from '#platform/tallies';
+import { DomainChecksModule } from './domain-checks.module.js';
 import { EmailDeliveryModule } from './email-delivery.module.js';
 import { KeyExpiry } from './key-expiry.js';
 import { PrintModule } from './print.module.js';
 import { RetentionModule } from './retention.module.js';
 import { StatusServer } from './status-server.js';
-import { DomainChecksModule } from './domain-checks.module.js';
 import { WebhookDeliveryModule } from './webhook-delivery.module.js';
 
 @Module({
   imports: [
     DatabaseModule,
+    RedisModule,
+    TalliesModule,
     IdempotencyModule,
+    HandoverModule.with(CHANNELS),
     AccountsModule,
-    ChannelsModule,
+
     EmailDeliveryModule,
     PrintModule,
-    // One module for each channel.
+
     WebhookDeliveryModule,
     DomainChecksModule,
     RetentionModule,

@@ -1,4 +1,4 @@
-import { setPaused } from '../../../dist/libs/idempotency/src/index.js';
+import { setPaused } from '../../../dist/libs/handover/index.js';
 import { deliveryRate } from '../harness/email.js';
 import { median, show, timed } from '../harness/figures.js';
 import { postEmails } from '../harness/load.js';

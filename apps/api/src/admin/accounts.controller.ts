@@ -1,8 +1,8 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { AccountDto, Accounts, ApiKeys } from '#accounts';
-import { validated } from '#common';
-import { Erasure } from '#operations';
+import { validated } from '#platform/validation';
+import { Erasure } from '#privacy';
 import { CreateApiKeyDto } from '../api-keys/api-key.dto.js';
 import { Id } from '../http/route.js';
 import {

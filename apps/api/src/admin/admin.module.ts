@@ -1,25 +1,18 @@
 import { Module } from '@nestjs/common';
-import { CampaignsModule } from '#campaigns';
-import { EmailModule } from '#email';
-import {
-  AdminPassword,
-  CampaignDrafts,
-  EmailTraces,
-  Erasure,
-  Finder,
-  Health,
-  Messages,
-  Overview,
-  PaperTraces,
-} from '#operations';
-import { PrintingModule } from '#printing';
-import { RecipientsModule } from '#recipients';
+import { AdminPassword } from '#accounts';
+import { EmailModule } from '#email/messages';
+import { EmailTraces, Finder, Health, Overview, PaperTraces } from '#monitoring';
+import { CampaignDrafts, CampaignsModule } from '#paper/campaigns';
+import { RecipientsModule } from '#paper/recipients';
+import { PrintingModule } from '#paper/rendering';
+import { Erasure } from '#privacy';
 import { LoginController } from './access/login.controller.js';
 import { Sessions } from './access/sessions.js';
 import { AccountPagesController } from './accounts.controller.js';
 import { CampaignPagesController } from './campaigns/campaigns.controller.js';
 import { DraftsController } from './campaigns/drafts.controller.js';
 import { DecisionsController } from './decisions.controller.js';
+import { Messages } from './email-preview.js';
 import { EmailPagesController } from './emails.controller.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { BullBoard } from './queues/bull-board.js';

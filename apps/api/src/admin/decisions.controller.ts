@@ -1,10 +1,10 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Decisions } from '#campaigns';
-import { validated } from '#common';
-import { Emails } from '#email';
-import { ResolveDto } from '#idempotency';
-import { EmailTraces, Finder, PaperTraces } from '#operations';
+import { Emails } from '#email/messages';
+import { ResolveDto } from '#handover';
+import { EmailTraces, Finder, PaperTraces } from '#monitoring';
+import { Decisions } from '#paper/campaigns';
+import { validated } from '#platform/validation';
 import { Id } from '../http/route.js';
 import { Asked, ConsoleController, goBack, pageAt, Posted, show, type Form } from './pages.js';
 

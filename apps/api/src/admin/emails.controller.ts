@@ -1,10 +1,11 @@
 import { Get, Param, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
-import { notFound } from '#common';
-import { Emails } from '#email';
-import { EmailTraces, Finder, Messages } from '#operations';
+import { Emails } from '#email/messages';
+import { EmailTraces, Finder } from '#monitoring';
+import { notFound } from '#platform/errors';
 import { Id } from '../http/route.js';
+import { Messages } from './email-preview.js';
 import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 /** Sent with the message itself, so that it holds when the frame is opened as a page too. */

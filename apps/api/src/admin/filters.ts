@@ -1,6 +1,6 @@
-import { isRecord } from '#common';
-import { COUNT_LIMIT } from '#operations';
-import { addressLines, type PostalAddress } from '#recipients';
+import { COUNT_LIMIT } from '#monitoring';
+import { addressLines, type PostalAddress } from '#paper/recipients';
+import { isRecord } from '#platform/validation';
 
 const UNITS = [
   ['d', 86_400],

@@ -11,8 +11,9 @@ import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { fileURLToPath } from 'node:url';
 import { Liquid } from 'liquidjs';
-import { Refusal, validated } from '#common';
-import { PageQuery } from '#database';
+import { Refusal } from '#platform/errors';
+import { PageQuery } from '#platform/paging';
+import { validated } from '#platform/validation';
 import { refusalFor } from '../http/errors.js';
 import { FILTERS } from './filters.js';
 

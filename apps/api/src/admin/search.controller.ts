@@ -1,6 +1,6 @@
 import { Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Finder } from '#operations';
+import { Finder } from '#monitoring';
 import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 @ConsoleController('search')

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { DomainsModule } from '#domains';
+import { DomainsModule } from '#email/domains';
 import { ApiKeysController } from './api-keys.controller.js';
 import { OwnKeys } from './own-keys.js';
 

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { ApiKey, ApiKeys } from '#accounts';
-import { invalid, notFound } from '#common';
-import { Database, listEntities, type ListQuery } from '#database';
-import { Domains } from '#domains';
+import { Domains } from '#email/domains';
+import { Database } from '#platform/database';
+import { invalid, notFound } from '#platform/errors';
+import { listEntities, type ListQuery } from '#platform/paging';
 import type { CreateApiKeyDto } from './api-key.dto.js';
 
 const view = ({ id, name, permission, domainId, createdAt, lastUsedAt }: ApiKey) => ({

@@ -8,12 +8,12 @@ import {
   Decisions,
   Previewer,
   UpdateCampaignDto,
-} from '#campaigns';
-import { Refusal } from '#common';
-import { PageQuery } from '#database';
-import { MAX_FILE_BYTES } from '#recipients';
-import { keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
+} from '#paper/campaigns';
+import { MAX_FILE_BYTES } from '#paper/tables';
+import { Refusal } from '#platform/errors';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiPage } from '../http/api-docs.js';
+import { keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { ApiListFile } from '../recipients/list-file.js';

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { CampaignsModule } from '#campaigns';
+import { CampaignsModule } from '#paper/campaigns';
 import { CampaignsController } from './campaigns.controller.js';
 import { LettersController } from './letters.controller.js';
 import { QrCodesController } from './qr-codes.controller.js';

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, HttpCode, Post, Query, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { Decisions, LetterQuery, Letters } from '#campaigns';
-import { PageQuery } from '#database';
-import { ResolveDto } from '#idempotency';
+import { ResolveDto } from '#handover';
+import { Decisions, LetterQuery, Letters } from '#paper/campaigns';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { Batch, Letter } from './views.js';

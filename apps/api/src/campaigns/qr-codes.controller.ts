@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { CreateQrCodeDto, DestinationDto, QrCodes } from '#campaigns';
-import { PageQuery } from '#database';
+import { CreateQrCodeDto, DestinationDto, QrCodes } from '#paper/campaigns';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { QrCode } from './views.js';

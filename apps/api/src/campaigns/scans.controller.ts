@@ -1,7 +1,7 @@
 import { Controller, Get, Header, Param, Redirect, Req, StreamableFile } from '@nestjs/common';
 import { ApiFoundResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { QrCodes } from '#campaigns';
+import { QrCodes } from '#paper/campaigns';
 import { ApiFile } from '../http/api-docs.js';
 import { Route } from '../http/route.js';
 

@@ -1,6 +1,7 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
-import { CAMPAIGN_STATUSES, LETTER_STATUSES } from '#campaigns';
-import { AddressDto, ImportReport } from '#recipients';
+import { CAMPAIGN_STATUSES } from '#paper/campaigns';
+import { LETTER_STATUSES } from '#paper/letters';
+import { AddressDto, ImportReport } from '#paper/recipients';
 
 // The shapes of answers, for OpenAPI.
 

@@ -1,8 +1,8 @@
 import { All, Body, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiExcludeEndpoint, ApiOperation, ApiTags } from '@nestjs/swagger';
-import { Refusal } from '#common';
-import type { ListQuery } from '#database';
-import { CreateDomainDto, Domains, UpdateDomainDto } from '#domains';
+import { CreateDomainDto, Domains, UpdateDomainDto } from '#email/domains';
+import { Refusal } from '#platform/errors';
+import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 

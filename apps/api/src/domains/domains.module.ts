@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { DomainsModule } from '#domains';
+import { DomainsModule } from '#email/domains';
 import { DomainsController } from './domains.controller.js';
 
 @Module({ imports: [DomainsModule], controllers: [DomainsController] })

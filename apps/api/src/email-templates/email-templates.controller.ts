@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { ListQuery } from '#database';
-import { CreateEmailTemplateDto, EmailTemplates, UpdateEmailTemplateDto } from '#email-templates';
+import { CreateEmailTemplateDto, EmailTemplates, UpdateEmailTemplateDto } from '#email/templates';
+import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId, Route } from '../http/route.js';
 

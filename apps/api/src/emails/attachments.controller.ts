@@ -1,9 +1,9 @@
 import { Controller, Get, Header, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { Settings } from '#config';
-import type { ListQuery } from '#database';
-import { EmailAttachments } from '#email';
+import { EmailAttachments } from '#email/messages';
+import { Settings } from '#platform/config';
+import type { ListQuery } from '#platform/paging';
 import { ApiFile, ApiLike, ApiListOf } from '../http/api-docs.js';
 import { AccountId, Id, Route } from '../http/route.js';
 import { ATTACHMENT } from './docs.js';

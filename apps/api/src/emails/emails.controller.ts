@@ -1,7 +1,6 @@
 import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { ListQuery } from '#database';
 import {
   Acceptor,
   Emails,
@@ -9,11 +8,13 @@ import {
   RescheduleDto,
   SendEmailDto,
   type SendRequest,
-} from '#email';
-import { ResolveDto, type Answer } from '#idempotency';
+} from '#email/messages';
+import { ResolveDto } from '#handover';
+import type { Answer } from '#idempotency';
+import type { ListQuery } from '#platform/paging';
+import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
 import { holdFor } from '../http/json-body.js';
 import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
-import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
 import { AccountId, callerOf, Id, Route } from '../http/route.js';
 import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 

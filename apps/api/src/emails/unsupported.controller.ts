@@ -1,7 +1,7 @@
 import { All, Controller, Req } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { Refusal } from '#common';
+import { Refusal } from '#platform/errors';
 
 /** What Resend has and Sendonce lacks, by the start of its routes. */
 const MISSING = {

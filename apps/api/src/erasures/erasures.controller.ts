@@ -1,6 +1,6 @@
 import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { Erasure, ErasureDto, ErasureReport } from '#operations';
+import { Erasure, ErasureDto, ErasureReport } from '#privacy';
 import { ApiData } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
 

@@ -1,7 +1,7 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { Health } from '#operations';
+import { Health } from '#monitoring';
 import { ApiLike } from '../http/api-docs.js';
 import { Route } from '../http/route.js';
 

@@ -1,5 +1,7 @@
 import type { FastifyInstance } from 'fastify';
-import { assertStorable, log, unavailable } from '#common';
+import { unavailable } from '#platform/errors';
+import { log } from '#platform/logging';
+import { assertStorable } from '#platform/validation';
 import type { RequestMetrics } from '../metrics/request-metrics.js';
 import { whenOver } from './when-over.js';
 

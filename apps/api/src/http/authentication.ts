@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Authenticator, Caller, RateLimiter } from '#accounts';
-import { Refusal } from '#common';
+import { Refusal } from '#platform/errors';
 import { speaksResend } from './dialect.js';
 import type { RouteRules } from './route.js';
 

@@ -1,5 +1,6 @@
 import type { ArgumentMetadata, PipeTransform } from '@nestjs/common';
-import { Refusal, validated } from '#common';
+import { Refusal } from '#platform/errors';
+import { validated } from '#platform/validation';
 
 /** Checks `@Body()` and `@Query()` against the DTO class that the parameter is typed with. */
 export class DtoPipe implements PipeTransform {

@@ -1,7 +1,8 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { log, messageOf, Refusal, unavailable } from '#common';
-import { isContention, isOutage } from '#database';
+import { isContention, isOutage } from '#platform/database';
+import { messageOf, Refusal, unavailable } from '#platform/errors';
+import { log } from '#platform/logging';
 import { speaksResend } from './dialect.js';
 
 const CODES: Record<number, string> = {

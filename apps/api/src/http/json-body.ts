@@ -1,7 +1,9 @@
 import type { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { assertStorable, inputBudget, Refusal, SMALL_INPUT_BYTES, type Hold } from '#common';
-import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email';
+import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
+import { inputBudget, SMALL_INPUT_BYTES, type Hold } from '#platform/concurrency';
+import { Refusal } from '#platform/errors';
+import { assertStorable } from '#platform/validation';
 import { whenOver } from './when-over.js';
 
 const MB = 1024 * 1024;

@@ -3,7 +3,8 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '#accounts';
-import { isId, notFound } from '#common';
+import { notFound } from '#platform/errors';
+import { isId } from '#platform/ids';
 
 export interface RouteRules {
   /** Who may call. Left out, it takes a full-access API key. */

@@ -2,7 +2,7 @@ import multipart from '@fastify/multipart';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
-import type { Settings } from '#config';
+import type { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
 import { RequestMetrics } from '../metrics/request-metrics.js';
 import { mountOpenApi } from '../openapi/mount.js';

@@ -7,7 +7,8 @@ import { pipeline } from 'node:stream/promises';
 import type { MultipartFile, MultipartValue } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parse } from 'secure-json-parse';
-import { assertStorable, invalid, messageOf, Refusal } from '#common';
+import { invalid, messageOf, Refusal } from '#platform/errors';
+import { assertStorable } from '#platform/validation';
 
 const MAX_FIELDS = 32;
 const MAX_FIELD_BYTES = 1024 * 1024;

@@ -1,8 +1,8 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { IsString, Length } from 'class-validator';
-import { Database } from '#database';
 import { listKeyUses } from '#idempotency';
+import { Database } from '#platform/database';
 import { ApiLike, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
 

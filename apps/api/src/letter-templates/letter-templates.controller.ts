@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises';
 import { Controller, Delete, Get, Patch, Post, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { PageQuery } from '#database';
 import {
   CreateLetterTemplateDto,
   LetterTemplates,
@@ -11,7 +10,8 @@ import {
   Proofs,
   UpdateLetterTemplateDto,
   type LetterTemplate,
-} from '#printing';
+} from '#paper/rendering';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { withUpload } from '../http/upload.js';

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { PrintingModule } from '#printing';
+import { PrintingModule } from '#paper/rendering';
 import { LetterImagesController } from './letter-images.controller.js';
 import { LetterTemplatesController } from './letter-templates.controller.js';
 

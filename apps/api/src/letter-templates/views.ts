@@ -1,6 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { PAPERS, USE_TYPES, type LetterAsset, type LetterTemplate } from '#printing';
-import { AddressDto, type PostalAddress } from '#recipients';
+import { AddressDto, type PostalAddress } from '#paper/recipients';
+import { PAPERS, USE_TYPES, type LetterAsset, type LetterTemplate } from '#paper/rendering';
 
 export class LetterTemplateView {
   @ApiProperty({ format: 'uuid' }) id!: string;

@@ -1,7 +1,7 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { ApiOperation, ApiSecurity, ApiTags } from '@nestjs/swagger';
 import { Registry } from 'prom-client';
-import { Metrics } from '#operations';
+import { Metrics } from '#monitoring';
 import { ApiFile } from '../http/api-docs.js';
 
 /** The admin guard covers this route. */

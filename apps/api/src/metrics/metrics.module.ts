@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Metrics, Overview } from '#operations';
+import { Metrics, Overview } from '#monitoring';
 import { MetricsController } from './metrics.controller.js';
 import { RequestMetrics } from './request-metrics.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Histogram } from 'prom-client';
-import { Metrics } from '#operations';
+import { Metrics } from '#monitoring';
 
 @Injectable()
 export class RequestMetrics {

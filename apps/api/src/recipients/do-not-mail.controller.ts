@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { PageQuery } from '#database';
-import { DoNotMail, DoNotMailDto, DoNotMailImportDto, ImportReport } from '#recipients';
+import { DoNotMail, DoNotMailDto, DoNotMailImportDto, ImportReport } from '#paper/recipients';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { ApiListFile, withListFile } from './list-file.js';

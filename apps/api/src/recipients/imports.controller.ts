@@ -1,8 +1,8 @@
 import { Controller, Get, Post, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { PageQuery } from '#database';
-import { Importer, ImportOptionsDto, ImportReport, Lists, PastImports } from '#recipients';
+import { Importer, ImportOptionsDto, ImportReport, Lists, PastImports } from '#paper/recipients';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { ApiListFile, withListFile } from './list-file.js';

@@ -1,8 +1,9 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiExtraModels, getSchemaPath } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { invalid, validated } from '#common';
-import { MAX_FILE_BYTES } from '#recipients';
+import { MAX_FILE_BYTES } from '#paper/tables';
+import { invalid } from '#platform/errors';
+import { validated } from '#platform/validation';
 import { withUpload, type UploadedFile } from '../http/upload.js';
 
 const RULES = { fileField: 'file', maxBytes: MAX_FILE_BYTES, json: ['mapping'] };

@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { PageQuery } from '#database';
-import { ListDto, Lists } from '#recipients';
+import { ListDto, Lists } from '#paper/recipients';
+import { PageQuery } from '#platform/paging';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { listView, ListView, viewPage } from './views.js';

@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiBody, ApiOperation, ApiTags, PartialType } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { NewRecipientDto, RecipientDto, Recipients, RecipientsQuery } from '#recipients';
+import { NewRecipientDto, RecipientDto, Recipients, RecipientsQuery } from '#paper/recipients';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { recipientView, RecipientView, viewPage } from './views.js';

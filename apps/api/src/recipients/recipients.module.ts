@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { RecipientsModule } from '#recipients';
+import { RecipientsModule } from '#paper/recipients';
 import { DoNotMailController } from './do-not-mail.controller.js';
 import { ImportsController } from './imports.controller.js';
 import { ListsController } from './lists.controller.js';

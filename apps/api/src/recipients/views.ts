@@ -1,5 +1,4 @@
 import { ApiProperty } from '@nestjs/swagger';
-import type { Page } from '#database';
 import {
   AddressDto,
   addressOf,
@@ -9,7 +8,8 @@ import {
   type List,
   type PastImport,
   type StoredRecipient,
-} from '#recipients';
+} from '#paper/recipients';
+import type { Page } from '#platform/paging';
 
 export class ListView {
   @ApiProperty({ format: 'uuid' }) id!: string;

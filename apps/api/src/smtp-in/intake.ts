@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Hold, MemoryBudget } from '#common';
+import type { Hold, MemoryBudget } from '#platform/concurrency';
 import { reply } from './replies.js';
 
 const hasRoom = (hold: Hold, bytes: number) =>

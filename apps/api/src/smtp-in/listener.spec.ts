@@ -3,11 +3,13 @@ import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { createTransport } from 'nodemailer';
 import { SMTPServer } from 'smtp-server';
-import { log, MemoryBudget, Refusal } from '#common';
+import { MemoryBudget } from '#platform/concurrency';
+import { Refusal } from '#platform/errors';
+import { log } from '#platform/logging';
 import { Intake } from './intake.js';
 import { Listener } from './listener.js';
 
-jest.mock('#email', () => ({ MAX_ENCODED_BYTES: 1_000_000 }));
+jest.mock('#email/messages', () => ({ MAX_ENCODED_BYTES: 1_000_000 }));
 jest.mock('../http/errors.js', () => ({ refusalFor: (error) => error }));
 
 // The library's own test certificate.

@@ -3,10 +3,12 @@ import type { AddressInfo } from 'node:net';
 import { SMTPServer } from 'smtp-server';
 import type { SMTPServerDataStream, SMTPServerSession } from 'smtp-server';
 import type { Caller } from '#accounts';
-import { isLoopback, log, messageOf } from '#common';
-import { MAX_ENCODED_BYTES, type Envelope } from '#email';
+import { MAX_ENCODED_BYTES, type Envelope } from '#email/messages';
+import { MAX_MAILBOXES, parseMailbox } from '#email/mime';
 import type { Answer } from '#idempotency';
-import { MAX_MAILBOXES, parseMailbox } from '#mime';
+import { isLoopback } from '#platform/config';
+import { messageOf } from '#platform/errors';
+import { log } from '#platform/logging';
 import type { Intake } from './intake.js';
 import { reply, replyFor } from './replies.js';
 

@@ -2,9 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Authenticator } from '#accounts';
-import { inputBudget, isLoopback, log, messageOf } from '#common';
-import { required, Settings } from '#config';
-import { Acceptor, EmailModule, MAX_ENCODED_BYTES } from '#email';
+import { Acceptor, EmailModule, MAX_ENCODED_BYTES } from '#email/messages';
+import { inputBudget } from '#platform/concurrency';
+import { isLoopback, required, Settings } from '#platform/config';
+import { messageOf } from '#platform/errors';
+import { log } from '#platform/logging';
 import { Intake } from './intake.js';
 import { Listener } from './listener.js';
 

@@ -1,12 +1,12 @@
 import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
-import type { ListQuery } from '#database';
 import {
   AddSuppressionDto,
   AddSuppressionsDto,
   RemoveSuppressionsDto,
   Suppressions,
-} from '#suppressions';
+} from '#email/suppressions';
+import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
 

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { SuppressionsModule } from '#suppressions';
+import { SuppressionsModule } from '#email/suppressions';
 import { SuppressionsController } from './suppressions.controller.js';
 
 @Module({ imports: [SuppressionsModule], controllers: [SuppressionsController] })

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
-import type { Settings } from '#config';
+import type { Settings } from '#platform/config';
 import type { Credentials } from './first-run.js';
 
 const EMAIL = {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { Settings } from '#config';
-import { openDatabase, type Database } from '#database';
+import { Settings } from '#platform/config';
+import { openDatabase, type Database } from '#platform/database';
 import { DataDir, PrivatePostgres } from '../launcher/index.js';
 
 /** Without DATABASE_URL, a command works on the private database, starting it if it is stopped. */

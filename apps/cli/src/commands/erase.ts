@@ -1,5 +1,5 @@
 import { Accounts } from '#accounts';
-import { Erasure } from '#operations';
+import { Erasure } from '#privacy';
 import { withDatabase } from './database.js';
 import { print, type Output } from './print.js';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Accounts, ApiKeys } from '#accounts';
-import type { Settings } from '#config';
-import { migrate, openDatabase } from '#database';
+import type { Settings } from '#platform/config';
+import { migrate, openDatabase } from '#platform/database';
 import type { DataDir } from '../launcher/index.js';
 
 export interface Credentials {

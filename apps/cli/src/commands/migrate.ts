@@ -1,4 +1,4 @@
-import { migrate } from '#database';
+import { migrate } from '#platform/database';
 import { withSettings } from './database.js';
 
 export const runMigrations = () =>

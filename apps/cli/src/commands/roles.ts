@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { log } from '#common';
-import { required, Settings } from '#config';
+import { required, Settings } from '#platform/config';
+import { log } from '#platform/logging';
 import { STOP_LIMIT_MS, stopRequested } from '../stop-signal.js';
 
 type Start = (settings: Settings) => Promise<{ url?: string; close(): Promise<void> }>;

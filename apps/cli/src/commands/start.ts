@@ -1,4 +1,4 @@
-import { Settings } from '#config';
+import { Settings } from '#platform/config';
 import { DataDir, PrivatePostgres, PrivateRedis, Role, Supervisor } from '../launcher/index.js';
 import { stopRequested } from '../stop-signal.js';
 import { banner } from './banner.js';

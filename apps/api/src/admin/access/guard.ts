@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { Refusal } from '#common';
-import { BASIC_CHALLENGE, type AdminPassword } from '#operations';
+import { BASIC_CHALLENGE, type AdminPassword } from '#accounts';
+import { Refusal } from '#platform/errors';
 import { sendError } from '../../http/errors.js';
 import type { Sessions } from './sessions.js';
 

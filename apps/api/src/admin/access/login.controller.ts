@@ -1,6 +1,6 @@
 import { Get, Ip, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { AdminPassword } from '#operations';
+import { AdminPassword } from '#accounts';
 import {
   Asked,
   ConsoleController,

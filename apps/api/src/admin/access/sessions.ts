@@ -2,8 +2,8 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { Database } from '#database';
-import { AdminPassword } from '#operations';
+import { AdminPassword } from '#accounts';
+import { Database } from '#platform/database';
 
 const COOKIE = 'sendonce_admin';
 const SHAPE = /^(\d{13})\.([\w-]{43})$/;

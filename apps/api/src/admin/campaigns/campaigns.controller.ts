@@ -1,8 +1,9 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
-import { Decisions, LETTER_STATUSES, Letters } from '#campaigns';
-import { Finder, PaperTraces } from '#operations';
+import { Finder, PaperTraces } from '#monitoring';
+import { Decisions, Letters } from '#paper/campaigns';
+import { LETTER_STATUSES } from '#paper/letters';
 import { Id } from '../../http/route.js';
 import {
   Asked,

@@ -1,10 +1,12 @@
 import { Get, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Accounts } from '#accounts';
-import { invalid, isId, notFound, Refusal } from '#common';
-import { CampaignDrafts, type Draft } from '#operations';
-import { LetterTemplates, Proofs, type LetterTemplate } from '#printing';
-import { MAX_FILE_BYTES, PastImports } from '#recipients';
+import { CampaignDrafts, type Draft } from '#paper/campaigns';
+import { PastImports } from '#paper/recipients';
+import { LetterTemplates, Proofs, type LetterTemplate } from '#paper/rendering';
+import { MAX_FILE_BYTES } from '#paper/tables';
+import { invalid, notFound, Refusal } from '#platform/errors';
+import { isId } from '#platform/ids';
 import { withUpload, type Upload } from '../../http/upload.js';
 import { whenOver } from '../../http/when-over.js';
 import {

@@ -1,4 +1,4 @@
-import type { Activity } from '#operations';
+import type { Activity } from '#monitoring';
 
 const SERIES = ['sent', 'failed', 'prevented'] as const;
 /** In percent of the height: one failure among a million must still show. */

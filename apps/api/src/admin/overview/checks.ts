@@ -1,5 +1,4 @@
-import type { ChannelName } from '#idempotency';
-import type { WorkerReport } from '#operations';
+import type { WorkerReport } from '#monitoring';
 
 const check = (name: string, tone: 'good' | 'bad' | 'plain', text: string) => ({
   name,
@@ -18,7 +17,7 @@ export const serverChecks = ({ postgres, redis }: { postgres: string; redis: str
 
 /** Only workers talk to the relay and the carrier, so what is known of them is what workers report. */
 export function workerChecks(reports: WorkerReport[]) {
-  const served = (name: string, channel: ChannelName, setting: string) => {
+  const served = (name: string, channel: string, setting: string) => {
     const serving = reports.filter((report) => report.channel === channel);
     const trouble = serving.find((report) => report.trouble)?.trouble;
     if (trouble) return check(name, 'bad', trouble);

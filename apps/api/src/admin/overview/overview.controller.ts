@@ -1,9 +1,9 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { notFound } from '#common';
-import { Database } from '#database';
-import { CHANNELS, setPaused } from '#idempotency';
-import { Health, Overview } from '#operations';
+import { setPaused } from '#handover';
+import { CHANNELS, Health, Overview } from '#monitoring';
+import { Database } from '#platform/database';
+import { notFound } from '#platform/errors';
 import { Asked, ConsoleController, goTo, Posted, show, type Form } from '../pages.js';
 import { chartOf } from './chart.js';
 import { serverChecks, workerChecks } from './checks.js';
@@ -33,9 +33,9 @@ export class OverviewController {
 
   @Post('switch')
   async flip(@Res() reply: FastifyReply, @Posted() { pause, resume }: Form) {
-    const channel = CHANNELS.find((name) => name === (pause ?? resume));
+    const channel = CHANNELS.find(({ name }) => name === (pause ?? resume));
     if (!channel) throw notFound('Channel');
-    await setPaused(this.db, channel, pause !== undefined);
+    await setPaused(this.db, channel.name, pause !== undefined);
     return goTo(reply, '/admin');
   }
 }

@@ -2,8 +2,9 @@ import { createBullBoard } from '@bull-board/api';
 import { FastifyAdapter } from '@bull-board/fastify';
 import { Injectable } from '@nestjs/common';
 import type { FastifyInstance } from 'fastify';
-import { Database } from '#database';
-import { CHANNELS, Jobs, RedisLink } from '#idempotency';
+import { Jobs } from '#handover';
+import { Database } from '#platform/database';
+import { RedisLink } from '#platform/redis';
 import { ChannelAdapter } from './channel-adapter.js';
 
 const PATH = '/admin/queues';
@@ -24,8 +25,8 @@ export class BullBoard {
     const serverAdapter = new FastifyAdapter().setBasePath(PATH);
     createBullBoard({
       serverAdapter,
-      queues: CHANNELS.map(
-        (name) => new ChannelAdapter(name, this.jobs.queues[name], this.db, this.redis),
+      queues: this.jobs.queues.map(
+        (queue) => new ChannelAdapter(queue.name, queue, this.db, this.redis),
       ),
       options: {
         uiConfig: { boardTitle: 'Sendonce', miscLinks: [{ text: 'Console', url: '/admin' }] },

@@ -1,14 +1,15 @@
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import type { Queue } from 'bullmq';
-import type { Database } from '#database';
-import { isPaused, setPaused, type ChannelName, type RedisLink } from '#idempotency';
+import { isPaused, setPaused } from '#handover';
+import type { Database } from '#platform/database';
+import type { RedisLink } from '#platform/redis';
 
 type JobCounts = Awaited<ReturnType<BullMQAdapter['getJobCounts']>>;
 
 /** A channel's queue as Bull Board sees it. The switch is in Postgres, and works without Redis. */
 export class ChannelAdapter extends BullMQAdapter {
   constructor(
-    private readonly channel: ChannelName,
+    private readonly channel: string,
     queue: Queue,
     private readonly db: Database,
     private readonly redis: RedisLink,

@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import { EmailAttachments } from '#email/messages';
+import { Database } from '#platform/database';
+import { notFound } from '#platform/errors';
+
+const MAX_INLINED_BYTES = 16 * 1024 * 1024;
+// What a content security policy does not stop: <link rel=preconnect>, here or in a nested frame.
+const REACHES_OUT = /<(?:link|i?frame)(?=[\s/>])/gi;
+const CID = /cid:([^\s"')>]+)/gi;
+
+/** An email's content as a mail program would show it, whether it came as JSON or over SMTP. */
+@Injectable()
+export class Messages {
+  constructor(
+    private readonly db: Database,
+    private readonly attachments: EmailAttachments,
+  ) {}
+
+  files(emailId: string) {
+    return this.attachments.all(emailId);
+  }
+
+  /** A page for a sandboxed frame: it carries its inline images, and its links open a new tab. */
+  async page(emailId: string): Promise<string> {
+    const [email] = await this.db.query<{ html: string | null }>(
+      'SELECT html FROM emails WHERE id = $1',
+      [emailId],
+    );
+    if (!email?.html) throw notFound('HTML');
+    const html = await this.withImages(emailId, email.html.replace(REACHES_OUT, '<meta'));
+    return `<!doctype html><base target="_blank">${html}`;
+  }
+
+  private async withImages(emailId: string, html: string): Promise<string> {
+    if (html.search(CID) === -1) return html;
+    let room = MAX_INLINED_BYTES;
+    const urls = new Map<string, string>();
+    for (const file of await this.files(emailId)) {
+      const isImage = /^image\/[\w.+-]+$/.test(file.type);
+      if (!file.contentId || !isImage || (room -= file.size) < 0) continue;
+      const url = `data:${file.type};base64,${(await file.read()).toString('base64')}`;
+      urls.set(file.contentId, url);
+    }
+    // One image may be used any number of times.
+    room = 2 * MAX_INLINED_BYTES;
+    return html.replace(CID, (written, contentId: string) => {
+      const url = urls.get(contentId);
+      return url && (room -= url.length) >= 0 ? url : written;
+    });
+  }
+}

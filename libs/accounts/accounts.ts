@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#platform/database';
+import { invalid, notFound } from '#platform/errors';
+import { isId, newId } from '#platform/ids';
+import { validated } from '#platform/validation';
+import { AccountDto } from './account.dto.js';
+import { Account } from './account.entity.js';
+
+const givenFields = (fields: object) =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+
+@Injectable()
+export class Accounts {
+  constructor(private readonly db: Database) {}
+
+  private get accounts() {
+    return this.db.repository(Account);
+  }
+
+  async create(fields: AccountDto): Promise<Account> {
+    const id = newId();
+    await this.accounts.insert({ id, ...givenFields(validated(AccountDto, givenFields(fields))) });
+    return this.find(id);
+  }
+
+  list(): Promise<Account[]> {
+    return this.accounts.find({ order: { id: 'ASC' } });
+  }
+
+  async find(idOrName: string): Promise<Account> {
+    const [account, namesake] = await this.accounts.find({
+      where: { [isId(idOrName) ? 'id' : 'name']: idOrName },
+      take: 2,
+    });
+    if (!account) throw notFound(`Account "${idOrName}"`);
+    if (namesake) throw invalid('account', `Several accounts are named "${idOrName}": give the id`);
+    return account;
+  }
+
+  /** A null limit removes it; a field left out stays as it is. */
+  async update(idOrName: string, changes: Partial<AccountDto>): Promise<Account> {
+    const { id, name } = await this.find(idOrName);
+    const fields = { name, ...givenFields(changes) };
+    validated(AccountDto, fields);
+    await this.accounts.update(id, fields);
+    return this.find(id);
+  }
+}

@@ -1,0 +1,35 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Grouper } from '#platform/concurrency';
+import { Database } from '#platform/database';
+import { findCallers, type Caller } from './sql/find-callers.js';
+import { hashToken } from './token.js';
+
+/** How long a revoked key or a changed account can go unnoticed by a process. */
+const CACHE_MS = 1000;
+
+@Injectable()
+export class Authenticator {
+  private readonly recent = new LRUCache<string, Caller>({
+    max: 10_000,
+    ttl: CACHE_MS,
+    ttlAutopurge: true,
+  });
+  // Grouped, so that a flood of wrong keys takes one database connection.
+  private readonly lookups = new Grouper((hashes: string[]) => findCallers(this.db, hashes));
+
+  constructor(private readonly db: Database) {}
+
+  /** The caller, if this process has checked the key within the last moment. */
+  known(token: string): Caller | undefined {
+    return this.recent.get(token);
+  }
+
+  async authenticate(token: string): Promise<Caller | undefined> {
+    const known = this.known(token);
+    if (known) return known;
+    const caller = await this.lookups.add(hashToken(token));
+    if (caller) this.recent.set(token, caller);
+    return caller;
+  }
+}

@@ -1,0 +1,12 @@
+export { AccountDto } from './account.dto.js';
+export { Account } from './account.entity.js';
+export { AccountsModule } from './accounts.module.js';
+export { Accounts } from './accounts.js';
+export { AdminPassword, BASIC_CHALLENGE } from './admin/admin-password.js';
+export { ApiKey, type Permission } from './api-key.entity.js';
+export { ApiKeys } from './api-keys.js';
+export { Authenticator } from './authenticator.js';
+export { Quotas } from './quotas.js';
+export { RateLimiter } from './rate-limiter.js';
+export { chargeQuotaFor } from './sql/charge-quota.js';
+export type { Caller } from './sql/find-callers.js';

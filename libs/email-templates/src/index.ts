@@ -1,5 +1,0 @@
-export type { TemplateContent } from './content.js';
-export { EmailTemplates, type PublishedTemplate } from './email-templates.js';
-export { EmailTemplatesModule } from './email-templates.module.js';
-export { fill } from './fill.js';
-export { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';

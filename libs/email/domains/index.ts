@@ -1,0 +1,5 @@
+export { CreateDomainDto, UpdateDomainDto } from './domain.dto.js';
+export { DomainsModule } from './domains.module.js';
+export { Domains } from './domains.js';
+export { Senders, type SenderPermission } from './senders.js';
+export { Verifier } from './verifier.js';

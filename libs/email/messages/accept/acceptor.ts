@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import { Quotas, RateLimiter, type Caller } from '#accounts';
+import { Jobs } from '#handover';
+import { Idempotency, type Answer, type KeyPolicy } from '#idempotency';
+import type { Hold } from '#platform/concurrency';
+import { Refusal } from '#platform/errors';
+import { EMAIL_CHANNEL } from '../progress.js';
+import type { Draft } from './draft.js';
+import { Drafter, hasAttachments } from './drafter.js';
+import { EmailStore } from './email-store.js';
+import { BATCH_KEYS, EMAIL_KEYS } from './key-policies.js';
+import { readSendOptions } from './send-options.js';
+import { readSubmitted, type Envelope } from './submitted.js';
+
+export interface SendRequest {
+  caller: Caller;
+  keyHeader: string | undefined;
+  header: (name: string) => string | undefined;
+  body: unknown;
+}
+
+interface Prepared {
+  drafts: Draft[];
+  response: object;
+}
+
+const single = (draft: Draft) => ({ drafts: [draft], response: { object: 'email', id: draft.id } });
+
+/** A permissive batch with no usable email is answered 200, yet must leave its key unused. */
+class NothingToSend extends Refusal {
+  constructor(readonly response: object) {
+    super(422, 'validation_error', 'No email in the batch is valid');
+  }
+}
+
+/** The one way in for email, whatever interface it came by. */
+@Injectable()
+export class Acceptor {
+  constructor(
+    private readonly store: EmailStore,
+    private readonly drafter: Drafter,
+    private readonly idempotency: Idempotency,
+    private readonly limiter: RateLimiter,
+    private readonly quotas: Quotas,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /** `hold` gives the request's share of memory, for attachments that are downloaded. */
+  send(request: SendRequest, hold: () => Hold): Promise<Answer> {
+    const { caller, body } = request;
+    const prepare = async () => single(await this.drafter.email(caller, body, hold));
+    // A replay should not download its attachments again.
+    return this.accept(EMAIL_KEYS, request, prepare, hasAttachments(body));
+  }
+
+  async sendBatch(request: SendRequest): Promise<Answer> {
+    const { caller, body, header } = request;
+    try {
+      return await this.accept(BATCH_KEYS, request, async () => {
+        const { drafts, errors } = await this.drafter.batch(
+          caller,
+          body,
+          header('x-batch-validation'),
+        );
+        const response = { data: drafts.map(({ id }) => ({ id })), errors };
+        if (drafts.length === 0) throw new NothingToSend(response);
+        return { drafts, response };
+      });
+    } catch (error) {
+      if (!(error instanceof NothingToSend)) throw error;
+      const response = JSON.stringify(error.response);
+      return { resourceIds: [], response, replayed: false, mismatch: false };
+    }
+  }
+
+  /** A whole message, as SMTP brings it. It shares its keys with `send`. */
+  async submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer> {
+    const submitted = await readSubmitted(envelope, message);
+    return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
+      single(await this.drafter.permitted(caller, submitted.draft())),
+    );
+  }
+
+  private async accept(
+    policy: KeyPolicy,
+    { caller: { account }, keyHeader, header, body }: SendRequest,
+    prepare: () => Promise<Prepared>,
+    isExpensive = false,
+  ): Promise<Answer> {
+    const lookFirst = isExpensive || account.rateLimit !== null;
+    const answer = await this.idempotency.once(
+      policy,
+      { account, keyHeader, body, lookFirst },
+      async (newKey) => {
+        await this.limiter.admit(account);
+        const options = readSendOptions(header);
+        const { drafts, response } = await prepare();
+        const receipt = {
+          resourceIds: drafts.map(({ id }) => id),
+          response: JSON.stringify(response),
+        };
+        const won = await this.quotas.charging(account.id, drafts.length, () =>
+          this.store.commit({ newKey, options, drafts }, receipt),
+        );
+        return won ? receipt : undefined;
+      },
+    );
+    if (!answer.replayed) this.jobs.enqueue(EMAIL_CHANNEL, account.id, answer.resourceIds);
+    return answer;
+  }
+}

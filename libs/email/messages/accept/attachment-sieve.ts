@@ -1,0 +1,128 @@
+import { invalid } from '#platform/errors';
+import { isRecord } from '#platform/validation';
+import { attachmentRefusal, attachmentsTooLarge } from './attachment-refusals.js';
+import { Base64Decoder, ByteArrayDecoder, type ContentDecoder } from './content-decoders.js';
+import { MAX_ATTACHMENTS, MAX_EMAIL_BYTES } from './limits.js';
+
+const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
+  Buffer.from('"\\:,[]{}');
+/** `attachments[0].content.data` */
+const MAX_DEPTH = 4;
+/** Enough for those names with every letter escaped. */
+const MAX_NAME_LENGTH = 80;
+
+/**
+ * Decodes each attachment's content as a request arrives, and leaves `[n]` in its place in the JSON.
+ * Parsed as JSON, 40 MB costs several times that as base64, and gigabytes as an array of numbers.
+ * It only follows where it is in the text: JSON.parse is still the judge of what is left.
+ */
+export class AttachmentSieve {
+  /** Bytes of content decoded so far. */
+  size = 0;
+  private readonly files: Buffer[] = [];
+  private file?: { decoder: ContentDecoder; pieces: Buffer[] };
+  /** The name or index at each level. */
+  private readonly path: (string | number)[] = [];
+  private depth = 0;
+  private expectsValue = false;
+  private inString = false;
+  private escaped = false;
+  private lastString = '';
+
+  /** Gives the JSON that is left of this chunk, or throws a refusal. */
+  sift(chunk: Buffer): Buffer {
+    const left: Buffer[] = [];
+    for (let at = 0; at < chunk.length;) {
+      if (this.file) {
+        at = this.decode(this.file, chunk, at);
+        continue;
+      }
+      const opener = this.findContent(chunk, at);
+      left.push(chunk.subarray(at, opener));
+      if (opener < chunk.length) left.push(this.startFile(chunk[opener]));
+      at = opener + 1;
+    }
+    return Buffer.concat(left);
+  }
+
+  /** Puts the contents, as buffers, into the parsed JSON. */
+  restore(body: unknown): void {
+    if (!isRecord(body) || !Array.isArray(body.attachments)) return;
+    for (const attachment of body.attachments.filter(isRecord)) {
+      const { content } = attachment;
+      const mark = isRecord(content) && content.type === 'Buffer' ? content.data : content;
+      if (Array.isArray(mark)) attachment.content = this.files[mark[0] as number];
+    }
+    this.files.length = 0;
+  }
+
+  /** The position of the next content's opening quote or bracket, or else the chunk's length. */
+  private findContent(chunk: Buffer, from: number): number {
+    for (let at = from; at < chunk.length; at++) {
+      const code = chunk[at] ?? 0;
+      if (this.inString) this.readString(code);
+      else if ((code === QUOTE || code === OPEN_ARRAY) && this.isAtContent(code)) return at;
+      else this.readStructure(code);
+    }
+    return chunk.length;
+  }
+
+  private readString(code: number): void {
+    if (code === QUOTE && !this.escaped) this.inString = false;
+    else if (this.lastString.length < MAX_NAME_LENGTH) this.lastString += String.fromCharCode(code);
+    this.escaped = code === BACKSLASH && !this.escaped;
+  }
+
+  private readStructure(code: number): void {
+    const step = this.path[this.depth - 1];
+    if (code === QUOTE) {
+      this.inString = true;
+      this.lastString = '';
+    } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      if (this.depth < MAX_DEPTH) this.path[this.depth] = code === OPEN_ARRAY ? 0 : '';
+      this.depth++;
+      this.expectsValue = false;
+    } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
+      this.depth = Math.max(this.depth - 1, 0);
+    } else if (code === COMMA) {
+      if (typeof step === 'number') this.path[this.depth - 1] = step + 1;
+      this.expectsValue = false;
+    } else if (code === COLON && typeof step === 'string') {
+      this.path[this.depth - 1] = this.lastString.replace(/\\u(\w{4})/g, (_, hex: string) =>
+        String.fromCharCode(Number.parseInt(hex, 16)),
+      );
+      this.expectsValue = true;
+    }
+  }
+
+  private isAtContent(opener: number): boolean {
+    const [list, index, field, inner] = this.path;
+    if (!this.expectsValue || list !== 'attachments' || typeof index !== 'number') return false;
+    const isData = this.depth === MAX_DEPTH && inner === 'data' && opener === OPEN_ARRAY;
+    return field === 'content' && (this.depth === MAX_DEPTH - 1 || isData);
+  }
+
+  private startFile(opener: number | undefined): Buffer {
+    if (this.files.length >= MAX_ATTACHMENTS) {
+      throw invalid('attachments', `attachments must be an array of at most ${MAX_ATTACHMENTS}`);
+    }
+    const decoder = opener === QUOTE ? new Base64Decoder() : new ByteArrayDecoder();
+    this.file = { decoder, pieces: [] };
+    return Buffer.from(`[${this.files.length}]`);
+  }
+
+  private decode({ decoder, pieces }: NonNullable<typeof this.file>, chunk: Buffer, from: number) {
+    const closer = chunk.indexOf(decoder.closer, from);
+    const end = closer < 0 ? chunk.length : closer;
+    const bytes = decoder.decode(chunk.subarray(from, end), closer >= 0);
+    if (!bytes) throw attachmentRefusal(`attachments[${this.path[1]}].content`, decoder.fault);
+    this.size += bytes.length;
+    if (this.size > MAX_EMAIL_BYTES) throw attachmentsTooLarge();
+    if (bytes.length > 0) pieces.push(bytes);
+    if (closer >= 0) {
+      this.files.push(Buffer.concat(pieces));
+      this.file = undefined;
+    }
+    return end + 1;
+  }
+}

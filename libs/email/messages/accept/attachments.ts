@@ -1,0 +1,102 @@
+import { unescape } from 'node:querystring';
+import { Injectable } from '@nestjs/common';
+import { contentTypeOf, isFileType, type Attachment } from '#email/mime';
+import { overloaded, type Hold } from '#platform/concurrency';
+import { Refusal } from '#platform/errors';
+import { Outbound, OutboundError, type Limits } from '#platform/http-client';
+import { validated } from '#platform/validation';
+import { attachmentRefusal, attachmentsTooLarge } from './attachment-refusals.js';
+import { MAX_EMAIL_BYTES } from './limits.js';
+import { AttachmentDto } from './send-email.dto.js';
+
+const DOWNLOAD_MS = 30_000;
+
+/** FairSemaphore a request's attachments into bytes. URLs are read now, so every attempt sends the same. */
+@Injectable()
+export class AttachmentReader {
+  constructor(private readonly outbound: Outbound) {}
+
+  /** Content has been through `AttachmentSieve`. Downloads count towards the request's `hold`. */
+  async read(inputs: unknown[], hold: () => Hold): Promise<Attachment[]> {
+    const wanted = inputs.map((input, index) => {
+      const field = `attachments[${index}]`;
+      const dto = this.check(field, input);
+      return { field, url: dto.path, attachment: describe(dto) };
+    });
+    const attachments = wanted.map(({ attachment }) => attachment);
+    const deadline = Date.now() + DOWNLOAD_MS;
+    for (const { field, url, attachment } of wanted) {
+      if (!url) continue;
+      await this.download(`${field}.path`, url, attachment, {
+        maxBytes: attachments.reduce((room, { content }) => room - content.length, MAX_EMAIL_BYTES),
+        timeoutMs: Math.max(deadline - Date.now(), 1),
+        hold: hold(),
+      });
+    }
+    return attachments;
+  }
+
+  private check(field: string, input: unknown): AttachmentDto {
+    let dto;
+    try {
+      dto = validated(AttachmentDto, input, field);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.status, 'invalid_attachment', error.message, error.extras);
+    }
+    const { path, content = null } = dto;
+    if (content !== null && !Buffer.isBuffer(content)) {
+      throw attachmentRefusal(`${field}.content`, 'must be base64, an array of bytes, or a Buffer');
+    }
+    // Typed clients send an empty content beside a path.
+    if (path ? content?.length : !content) {
+      throw attachmentRefusal(field, 'must have either a `content` or a `path`');
+    }
+    const fault = dto.path && this.outbound.faultOf(dto.path);
+    if (fault) throw attachmentRefusal(`${field}.path`, fault);
+    if (dto.content_type && !isFileType(dto.content_type)) {
+      throw attachmentRefusal(
+        `${field}.content_type`,
+        'must be the media type of a file, as `image/png`',
+      );
+    }
+    return dto;
+  }
+
+  private async download(field: string, url: string, into: Attachment, limits: Limits) {
+    try {
+      const { content, contentType } = await this.outbound.download(url, limits);
+      into.content = content;
+      // Object stores often label every file as bytes, and then its name says more.
+      if (!contentType?.includes('octet-stream')) {
+        into.contentType ??= contentTypeOf(into.filename, contentType);
+      }
+    } catch (error) {
+      if (!(error instanceof OutboundError)) throw error;
+      // The time went on waiting for memory, so the URL is not to blame and a retry may work.
+      const wasCutOff = error.reason === 'timeout' || error.reason === 'unreachable';
+      if (wasCutOff && limits.hold?.hasWaited) throw overloaded();
+      throw error.reason === 'too_large'
+        ? attachmentsTooLarge()
+        : attachmentRefusal(field, error.message);
+    }
+  }
+}
+
+function describe(dto: AttachmentDto): Attachment {
+  const name = dto.filename !== false && (dto.filename || (dto.path && nameIn(dto.path)));
+  return {
+    filename: name || null,
+    contentType: dto.content_type || null,
+    contentId: dto.content_id?.replace(/^<|>$/g, '') || null,
+    content: Buffer.isBuffer(dto.content) ? dto.content : Buffer.alloc(0),
+  };
+}
+
+function nameIn(url: string): string {
+  const last = new URL(url).pathname.split('/').at(-1) ?? '';
+  return unescape(last)
+    .replace(/\p{Cc}/gu, '')
+    .slice(-255)
+    .toWellFormed();
+}

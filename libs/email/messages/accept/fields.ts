@@ -1,0 +1,66 @@
+import { headerFault, readMailbox, type Mailbox } from '#email/mime';
+import { invalid } from '#platform/errors';
+import { isRecord, validated } from '#platform/validation';
+import type { Tag } from '../email.entity.js';
+import { isEmptyArray, TagDto } from './send-email.dto.js';
+
+const MAX_TAGS = 75;
+const MAX_HEADERS = 100;
+const MAX_HEADERS_LENGTH = 32 * 1024;
+const MESSAGE_ID = /^<[!-;=?A-~]{1,500}@[!-;=?A-~]{1,255}>$/;
+// Framework adapters pass these on from a message that they built and did not send.
+const WRITTEN_ANEW = new Set(['date', 'mime-version', 'content-transfer-encoding']);
+
+/** Clients in several languages send null or "" for a field that they leave out. */
+export const isGiven = (value: unknown) => value !== undefined && value !== null && value !== '';
+
+export function readArray(field: string, input: unknown, max: number): unknown[] {
+  if (!isGiven(input)) return [];
+  if (Array.isArray(input) && input.length <= max) return input;
+  throw invalid(field, `${field} must be an array of at most ${max}`);
+}
+
+export function readTags(field: string, input: unknown): Tag[] {
+  const names = new Set<string>();
+  return readArray(field, input, MAX_TAGS).map((each, index) => {
+    const path = `${field}[${index}]`;
+    const { name, value } = validated(TagDto, each, path);
+    // Webhooks carry tags as a map, which would lose one of the two.
+    if (names.has(name)) throw invalid(`${path}.name`, `${path}.name repeats ${name}`);
+    names.add(name);
+    return { name, value };
+  });
+}
+
+/** The sender's own headers. Message-ID and Reply-To are set apart, as the email has fields for them. */
+export function readHeaders(field: string, input: unknown) {
+  if (!isGiven(input) || isEmptyArray(input)) return undefined;
+  if (!isRecord(input)) throw invalid(field, `${field} must be an object of names and values`);
+  const given = Object.entries(input).filter(([, value]) => value !== null);
+  if (given.length > MAX_HEADERS) throw invalid(field, `${field} must hold at most ${MAX_HEADERS}`);
+
+  const headers: [string, string][] = [];
+  let messageId: string | undefined;
+  let replyTo: Mailbox[] | undefined;
+  let length = 0;
+  for (const [name, value] of given) {
+    const path = `${field}.${name.slice(0, 80).toWellFormed()}`;
+    const refusal = (fault: string) => invalid(path, `${path} ${fault}`);
+    if (typeof value !== 'string' && typeof value !== 'number') throw refusal('must be a string');
+    const text = String(value);
+    length += text.length;
+    if (length > MAX_HEADERS_LENGTH) throw refusal('makes the headers larger than 32 kB in all');
+    const lowerName = name.toLowerCase();
+    if (lowerName === 'message-id') {
+      if (!MESSAGE_ID.test(text)) throw refusal('must have the form <unique@example.com>');
+      messageId = text;
+    } else if (lowerName === 'reply-to') {
+      replyTo = [readMailbox(path, text)];
+    } else if (!WRITTEN_ANEW.has(lowerName)) {
+      const fault = headerFault(name, text);
+      if (fault) throw refusal(fault);
+      headers.push([name, text]);
+    }
+  }
+  return { headers: Object.fromEntries(headers), messageId, replyTo };
+}

@@ -1,0 +1,79 @@
+import { formatMailbox, Submission, type Mailbox } from '#email/mime';
+import { invalid } from '#platform/errors';
+import { newId } from '#platform/ids';
+import { isStorableText } from '#platform/validation';
+import { distinct, messageIdFor, type Draft } from './draft.js';
+import { MAX_ENCODED_BYTES } from './limits.js';
+
+const OUR_HEADERS = [
+  'idempotency-key',
+  'resend-idempotency-key',
+  'sendonce-on-unknown',
+  'sendonce-expires-in',
+];
+
+export interface Envelope {
+  from: Mailbox | undefined;
+  to: Mailbox[];
+}
+
+/** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
+export async function readSubmitted(envelope: Envelope, message: Buffer) {
+  const submission = new Submission(message, MAX_ENCODED_BYTES);
+  const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
+  const summary = await submission.summarize();
+  const envelopeTo = distinct(envelope.to);
+
+  const request = {
+    keyHeader: keyIn(headers),
+    header: (name: string) => headers.get(name),
+    // Not the bytes: a client that retries writes a new Date, Message-ID and boundaries.
+    body: { ...summary, envelopeTo },
+  };
+
+  const draft = (): Draft => {
+    const id = newId();
+    const from = submission.settleFrom();
+    const { to, cc, replyTo, subject, html, text } = summary;
+    const shown = new Set([...to, ...cc].map(({ address }) => address.toLowerCase()));
+    const messageId = submission.complete(messageIdFor(id, from), new Date());
+    return {
+      id,
+      messageId,
+      envelopeFrom: bounceAddress(envelope.from, from),
+      envelopeTo,
+      from: formatMailbox(from),
+      to: to.map(formatMailbox),
+      cc: cc.map(formatMailbox),
+      bcc: envelopeTo.filter((address) => !shown.has(address.toLowerCase())),
+      replyTo: replyTo.map(formatMailbox),
+      subject,
+      html,
+      text: text ?? '',
+      headers: null,
+      tags: null,
+      templateId: null,
+      raw: submission.toBuffer(),
+      scheduledAt: null,
+      attachments: [],
+    };
+  };
+  return { request, draft };
+}
+
+/** MAIL FROM counts only at the author's domain, which is the one checked against the account. */
+function bounceAddress(mailFrom: Mailbox | undefined, author: Mailbox): string {
+  const domain = author.address.slice(author.address.lastIndexOf('@'));
+  return mailFrom?.address.endsWith(domain) ? mailFrom.address : author.address;
+}
+
+function keyIn(headers: Map<string, string | undefined>): string | undefined {
+  const ours = headers.get('idempotency-key');
+  const resends = headers.get('resend-idempotency-key');
+  if (ours && resends && ours !== resends) {
+    throw invalid('Idempotency-Key', 'Idempotency-Key and Resend-Idempotency-Key differ');
+  }
+  const key = ours || resends;
+  if (key && !isStorableText(key)) throw invalid('Idempotency-Key', 'Idempotency-Key is not text');
+  return key;
+}

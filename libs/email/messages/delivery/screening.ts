@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import { Senders, type SenderPermission } from '#email/domains';
+import { Suppressions } from '#email/suppressions';
+import type { Lease } from '#handover';
+import { stillDue, type Progress, type Results } from '../progress.js';
+import type { LoadedEmail } from './sql/load-emails.js';
+
+const WHY_SUPPRESSED = {
+  bounce: 'The address is on the suppression list, because mail to it bounced',
+  manual: 'The address is on the suppression list',
+};
+
+/** Asked at hand-over, since a suppression or a domain may have come after an email was accepted. */
+@Injectable()
+export class Screening {
+  constructor(
+    private readonly suppressions: Suppressions,
+    private readonly senders: Senders,
+  ) {}
+
+  /** By email id. It takes one query, or none for accounts whose lists are empty. */
+  async suppressed(leases: Lease<Progress>[], emails: Map<string, LoadedEmail>) {
+    const asked = leases.flatMap(({ id, accountId, progress }) => {
+      const email = emails.get(id);
+      if (!email?.hasSuppressions) return [];
+      return stillDue(email.envelopeTo, progress?.results ?? {}).map((address) => ({
+        id,
+        accountId,
+        address,
+      }));
+    });
+    const origins = await this.suppressions.lookUp(asked);
+    const found = new Map<string, Results>();
+    asked.forEach(({ id, address }, index) => {
+      const origin = origins[index];
+      if (!origin) return;
+      found.set(id, {
+        ...found.get(id),
+        [address]: { status: 'suppressed', reply: WHY_SUPPRESSED[origin] },
+      });
+    });
+    return found;
+  }
+
+  /** It goes by the From header, which is what a reader sees and what DMARC checks. */
+  sender(accountId: string, { from }: LoadedEmail): Promise<SenderPermission> {
+    const address = from.endsWith('>') ? from.slice(from.lastIndexOf('<') + 1, -1) : from;
+    return this.senders.permissionFor(accountId, address);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Attachment } from '#email/mime';
+import { hasSuppressions } from '#email/suppressions';
+import type { Sql } from '#platform/database';
+import { hasWebhook } from '#webhooks';
+import type { Email } from '../../email.entity.js';
+import { allAttachments } from '../../sql/find-attachments.js';
+import { readWhole } from '../../sql/read-slices.js';
+
+export type Content = Pick<Email, 'html' | 'text' | 'raw'> & { attachments: Attachment[] };
+
+export type LoadedEmail = Pick<
+  Email,
+  | 'id'
+  | 'messageId'
+  | 'envelopeFrom'
+  | 'envelopeTo'
+  | 'from'
+  | 'to'
+  | 'cc'
+  | 'replyTo'
+  | 'subject'
+  | 'headers'
+  | 'bytes'
+  | 'resendOnUnknown'
+> & {
+  /** Seconds since 1970. */
+  date: number;
+  /** Null when it is too large to hold while the email waits its turn. */
+  content: Content | null;
+  /** Whether its account has any. */
+  hasSuppressions: boolean;
+  /** Null when its account has no webhook to tell. */
+  forEvents: ({ createdAt: string } & Pick<Email, 'tags' | 'templateId'>) | null;
+};
+
+const MAX_WAITING_BYTES = 100_000;
+
+// One JSON value a row: V8 parses it faster than the driver parses arrays and timestamps.
+const LOAD = `
+  SELECT json_build_object(
+    'id', id, 'messageId', message_id, 'envelopeFrom', envelope_from, 'envelopeTo', envelope_to,
+    'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
+    'bytes', bytes, 'resendOnUnknown', resend_on_unknown,
+    'hasSuppressions', ${hasSuppressions('emails.account_id')},
+    'forEvents', CASE WHEN ${hasWebhook('emails.account_id')}
+      THEN json_build_object('createdAt', created_at, 'tags', tags, 'templateId', template_id) END,
+    'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
+    small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
+    CASE WHEN small THEN raw END AS raw
+  FROM emails, LATERAL (SELECT bytes <= ${MAX_WAITING_BYTES} AND attachment_count = 0 AS small) size
+  WHERE id = ANY ($1)`;
+
+export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, LoadedEmail>> {
+  const rows = await sql.query<Content & { email: LoadedEmail; small: boolean }>(LOAD, [ids]);
+  return new Map(
+    rows.map(({ email, small, html, text, raw }) => {
+      email.content = small ? { html, text, raw, attachments: [] } : null;
+      return [email.id, email];
+    }),
+  );
+}
+
+export async function loadContent(sql: Sql, id: string): Promise<Content> {
+  const [email] = await sql.query<Pick<Content, 'html' | 'text'> & { size: number | null }>(
+    'SELECT html, text, octet_length(raw) AS size FROM emails WHERE id = $1',
+    [id],
+  );
+  if (!email) throw new Error(`Email ${id} is missing`);
+  const { html, text, size } = email;
+  if (size)
+    return { html, text, raw: await readWhole(sql, 'message', { id, size }), attachments: [] };
+
+  const attachments: Attachment[] = [];
+  for (const file of await allAttachments(sql, id)) {
+    attachments.push({ ...file, content: await readWhole(sql, 'attachment', file) });
+  }
+  return { html, text, raw: null, attachments };
+}

@@ -1,0 +1,108 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import { attachmentsIn, contentTypeOf } from '#email/mime';
+import { FairSemaphore } from '#platform/concurrency';
+import { Database } from '#platform/database';
+import { assertContentKept, notFound, Refusal } from '#platform/errors';
+import { resendList, type ListQuery } from '#platform/paging';
+import {
+  allAttachments,
+  findAttachment,
+  listAttachments,
+  type StoredAttachment,
+} from './sql/find-attachments.js';
+import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
+import { insertAttachmentsOnce } from './sql/insert-attachments.js';
+import { readSlices, readWhole } from './sql/read-slices.js';
+
+const LINK_LIFE_MS = 60 * 60 * 1000;
+
+const tokenFor = ({ secret }: StoredAttachment, expiresAt: number) =>
+  `${expiresAt}.${createHmac('sha256', secret).update(String(expiresAt)).digest('base64url')}`;
+
+/** The files of accepted emails. `origin` is where the download links point. */
+@Injectable()
+export class EmailAttachments {
+  // A message being taken apart is in memory several times over.
+  private readonly unpacking = new FairSemaphore(1);
+
+  constructor(private readonly db: Database) {}
+
+  async list(accountId: string, emailId: string, query: ListQuery, origin: string) {
+    await this.prepare(accountId, emailId);
+    return resendList(query, async (window) =>
+      (await listAttachments(this.db, emailId, window)).map((file) => viewOf(file, origin)),
+    );
+  }
+
+  async get(accountId: string, emailId: string, id: string, origin: string) {
+    await this.prepare(accountId, emailId);
+    const file = await findAttachment(this.db, emailId, id);
+    if (!file) throw notFound('Attachment');
+    return { object: 'attachment', ...viewOf(file, origin) };
+  }
+
+  /** For whoever holds a link that has not expired. */
+  async download(emailId: string, id: string, token: string) {
+    const file = await findAttachment(this.db, emailId, id);
+    const expiresAt = Number.parseInt(token);
+    if (!file || !(expiresAt > Date.now())) throw notFound('Attachment');
+    const [given, due] = [Buffer.from(token), Buffer.from(tokenFor(file, expiresAt))];
+    if (given.length !== due.length || !timingSafeEqual(given, due)) throw notFound('Attachment');
+    const content = Readable.from(readSlices(this.db, 'attachment', file), { objectMode: false });
+    return { filename: file.filename, size: file.size, content };
+  }
+
+  /** For operators, whatever the account: every file, and last the message itself if it came whole. */
+  async all(emailId: string) {
+    const email = await findStoredMessage(this.db, emailId);
+    if (!email) throw notFound('Email');
+    // A message that cannot be taken apart is still there whole.
+    await this.unpack(email).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    const files = (await allAttachments(this.db, emailId)).map((file) => ({
+      name: file.filename ?? 'attachment',
+      type: contentTypeOf(file.filename, file.contentType),
+      contentId: file.contentId,
+      size: file.size,
+      read: () => readWhole(this.db, 'attachment', file),
+    }));
+    if (email.size === 0) return files;
+    const read = () => readWhole(this.db, 'message', email);
+    const type = 'message/rfc822';
+    return [...files, { name: 'message.eml', type, contentId: null, size: email.size, read }];
+  }
+
+  private async prepare(accountId: string, emailId: string): Promise<void> {
+    const email = await findStoredMessage(this.db, emailId);
+    if (email?.accountId !== accountId) throw notFound('Email');
+    assertContentKept('email', email.removedAt);
+    await this.unpack(email);
+  }
+
+  /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
+  private async unpack(email: StoredMessage): Promise<void> {
+    if (email.size === 0 || email.attachmentCount > 0) return;
+    await this.unpacking.take(email.accountId, async () => {
+      const files = await attachmentsIn(readSlices(this.db, 'message', email));
+      if (files.length > 0) await insertAttachmentsOnce(this.db, email.id, files);
+    });
+  }
+}
+
+function viewOf(file: StoredAttachment, origin: string) {
+  const expiresAt = Date.now() + LINK_LIFE_MS;
+  const path = `/emails/${file.emailId}/attachments/${file.id}/content`;
+  return {
+    id: file.id,
+    filename: file.filename,
+    size: file.size,
+    content_type: contentTypeOf(file.filename, file.contentType),
+    content_disposition: file.contentId ? 'inline' : 'attachment',
+    content_id: file.contentId,
+    download_url: `${origin}${path}?token=${tokenFor(file, expiresAt)}`,
+    expires_at: new Date(expiresAt),
+  };
+}

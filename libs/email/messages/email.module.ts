@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { DomainsModule } from '#email/domains';
+import { EmailTemplatesModule } from '#email/templates';
+import { OutboundModule } from '#platform/http-client';
+import { WebhooksModule } from '#webhooks';
+import { Acceptor } from './accept/acceptor.js';
+import { AttachmentReader } from './accept/attachments.js';
+import { Drafter } from './accept/drafter.js';
+import { EmailStore } from './accept/email-store.js';
+import { EmailAttachments } from './email-attachments.js';
+import { Emails } from './emails.js';
+
+@Module({
+  imports: [DomainsModule, EmailTemplatesModule, OutboundModule, WebhooksModule],
+  providers: [Acceptor, AttachmentReader, Drafter, EmailAttachments, Emails, EmailStore],
+  exports: [Acceptor, EmailAttachments, Emails],
+})
+export class EmailModule {}

@@ -1,0 +1,65 @@
+import { saysNoSuchMailbox } from '#email/suppressions';
+import type { NewEvent } from '#webhooks';
+import type { Email } from './email.entity.js';
+import type { RecipientResult, Results } from './progress.js';
+
+export type Reported = Pick<
+  Email,
+  'id' | 'accountId' | 'messageId' | 'from' | 'subject' | 'tags' | 'templateId' | 'createdAt'
+>;
+
+type Report = [type: NewEvent['type'], extra?: object];
+
+function eventAbout(email: Reported, address: string, [type, extra]: Report): NewEvent {
+  const data = {
+    email_id: email.id,
+    message_id: email.messageId,
+    created_at: email.createdAt,
+    from: email.from,
+    to: [address],
+    subject: email.subject,
+    tags: Object.fromEntries((email.tags ?? []).map(({ name, value }) => [name, value])),
+    template_id: email.templateId ?? undefined,
+    ...extra,
+  };
+  return { accountId: email.accountId, type, data };
+}
+
+export const scheduledEvents = (email: Reported & Pick<Email, 'envelopeTo' | 'scheduledAt'>) =>
+  email.envelopeTo.map((address) =>
+    eventAbout(email, address, ['email.scheduled', { scheduled_at: email.scheduledAt }]),
+  );
+
+/** One event for each recipient in `news` whose status has one. */
+export const resultEvents = (email: Reported, news: Results, attempt: number) =>
+  Object.entries(news).flatMap(([address, result]) => {
+    const report = reportOf(result, attempt);
+    return report ? [eventAbout(email, address, report)] : [];
+  });
+
+function reportOf({ status, reply }: RecipientResult, attempt: number): Report | undefined {
+  const message = reply ?? '';
+  switch (status) {
+    case 'sent':
+      return ['email.sent'];
+    case 'deferred':
+      return ['email.delivery_delayed', { delayed: { message } }];
+    case 'bounced':
+      return ['email.bounced', { bounce: bounceFrom(message) }];
+    case 'failed':
+      return ['email.failed', { failed: { reason: message } }];
+    case 'suppressed':
+      return ['email.suppressed', { suppressed: { type: 'OnAccountSuppressionList', message } }];
+    case 'unknown':
+      return ['email.unknown', { unknown: { attempt, message } }];
+    case 'queued':
+    case 'canceled':
+      return undefined;
+  }
+}
+
+function bounceFrom(reply: string) {
+  const otherwise = /^\d+[ -]5\.2\.2\b/.test(reply) ? 'MailboxFull' : 'General';
+  const subType = saysNoSuchMailbox(reply) ? 'NoEmail' : otherwise;
+  return { type: 'Permanent', subType, message: reply, diagnosticCode: [`smtp; ${reply}`] };
+}

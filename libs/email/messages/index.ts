@@ -1,0 +1,22 @@
+export { Acceptor, type SendRequest } from './accept/acceptor.js';
+export { AttachmentSieve } from './accept/attachment-sieve.js';
+export { MAX_CONTENT_JSON_BYTES, MAX_ENCODED_BYTES, MAX_JSON_BYTES } from './accept/limits.js';
+export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
+export type { Envelope } from './accept/submitted.js';
+export { Consequences } from './delivery/consequences.js';
+export { EmailChannel } from './delivery/email-channel.js';
+export { Screening } from './delivery/screening.js';
+export { EmailAttachments } from './email-attachments.js';
+export { Email } from './email.entity.js';
+export { EmailModule } from './email.module.js';
+export { Emails } from './emails.js';
+export { erasedAddress, isErased } from './erased.js';
+export {
+  EMAIL_CHANNEL,
+  lastEventOf,
+  recipientsOf,
+  stillDue,
+  withStatus,
+  type Mark,
+  type Progress,
+} from './progress.js';

@@ -1,0 +1,42 @@
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { SplitterChunk } from '@zone-eu/mailsplit';
+import { invalid } from '#platform/errors';
+import type { Attachment } from './compose.js';
+import { storable } from './submission.js';
+
+type Node = Extract<SplitterChunk, { type: 'node' }>;
+
+const isFile = ({ multipart, contentType, disposition, filename }: Node) =>
+  !multipart &&
+  (Boolean(filename) ||
+    disposition === 'attachment' ||
+    !/^text\/(?:plain|html)$/.test(contentType || 'text/plain'));
+
+/** The files in a message that a mail client wrote. An enclosed message counts as one file. */
+export async function attachmentsIn(message: AsyncIterable<Buffer>): Promise<Attachment[]> {
+  // Few installations ever need it, and it brings every character set with it.
+  const { Splitter } = (await import('@zone-eu/mailsplit')).default;
+  const parts = new Map<Node, Buffer[]>();
+  const splitter = new Splitter({ ignoreEmbedded: true }).on('data', (chunk) => {
+    if (chunk.type === 'node' && isFile(chunk)) parts.set(chunk, []);
+    else if (chunk.type === 'body') parts.get(chunk.node)?.push(chunk.value);
+  });
+  await pipeline(message, splitter).catch((error: unknown) => {
+    if ((error as { code?: string }).code !== 'EMAXLEN') throw error;
+    throw invalid('id', 'This message has too many parts, or too large a header, to be listed');
+  });
+
+  const files: Attachment[] = [];
+  for (const [node, encoded] of parts) {
+    const decoded = Readable.from(encoded.splice(0)).pipe(node.getDecoder());
+    const contentId = node.headers && node.headers.getFirst('content-id').replace(/^<|>$/g, '');
+    files.push({
+      filename: node.filename ? storable(node.filename) : null,
+      contentType: node.contentType ? storable(node.contentType) : null,
+      contentId: contentId && node.disposition !== 'attachment' ? storable(contentId) : null,
+      content: Buffer.concat(await decoded.toArray()),
+    });
+  }
+  return files;
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { buildHeaderValue, parseHeaderValue } from 'nodemailer/lib/mime-funcs';
+import { contentTypeOf } from './content-type.js';
+import {
+  addressHeader,
+  customHeader,
+  dateHeader,
+  header,
+  headerFault,
+  textHeader,
+} from './headers.js';
+import type { Mailbox } from './mailbox.js';
+import { textFromHtml } from './text-from-html.js';
+import { encodeBytes, encodeText, is7bit, type Encoded } from './transfer-encoding.js';
+
+export interface Attachment {
+  filename: string | null;
+  /** Null means the type that the file name implies. */
+  contentType: string | null;
+  /** What the HTML calls it by, as `cid:…`. */
+  contentId: string | null;
+  content: Buffer;
+}
+
+export interface Message {
+  /** With or without its angle brackets. */
+  messageId: string;
+  date: Date;
+  from: Mailbox;
+  to: Mailbox[];
+  cc: Mailbox[];
+  replyTo: Mailbox[];
+  subject: string;
+  html: string | null;
+  /** Null derives the text from the HTML, and '' leaves the text part out. */
+  text: string | null;
+  headers: Record<string, string>;
+  attachments: Attachment[];
+}
+
+type Part = Encoded['body'][];
+
+/** The whole RFC 5322 message, with CRLF line ends and no dot-stuffing. */
+export function compose(message: Message): Buffer {
+  const pieces = [headOf(message), ...bodyOf(message)];
+  const last = pieces.at(-1);
+  // Base64 and an empty body end in one already.
+  const end = typeof last === 'string' || Buffer.isBuffer(last) ? last.at(-1) : undefined;
+  if (end !== undefined && end !== '\n' && end !== 10) pieces.push('\r\n');
+
+  const whole = Buffer.allocUnsafe(pieces.reduce((sum, each) => sum + sizeOf(each), 0));
+  let at = 0;
+  for (const piece of pieces) {
+    at += typeof piece === 'string' ? whole.write(piece, at) : piece.copy(whole, at);
+  }
+  return whole;
+}
+
+const sizeOf = (piece: Encoded['body']) =>
+  typeof piece === 'string' ? Buffer.byteLength(piece) : piece.length;
+
+function headOf(message: Message): string {
+  let head =
+    addressHeader('From', [message.from]) +
+    (addressHeader('To', message.to) || 'To: undisclosed-recipients:;\r\n') +
+    addressHeader('Cc', message.cc) +
+    addressHeader('Reply-To', message.replyTo) +
+    textHeader('Subject', message.subject) +
+    dateHeader(message.date) +
+    `Message-ID: ${bracketed(message.messageId)}\r\n`;
+  for (const [name, value] of Object.entries(message.headers)) {
+    if (!headerFault(name, '')) head += customHeader(name, value);
+  }
+  return `${head}MIME-Version: 1.0\r\n`;
+}
+
+/** mixed(alternative(text, related(html, images)), files), less each level that has one part. */
+function bodyOf({ html, text, attachments }: Message): Part {
+  const plain = text ?? (html ? textFromHtml(html) : '');
+  const isInline = (attachment: Attachment) => Boolean(html && attachment.contentId);
+
+  const versions = plain || !html ? [textPart('plain', plain)] : [];
+  if (html) {
+    const images = attachments.filter(isInline).map((image) => filePart(image, 'inline'));
+    versions.push(multipart('related; type="text/html"', [textPart('html', html), ...images]));
+  }
+  const files = attachments.filter((each) => !isInline(each));
+  return multipart('mixed', [
+    multipart('alternative', versions),
+    ...files.map((file) => filePart(file, 'attachment')),
+  ]);
+}
+
+function multipart(subtype: string, parts: Part[]): Part {
+  if (parts.length === 1) return parts[0] ?? [];
+  // Random, so that no text in a part can be written to close it.
+  const boundary = `=_${randomUUID()}`;
+  const pieces: Part = [`Content-Type: multipart/${subtype};\r\n boundary="${boundary}"\r\n`];
+  for (const part of parts) pieces.push(`\r\n--${boundary}\r\n`, ...part);
+  pieces.push(`\r\n--${boundary}--\r\n`);
+  return pieces;
+}
+
+const leaf = (head: string, { encoding, body }: Encoded): Part => [
+  `${head}Content-Transfer-Encoding: ${encoding}\r\n\r\n`,
+  body,
+];
+
+const textPart = (subtype: string, text: string) =>
+  leaf(`Content-Type: text/${subtype}; charset=utf-8\r\n`, encodeText(text));
+
+function filePart({ filename, contentType, contentId, content }: Attachment, shown: string): Part {
+  const type = parseHeaderValue(contentTypeOf(filename, contentType));
+  // Some readers look for the name here alone.
+  if (filename) type.params.name = filename;
+  const head =
+    header('Content-Type', buildHeaderValue(type)) +
+    header(
+      'Content-Disposition',
+      buildHeaderValue({ value: shown, params: filename ? { filename } : {} }),
+    ) +
+    (contentId ? `Content-ID: ${bracketed(contentId)}\r\n` : '');
+  // RFC 2046 wants an enclosed message unencoded, and some readers will not open it otherwise.
+  const asItIs = /^message\//i.test(type.value) && is7bit(content.toString('latin1'));
+  return leaf(head, asItIs ? { encoding: '7bit', body: content } : encodeBytes(content));
+}
+
+const bracketed = (id: string) => `<${id.replace(/[^!-;=?-~]/g, '')}>`;

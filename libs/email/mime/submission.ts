@@ -1,0 +1,158 @@
+import { hash } from 'node:crypto';
+import PostalMime, { addressParser, decodeWords } from 'postal-mime';
+import type { Address } from 'postal-mime';
+import { invalid, messageOf } from '#platform/errors';
+import { addressHeader, dateHeader } from './headers.js';
+import { bytesWithCrlf, lengthWithCrlf } from './line-ends.js';
+import { parseMailbox, type Mailbox } from './mailbox.js';
+
+const MAX_HEAD_BYTES = 256 * 1024;
+// Parsing costs far more than passing on, and the text comes before the files in a message.
+const SUMMARY_BYTES = 2 * 1024 * 1024;
+const SUMMARY_LINES = 50_000;
+const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
+const NEVER_PASSED_ON = new Set(['bcc', 'resent-bcc', 'return-path']);
+
+export interface Summary {
+  from: Mailbox[];
+  to: Mailbox[];
+  cc: Mailbox[];
+  replyTo: Mailbox[];
+  subject: string;
+  html: string | null;
+  text: string | null;
+  /** Tells one set of attachments from another. */
+  files: string[];
+}
+
+/**
+ * A message that a mail client wrote. Its body is passed on byte for byte, since taking it apart
+ * would break signatures, invitations and whatever else the parser does not know.
+ */
+export class Submission {
+  private fields: { name: string; source: string }[];
+  private readonly body: Buffer;
+
+  constructor(received: Buffer, maxBytes = Infinity) {
+    if (received.length * 2 > maxBytes && lengthWithCrlf(received) > maxBytes) {
+      throw invalid(
+        'body',
+        `The message is larger than ${maxBytes} bytes once its lines end in CRLF`,
+      );
+    }
+    // Servers disagree on whether a lone CR or LF ends a line, which is how mail is smuggled.
+    const isEnded = /[\r\n]/.test(received.subarray(-1).toString());
+    const message = bytesWithCrlf(
+      isEnded ? received : Buffer.concat([received, Buffer.from('\n')]),
+    );
+    const gap = message.indexOf('\r\n\r\n');
+    const headEnd = gap < 0 ? message.length - 2 : gap;
+    if (headEnd > MAX_HEAD_BYTES) throw invalid('headers', 'The headers are larger than 256 kB');
+    this.body = message.subarray(headEnd + 4);
+    this.fields = message
+      .toString('latin1', 0, headEnd)
+      .split(/\r\n(?![ \t])/)
+      .map((source, index) => {
+        const name = FIELD_NAME.exec(source)?.[0].toLowerCase();
+        if (!name) throw invalid('headers', `Header ${index + 1} is not of the form "Name: value"`);
+        return { name, source: `${source}\r\n` };
+      })
+      .filter(({ name }) => !NEVER_PASSED_ON.has(name));
+  }
+
+  /** Takes a header that is meant for this server out of the message, and gives its value. */
+  take(name: string): string | undefined {
+    const [value, ...others] = this.valuesOf(name);
+    if (others.some((other) => other !== value)) throw invalid(name, `${name} has two values`);
+    this.fields = this.fields.filter((field) => field.name !== name);
+    return value && decodeWords(value);
+  }
+
+  /** The one author. A From that another parser could read differently is written anew. */
+  settleFrom(): Mailbox {
+    const values = this.valuesOf('from');
+    const [written = ''] = values;
+    const listed = addressParser(written, { flatten: true });
+    const [from] = mailboxesOf(listed);
+    if (!from || values.length > 1 || listed.length > 1) {
+      throw invalid('from', 'The message needs one From header, with one valid address');
+    }
+    const isPlain =
+      parseMailbox(written)?.address === from.address && written.split('@').length === 2;
+    if (!isPlain) this.set('from', addressHeader('From', [from]));
+    return from;
+  }
+
+  /** Adds a Date and a Message-ID where there are none, and gives the id that the message has. */
+  complete(messageId: string, date: Date): string {
+    if (!this.valuesOf('date')[0]) this.set('date', dateHeader(date));
+    const [own] = this.valuesOf('message-id');
+    if (!own) this.set('message-id', `Message-ID: ${messageId}\r\n`);
+    return own ? storable(own) : messageId;
+  }
+
+  /** What the start of the message says, for showing it. None of this is used to send it. */
+  async summarize(): Promise<Summary> {
+    const shown = startOf(this.body);
+    const isWhole = shown.length === this.body.length;
+    const start = Buffer.concat([this.head(), shown]);
+    const email = await PostalMime.parse(start, { forceRfc822Attachments: true }).catch(
+      (error: unknown) => {
+        throw invalid('body', `The message cannot be read as MIME: ${messageOf(error)}`);
+      },
+    );
+    return {
+      from: mailboxesOf(email.from && [email.from]),
+      to: mailboxesOf(email.to),
+      cc: mailboxesOf(email.cc),
+      replyTo: mailboxesOf(email.replyTo),
+      subject: storable(email.subject ?? ''),
+      html: email.html ? storable(email.html) : null,
+      text: email.text ? storable(email.text) : null,
+      files: email.attachments.map(({ filename, content }) =>
+        isWhole ? hash('sha256', Buffer.from(content as ArrayBuffer)) : (filename ?? ''),
+      ),
+    };
+  }
+
+  toBuffer(): Buffer {
+    return Buffer.concat([this.head(), this.body]);
+  }
+
+  private head(): Buffer {
+    return Buffer.from(`${this.fields.map(({ source }) => source).join('')}\r\n`, 'latin1');
+  }
+
+  private valuesOf(name: string): string[] {
+    return this.fields
+      .filter((field) => field.name === name)
+      .map(({ source }) => source.slice(source.indexOf(':') + 1).replaceAll('\r\n', ''))
+      .map((value) => Buffer.from(value, 'latin1').toString().trim());
+  }
+
+  private set(name: string, line: string): void {
+    const source = Buffer.from(line).toString('latin1');
+    this.fields = [...this.fields.filter((field) => field.name !== name), { name, source }];
+  }
+}
+
+export const storable = (text: string) => text.replaceAll('\0', '\uFFFD').toWellFormed();
+
+function startOf(body: Buffer): Buffer {
+  const start = body.subarray(0, SUMMARY_BYTES);
+  let end = 0;
+  for (let lines = 0; lines < SUMMARY_LINES; lines++) {
+    end = start.indexOf(10, end) + 1;
+    if (end === 0) return start;
+  }
+  return start.subarray(0, end);
+}
+
+function mailboxesOf(addresses: Address[] = []): Mailbox[] {
+  return addresses
+    .flatMap((entry) => entry.group ?? [entry])
+    .flatMap(({ name, address }) => {
+      const mailbox = parseMailbox(address);
+      return mailbox ? [{ name: storable(name), address: mailbox.address }] : [];
+    });
+}

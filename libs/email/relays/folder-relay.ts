@@ -1,0 +1,40 @@
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { MarkRefused } from '#handover';
+import { messageOf } from '#platform/errors';
+import { newId } from '#platform/ids';
+import type { Attempt, Outgoing, Relay } from './relay.js';
+
+/** Captures mail as .eml files, for development. Every hand-over makes a new file, as a relay would. */
+export class FolderRelay implements Relay {
+  readonly name: string;
+
+  constructor(url: string) {
+    this.name = fileURLToPath(url);
+  }
+
+  async send(outgoing: Outgoing): Promise<Attempt> {
+    const file = `${newId()}.eml`;
+    const staged = join(this.name, '.staging', file);
+    try {
+      await mkdir(join(this.name, '.staging'), { recursive: true });
+      await writeFile(staged, [outgoing.signature ?? '', outgoing.message], { flush: true });
+      await outgoing.beforeDot(outgoing.to, {});
+      await rename(staged, join(this.name, file));
+      return { ending: 'accepted', reply: `Captured as ${file}, not sent`, refused: {} };
+    } catch (error) {
+      await rm(staged, { force: true }).catch(() => undefined);
+      const ending = error instanceof MarkRefused ? 'withheld' : 'interrupted';
+      return { ending, reply: messageOf(error), refused: {} };
+    }
+  }
+
+  trouble(): undefined {
+    return undefined;
+  }
+
+  close(): void {
+    // Nothing is held open.
+  }
+}

@@ -1,0 +1,2 @@
+export { openRelay } from './open-relay.js';
+export { isAboutLogin, type Attempt, type Refusals, type Relay } from './relay.js';

@@ -1,0 +1,5 @@
+export { saysNoSuchMailbox } from './no-such-mailbox.js';
+export { hasSuppressions } from './sql/find-suppressed.js';
+export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
+export { SuppressionsModule } from './suppressions.module.js';
+export { Suppressions, type Addressee } from './suppressions.js';

@@ -1,0 +1,18 @@
+import type { Sql } from '#platform/database';
+import type { Suppression } from '../suppression.entity.js';
+import { COLUMNS } from './columns.js';
+
+/** Locks in the order that inserts do. */
+export const deleteSuppressions = (
+  sql: Sql,
+  accountId: string,
+  by: 'id' | 'email',
+  values: string[],
+) =>
+  sql.query<Suppression>(
+    `DELETE FROM suppressions WHERE id = ANY (ARRAY(
+       SELECT id FROM suppressions WHERE account_id = $1 AND ${by} = ANY ($2)
+       ORDER BY email FOR UPDATE))
+     RETURNING ${COLUMNS}`,
+    [accountId, values],
+  );

@@ -1,0 +1,162 @@
+import { Injectable } from '@nestjs/common';
+import { parseMailbox } from '#email/mime';
+import { Database, type Sql } from '#platform/database';
+import { invalid, notFound } from '#platform/errors';
+import { isId, newId } from '#platform/ids';
+import { listEntities, type ListQuery } from '#platform/paging';
+import { validated } from '#platform/validation';
+import { WebhookEvents, type NewEvent } from '#webhooks';
+import { deleteSuppressions } from './sql/delete-suppressions.js';
+import { findSuppressed } from './sql/find-suppressed.js';
+import { insertSuppressions, type NewSuppression } from './sql/insert-suppressions.js';
+import { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
+import { Suppression, type Origin } from './suppression.entity.js';
+
+/** `address` is as `parseMailbox` gives it. */
+export interface Addressee {
+  accountId: string;
+  address: string;
+}
+
+const ORIGINS = ['bounce', 'complaint', 'manual'];
+
+// A local part may in theory be case-sensitive, but mailing someone who asked us to stop is worse.
+const folded = (address: string) => address.toLowerCase().normalize();
+
+function readEmail(text: string, field: string): string {
+  const mailbox = parseMailbox(text);
+  if (!mailbox) throw invalid(field, `${field} must be an email address`);
+  return folded(mailbox.address);
+}
+
+const readEmails = (texts: string[]) =>
+  texts.map((text, index) => readEmail(text, `emails[${index}]`));
+
+function readIdOrEmail(text: string): ['id' | 'email', string] {
+  const mailbox = parseMailbox(text);
+  if (mailbox) return ['email', folded(mailbox.address)];
+  if (isId(text)) return ['id', text];
+  throw notFound('Suppression');
+}
+
+const view = ({ id, email, origin, sourceId, createdAt }: Suppression) => ({
+  id,
+  email,
+  origin,
+  source_id: sourceId,
+  created_at: createdAt,
+});
+
+const eventOf = (type: NewEvent['type'], suppression: Suppression): NewEvent => ({
+  accountId: suppression.accountId,
+  type,
+  data: view(suppression),
+});
+
+/** Each account's list of addresses that get no email. */
+@Injectable()
+export class Suppressions {
+  constructor(
+    private readonly db: Database,
+    private readonly events: WebhookEvents,
+  ) {}
+
+  async add(accountId: string, body: unknown) {
+    const { email } = validated(AddSuppressionDto, body);
+    const [added] = await this.addByHand(accountId, [readEmail(email, 'email')]);
+    return added;
+  }
+
+  async addMany(accountId: string, body: unknown) {
+    const { emails } = validated(AddSuppressionsDto, body);
+    return { data: await this.addByHand(accountId, readEmails(emails)) };
+  }
+
+  /** For the transaction that records the bounces. Gives the events to store in it. */
+  async addBounced(tx: Sql, bounces: (Addressee & { emailId: string })[]): Promise<NewEvent[]> {
+    if (bounces.length === 0) return [];
+    const { events } = await insert(
+      tx,
+      bounces.map(({ accountId, address, emailId }) => ({
+        accountId,
+        email: folded(address),
+        origin: 'bounce',
+        sourceId: emailId,
+      })),
+    );
+    return events;
+  }
+
+  /** Says for each addressee, in one query, why it is suppressed, if it is. */
+  async lookUp(addressees: Addressee[]): Promise<(Origin | undefined)[]> {
+    const origins: (Origin | undefined)[] = addressees.map(() => undefined);
+    if (addressees.length === 0) return origins;
+    const accountIds = addressees.map(({ accountId }) => accountId);
+    const emails = addressees.map(({ address }) => folded(address));
+    for (const { position, origin } of await findSuppressed(this.db, accountIds, emails)) {
+      origins[position - 1] = origin;
+    }
+    return origins;
+  }
+
+  list(accountId: string, { origin, ...query }: ListQuery & { origin?: unknown }) {
+    if (origin !== undefined && !ORIGINS.includes(origin as string)) {
+      throw invalid('origin', `origin must be one of ${ORIGINS.join(', ')}`);
+    }
+    const where = { accountId, ...(origin !== undefined && { origin: origin as Origin }) };
+    return listEntities(this.db.repository(Suppression), where, query, view);
+  }
+
+  async get(accountId: string, idOrEmail: string) {
+    const [by, value] = readIdOrEmail(idOrEmail);
+    const suppression = await this.db.repository(Suppression).findOneBy({ accountId, [by]: value });
+    if (!suppression) throw notFound('Suppression');
+    return { object: 'suppression', ...view(suppression) };
+  }
+
+  async remove(accountId: string, idOrEmail: string) {
+    const [by, value] = readIdOrEmail(idOrEmail);
+    const [removed] = await this.removeBy(accountId, by, [value]);
+    if (!removed) throw notFound('Suppression');
+    return removed;
+  }
+
+  /** Answers with those that were on the list, so it is safe to repeat. */
+  async removeMany(accountId: string, body: unknown) {
+    const { emails, ids } = validated(RemoveSuppressionsDto, body);
+    if (emails && !ids)
+      return { data: await this.removeBy(accountId, 'email', readEmails(emails)) };
+    if (ids && !emails) return { data: await this.removeBy(accountId, 'id', ids) };
+    throw invalid('emails', 'Give either emails or ids');
+  }
+
+  private addByHand(accountId: string, emails: string[]) {
+    return this.events.commitWith(async (tx, report) => {
+      const { stored, events } = await insert(
+        tx,
+        emails.map((email) => ({ accountId, email, origin: 'manual', sourceId: null })),
+      );
+      events.forEach(report);
+      const ids = new Map(stored.map(({ email, id }) => [email, id]));
+      return emails.map((email) => ({ object: 'suppression', id: ids.get(email) }));
+    });
+  }
+
+  private removeBy(accountId: string, by: 'id' | 'email', values: string[]) {
+    return this.events.commitWith(async (tx, report) => {
+      const removed = await deleteSuppressions(tx, accountId, by, values);
+      for (const suppression of removed) report(eventOf('suppression.removed', suppression));
+      return removed
+        .sort((a, b) => values.indexOf(a[by]) - values.indexOf(b[by]))
+        .map(({ id }) => ({ object: 'suppression', id, deleted: true }));
+    });
+  }
+}
+
+async function insert(tx: Sql, wanted: Omit<NewSuppression, 'id'>[]) {
+  const rows = wanted.map((row) => ({ id: newId(), ...row }));
+  const offered = new Set(rows.map(({ id }) => id));
+  const stored = await insertSuppressions(tx, rows);
+  const added = stored.filter(({ id }) => offered.has(id));
+  return { stored, events: added.map((suppression) => eventOf('suppression.added', suppression)) };
+}

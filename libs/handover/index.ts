@@ -1,0 +1,24 @@
+export {
+  MarkRefused,
+  type Channel,
+  type ChannelSpec,
+  type HandoverState,
+  type Lease,
+  type Outcome,
+} from './channel.js';
+export { CircuitBreaker } from './circuit-breaker.js';
+export { Handover, type HistoryEntry } from './handover.entity.js';
+export { HandoverModule } from './handover.module.js';
+export { Jobs } from './jobs.js';
+export { ResolveDto } from './resolve.dto.js';
+export {
+  cancelUnmarked,
+  requeueClaimed,
+  requeueUnsent,
+  rescheduleIfWaiting,
+  settleUnknown,
+} from './sql/decide.js';
+export { insertHandovers, insertHandoversFrom } from './sql/insert-handovers.js';
+export { lockHandovers } from './sql/lock-handovers.js';
+export { isPaused, setPaused } from './sql/pause.js';
+export { Channels } from './worker/channels.js';

@@ -1,0 +1,57 @@
+import type { Queue } from 'bullmq';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Grouper } from '#platform/concurrency';
+import type { RedisLink } from '#platform/redis';
+import type { ChannelSpec } from './channel.js';
+
+/** A job only points at rows. The claim in Postgres decides, so a lost or surplus job is harmless. */
+export interface JobData {
+  lane: string;
+  ids: string[];
+}
+
+// Adding a job costs more than accepting a message. After a short rest, a stream of them shares one.
+const REST_MS = 10;
+
+/** Tells workers, through BullMQ, that rows are ready to be claimed. */
+export class Jobs {
+  private readonly groupers = new Map<string, Grouper<JobData, never>>();
+
+  constructor(
+    private readonly redis: RedisLink,
+    readonly queues: Queue<JobData>[],
+  ) {
+    // RedisLink reports the connection's state once for all of them.
+    for (const queue of queues) queue.on('error', () => undefined);
+  }
+
+  /** Call only after the rows are committed. It never fails: recovery finds what Redis misses. */
+  enqueue(channel: ChannelSpec, lane: string, ids: string[]): void {
+    let grouper = this.groupers.get(channel.name);
+    if (!grouper) {
+      grouper = new Grouper((group) => this.add(channel, group));
+      this.groupers.set(channel.name, grouper);
+    }
+    void grouper.add({ lane, ids });
+  }
+
+  private async add({ name, idsPerJob }: ChannelSpec, group: JobData[]): Promise<never[]> {
+    const filling = new Map<string, JobData>();
+    const jobs: { name: string; data: JobData }[] = [];
+    for (const { lane, ids } of group) {
+      for (const id of ids) {
+        let data = filling.get(lane);
+        if (!data || data.ids.length === idsPerJob) {
+          data = { lane, ids: [] };
+          filling.set(lane, data);
+          jobs.push({ name, data });
+        }
+        data.ids.push(id);
+      }
+    }
+    const queue = this.queues.find((each) => each.name === name);
+    if (queue && jobs.length > 0) await this.redis.attempt(() => queue.addBulk(jobs));
+    await sleep(REST_MS);
+    return [];
+  }
+}

@@ -1,0 +1,54 @@
+import type { Sql } from '#platform/database';
+import type { HandoverState } from '../channel.js';
+import { MARK_HANDING_OVER } from './mark-handing-over.js';
+import { RECORD_OUTCOME } from './record-outcome.js';
+
+/** A mark has `mark`; a record has `state`. */
+export interface Change {
+  id: string;
+  token: string;
+  mark?: unknown;
+  state?: HandoverState;
+  delayMs?: number;
+  detail?: string;
+  progress?: unknown;
+}
+
+const APPLY = `
+  WITH change AS (
+    SELECT * FROM ROWS FROM (jsonb_to_recordset($1) AS (
+        id uuid, token uuid, mark jsonb, state text, "delayMs" float8, detail text, progress jsonb))
+      WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress, position)
+    WHERE (SELECT commit_durably(2000))
+  ), marked AS (${MARK_HANDING_OVER}), recorded AS (${RECORD_OUTCOME})
+  SELECT position FROM marked UNION ALL SELECT position FROM recorded`;
+
+// JSON.stringify escapes exactly what jsonb refuses, and a relay's reply may hold any of it.
+const UNSTORABLE_OR_BACKSLASH = /\\(?:\\|u0000|ud[89a-f][0-9a-f]{2})/g;
+
+/** Marks and records share one commit. Says of each change whether its fence let it through. */
+export async function applyChanges(
+  sql: Sql,
+  changes: Change[],
+  leaseSeconds: number,
+): Promise<boolean[]> {
+  // A statement updates a row once, and would silently drop a second change to it.
+  const seen = new Set<string>();
+  const repeat = changes.findIndex(({ id }) => seen.size === seen.add(id).size);
+  if (repeat !== -1) {
+    const earlier = await applyChanges(sql, changes.slice(0, repeat), leaseSeconds);
+    return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds))];
+  }
+
+  const json = JSON.stringify(changes).replace(UNSTORABLE_OR_BACKSLASH, (escape) =>
+    escape === '\\\\' ? escape : '\uFFFD',
+  );
+  const rows = await sql.query<{ position: number }>(APPLY, [
+    json,
+    leaseSeconds,
+    changes.map(({ id }) => id),
+  ]);
+  const applied = changes.map(() => false);
+  for (const { position } of rows) applied[position - 1] = true;
+  return applied;
+}

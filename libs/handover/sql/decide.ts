@@ -1,0 +1,77 @@
+import type { Sql } from '#platform/database';
+import type { HandoverState } from '../channel.js';
+import { historyWith } from './history.js';
+
+// What people decide. Callers have checked that the rows belong to the account.
+
+async function moveIf(
+  sql: Sql,
+  guard: string,
+  ids: string[],
+  state: HandoverState,
+  detail: string,
+  more: { progress?: unknown; attempt?: number } = {},
+) {
+  const moved = await sql.query<{ id: string }>(
+    `UPDATE handovers SET
+       state = $2, detail = $3, history = ${historyWith('$2::text', '$3::text')},
+       progress = coalesce($4, progress),
+       due_at = CASE WHEN $2 = 'queued' THEN now() ELSE due_at END,
+       mark = CASE WHEN $2 = 'sent' THEN mark END, mark_token = NULL,
+       lease_token = NULL, lease_until = NULL, updated_at = now()
+     WHERE id = ANY ($1) AND ${guard} AND attempt = coalesce($5, attempt)
+       AND (SELECT commit_durably(10000))
+     RETURNING id`,
+    [
+      ids,
+      state,
+      detail,
+      more.progress === undefined ? null : JSON.stringify(more.progress),
+      more.attempt ?? null,
+    ],
+  );
+  return moved.map(({ id }) => id);
+}
+
+/** Gives the ids that were stopped. A claimed row loses its token here, so it cannot be marked. */
+export const cancelUnmarked = (sql: Sql, ids: string[], detail: string) =>
+  moveIf(sql, `state || '' IN ('queued', 'claimed')`, ids, 'canceled', detail);
+
+/** Takes unmarked rows from their holders, whose copies of them are out of date. */
+export const requeueClaimed = (sql: Sql, ids: string[], detail: string) =>
+  moveIf(sql, `state || '' = 'claimed'`, ids, 'queued', detail);
+
+/** Queues again rows that are known not to have gone, and gives their ids. */
+export const requeueUnsent = (sql: Sql, ids: string[], detail: string) =>
+  moveIf(sql, `state || '' IN ('failed', 'canceled')`, ids, 'queued', detail);
+
+export interface Verdict {
+  /** The attempt that the person was looking at. */
+  attempt: number;
+  state: 'queued' | 'sent';
+  detail: string;
+  progress?: unknown;
+}
+
+/** Does nothing once the row has moved past that attempt, so it is safe to repeat. */
+export async function settleUnknown(sql: Sql, id: string, verdict: Verdict): Promise<boolean> {
+  const settled = await moveIf(
+    sql,
+    `state = 'unknown'`,
+    [id],
+    verdict.state,
+    verdict.detail,
+    verdict,
+  );
+  return settled.length > 0;
+}
+
+export async function rescheduleIfWaiting(sql: Sql, id: string, dueAt: Date): Promise<boolean> {
+  const moved = await sql.query(
+    `UPDATE handovers SET due_at = $2, expires_at = expires_at + ($2 - due_at), updated_at = now()
+     WHERE id = $1 AND state = 'queued' AND attempt = 0 AND (SELECT commit_durably(10000))
+     RETURNING 1`,
+    [id, dueAt],
+  );
+  return moved.length > 0;
+}

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { Loop } from '#platform/concurrency';
+import type { Database } from '#platform/database';
+import type { Tallies } from '#platform/tallies';
+import { isPaused } from '../sql/pause.js';
+import { reportWorker } from '../sql/report-worker.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { HeldLease } from './held-lease.js';
+import type { JobProcessor } from './job-processor.js';
+import type { Recovery } from './recovery.js';
+
+const WORKER_ID = randomUUID();
+const BUSY_PASS_MS = 100;
+const IDLE_PASS_MS = 400;
+
+/** Runs one channel on this worker. Its timers are plain ones: flushing Redis deletes BullMQ's. */
+export class ChannelRunner {
+  private readonly overdue: Loop;
+  private readonly upkeep: Loop;
+  private readonly renewal: Loop;
+  private readonly report: Loop;
+
+  constructor(
+    private readonly db: Database,
+    private readonly tallies: Tallies,
+    private readonly dispatcher: Dispatcher,
+    private readonly processor: JobProcessor,
+    private readonly recovery: Recovery,
+  ) {
+    const { channel, leaseMs } = dispatcher;
+    dispatcher.onEnded = (lease) => this.ended(lease);
+    this.overdue = new Loop(`Finding overdue ${channel.spec.name} work`, IDLE_PASS_MS, () =>
+      this.takeOverdue(),
+    ).start();
+    this.upkeep = new Loop(`Recovering ${channel.spec.name} work`, 1000, () =>
+      this.keepUp(),
+    ).start();
+    this.renewal = new Loop(`Renewing ${channel.spec.name} leases`, leaseMs / 10, () =>
+      dispatcher.renew(),
+    ).start();
+    this.report = new Loop(`Reporting on ${channel.spec.name}`, 3000, () =>
+      reportWorker(db, WORKER_ID, channel.spec.name, channel.trouble?.()),
+    ).start();
+  }
+
+  async stop(): Promise<void> {
+    const drained = this.dispatcher.drain();
+    await Promise.all([this.overdue.stop(), this.upkeep.stop(), this.report.stop()]);
+    this.processor.takeJobs(false);
+    await drained;
+    // A claim that was in flight above may have started more.
+    await this.dispatcher.drain();
+    await Promise.all([this.renewal.stop(), this.processor.close()]);
+  }
+
+  private get open(): boolean {
+    return !this.dispatcher.halted && this.dispatcher.channel.trouble?.() === undefined;
+  }
+
+  private async takeOverdue(): Promise<boolean> {
+    const { open } = this;
+    this.processor.takeJobs(open);
+    // Only a busy worker can be making one lane wait for another, so only then is haste worth it.
+    this.overdue.everyMs = this.dispatcher.heldRows.total > 0 ? BUSY_PASS_MS : IDLE_PASS_MS;
+    return open && (await this.recovery.takeOverdue());
+  }
+
+  private async keepUp(): Promise<void> {
+    this.dispatcher.paused = await isPaused(this.db, this.dispatcher.channel.spec.name);
+    // After an outage our own leases have lapsed too, and are still in good hands.
+    await this.dispatcher.renew();
+    await this.recovery.takeLapsed();
+  }
+
+  private ended({ lane, outcome }: HeldLease): void {
+    const { channel, heldRows } = this.dispatcher;
+    if (outcome && ['sent', 'failed', 'unknown'].includes(outcome.state)) {
+      this.tallies.add(`${channel.spec.name}.${outcome.state}`);
+    }
+    if (this.recovery.fed.has(lane) && heldRows.hasRoomForMore(lane)) this.overdue.wake();
+  }
+}

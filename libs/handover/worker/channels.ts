@@ -1,0 +1,37 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '#platform/config';
+import { Database } from '#platform/database';
+import { RedisLink } from '#platform/redis';
+import { Tallies } from '#platform/tallies';
+import type { Channel } from '../channel.js';
+import { Jobs } from '../jobs.js';
+import { ChannelRunner } from './channel-runner.js';
+import { Dispatcher } from './dispatcher.js';
+import { JobProcessor } from './job-processor.js';
+import { Recovery } from './recovery.js';
+
+/** Each kind of mail adds its channel from a module's `onApplicationBootstrap`. */
+@Injectable()
+export class Channels {
+  private readonly runners: ChannelRunner[] = [];
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly redis: RedisLink,
+    private readonly jobs: Jobs,
+    private readonly tallies: Tallies,
+  ) {}
+
+  serve(channel: Channel): void {
+    const { db } = this;
+    const dispatcher = new Dispatcher(db, channel, this.settings.leaseSeconds);
+    const processor = new JobProcessor(db, dispatcher, this.redis.url);
+    const recovery = new Recovery(db, dispatcher, this.jobs);
+    this.runners.push(new ChannelRunner(db, this.tallies, dispatcher, processor, recovery));
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.runners.splice(0).map((runner) => runner.stop()));
+  }
+}

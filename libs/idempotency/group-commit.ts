@@ -1,0 +1,88 @@
+import { Grouper } from '#platform/concurrency';
+import { isContention, isDataError, isOutage, type Database } from '#platform/database';
+import { unavailable } from '#platform/errors';
+import type { NewKey, Receipt } from './key.js';
+import { insertKeys, keysAsJson, type KeyEntry } from './sql/insert-keys.js';
+
+/** How a route stores its own rows in the statement that stores the keys. */
+export interface GroupWriter<Draft> {
+  /**
+   * CTEs that read their values from `$2` on and store only the requests in `accepted`. A commit whose
+   * answer was lost is run again with the same ids, so the second run must store nothing.
+   */
+  ctes: string[];
+  values(drafts: Draft[]): unknown[];
+  bytes(draft: Draft): number;
+}
+
+interface Pending<Draft> extends KeyEntry {
+  draft: Draft;
+  bytes: number;
+}
+
+// Charging each request a floor bounds a group by rows as well as by bytes.
+const REQUEST_BYTES = 4096;
+const GROUP_BYTES = 2 * 1024 * 1024;
+const PENDING_BYTES = 96 * 1024 * 1024;
+
+/**
+ * Requests that arrive while a commit is in flight share the next one. A single statement holds no
+ * lock while this process thinks, so a frozen API cannot stall another.
+ */
+export class GroupCommit<Draft> {
+  private readonly insert: (values: unknown[]) => Promise<{ requestId: string }[]>;
+  private pendingBytes = 0;
+  private readonly groups = new Grouper((group: Pending<Draft>[]) => this.run(group), {
+    maxWeight: GROUP_BYTES,
+    weigh: ({ bytes }) => bytes,
+    halveAbove: 40,
+    splitOn: isDataError,
+  });
+
+  constructor(
+    db: Database,
+    private readonly writer: GroupWriter<Draft>,
+  ) {
+    this.insert = db.prepare(insertKeys(writer.ctes));
+  }
+
+  /** True when the key, its receipt and the draft are committed; false when the key was taken. */
+  async commit(newKey: NewKey, receipt: Receipt, draft: Draft): Promise<boolean> {
+    if (this.pendingBytes > PENDING_BYTES)
+      throw unavailable('The server is overloaded. Retry shortly.');
+    const pending = { newKey, receipt, draft, bytes: REQUEST_BYTES + this.writer.bytes(draft) };
+    this.pendingBytes += pending.bytes;
+    try {
+      return await (pending.bytes < GROUP_BYTES
+        ? this.groups.add(pending)
+        : this.groups.alone(pending));
+    } catch (error) {
+      if (!isContention(error)) throw error;
+      return await this.outwait(pending);
+    } finally {
+      this.pendingBytes -= pending.bytes;
+    }
+  }
+
+  private async outwait(pending: Pending<Draft>): Promise<boolean> {
+    for (;;) {
+      await pending.newKey.waitBudget.wait();
+      try {
+        return await this.groups.alone(pending);
+      } catch (error) {
+        if (!isContention(error)) throw error;
+      }
+    }
+  }
+
+  private async run(group: Pending<Draft>[]): Promise<boolean[]> {
+    const values = [keysAsJson(group), ...this.writer.values(group.map(({ draft }) => draft))];
+    // A read cannot settle a commit whose answer was lost, as it may still be on its way. This can.
+    const winners = await this.insert(values).catch((error: unknown) => {
+      if (isOutage(error)) return this.insert(values);
+      throw error;
+    });
+    const won = new Set(winners.map(({ requestId }) => requestId));
+    return group.map(({ newKey }) => won.has(newKey.requestId));
+  }
+}

@@ -1,0 +1,145 @@
+import { Injectable } from '@nestjs/common';
+import { Grouper } from '#platform/concurrency';
+import { Database, isContention, type Transaction } from '#platform/database';
+import { Refusal } from '#platform/errors';
+import { newId } from '#platform/ids';
+import { log } from '#platform/logging';
+
+import { fingerprintOf } from './fingerprint.js';
+import { Gate } from './gate.js';
+import type { Answer, NewKey, KeyedRequest, KeyPolicy, KeyScope, Receipt } from './key.js';
+import { ReplayCounts } from './replay-counts.js';
+import { deleteKeyIfExpired } from './sql/delete-expired-keys.js';
+import { findKeys, type StoredKey } from './sql/find-keys.js';
+import { insertKeys, keysAsJson } from './sql/insert-keys.js';
+import { WaitBudget } from './wait-budget.js';
+
+/** Validates the request and commits it with its key. Undefined means that the key was taken. */
+type Store = (newKey: NewKey) => Promise<Receipt | undefined>;
+
+const firstAnswer = ({ resourceIds, response }: Receipt): Answer => ({
+  resourceIds,
+  response,
+  replayed: false,
+  mismatch: false,
+});
+
+/** Runs each request at most once per key. The unique index in Postgres is the only judge. */
+@Injectable()
+export class Idempotency {
+  /** Keys being stored by this process. Without Redis, this keeps duplicates off the pool. */
+  private readonly storing = new Set<string>();
+  private readonly lookups = new Grouper((scopes: KeyScope[]) => findKeys(this.db, scopes), {
+    halveAbove: 40,
+  });
+
+  constructor(
+    private readonly db: Database,
+    private readonly gate: Gate,
+    private readonly replays: ReplayCounts,
+  ) {}
+
+  /** `store` does all validation too, because a replay is due even when its body is invalid. */
+  async once(policy: KeyPolicy, request: KeyedRequest, store: Store): Promise<Answer> {
+    const key = request.keyHeader === undefined ? undefined : policy.readKey(request.keyHeader);
+    const newKey: NewKey = {
+      requestId: newId(),
+      accountId: request.account.id,
+      route: policy.route,
+      lifeSeconds: policy.lifeSeconds,
+      waitBudget: new WaitBudget(),
+      key: key ?? null,
+      fingerprint: key === undefined ? null : fingerprintOf(request.body),
+    };
+    if (key !== undefined) return this.contend(request, newKey, key, store);
+
+    const receipt = await store(newKey);
+    if (!receipt) throw new Error('A request without a key cannot lose it');
+    return firstAnswer(receipt);
+  }
+
+  /**
+   * A `store` step for work too large to share a statement: the key and `work` commit in one
+   * transaction. The key goes in first, so a duplicate that slips past the gate never starts the work.
+   */
+  inTransaction(newKey: NewKey, resourceIds: string[], work: (tx: Transaction) => Promise<void>) {
+    const receipt: Receipt = { resourceIds, response: null };
+    return this.db.transaction(async (tx) => {
+      const won = await tx.query(insertKeys(), [keysAsJson([{ newKey, receipt }])]);
+      if (won.length === 0) return undefined;
+      // The short lock timeout was for the key alone.
+      await tx.query('SELECT commit_durably(10000)');
+      await work(tx);
+      return receipt;
+    });
+  }
+
+  private async contend(request: KeyedRequest, newKey: NewKey, key: string, store: Store) {
+    const scope = { accountId: newKey.accountId, route: newKey.route, key };
+    const name = `${newKey.accountId}:${newKey.route}:${key}`;
+    const { waitBudget } = newKey;
+    let entered = false;
+    let found: Receipt | StoredKey | undefined;
+    try {
+      for (;;) {
+        const gate = await this.gate.enter(name, newKey.requestId);
+        entered ||= gate === 'entered';
+        if (gate === 'used' || request.lookFirst || waitBudget.hasWaited)
+          found = await this.find(scope);
+        if (!found && gate !== 'held' && !this.storing.has(name)) {
+          found = await this.tryToWin(name, scope, () => store(newKey));
+        }
+        if (found) break;
+        await waitBudget.wait();
+      }
+    } finally {
+      if (entered) this.gate.leave(name, newKey.requestId, found !== undefined);
+    }
+    // A request meets its own key when the answer to its first commit was lost.
+    return 'requestId' in found && found.requestId !== newKey.requestId
+      ? this.replay(request, newKey, found)
+      : firstAnswer(found);
+  }
+
+  private async tryToWin(name: string, scope: KeyScope, store: () => ReturnType<Store>) {
+    this.storing.add(name);
+    try {
+      return (await store()) ?? (await this.find(scope));
+    } catch (error) {
+      if (isContention(error)) return undefined;
+      // The key names the intent: a used one is a replay, whatever is wrong with this request.
+      const stored = error instanceof Refusal ? await this.find(scope) : undefined;
+      if (stored) return stored;
+      throw error;
+    } finally {
+      this.storing.delete(name);
+    }
+  }
+
+  private async find(scope: KeyScope): Promise<StoredKey | undefined> {
+    const stored = await this.lookups.add(scope);
+    if (!stored?.expired) return stored;
+    await deleteKeyIfExpired(this.db, scope);
+    return undefined;
+  }
+
+  private replay({ account }: KeyedRequest, newKey: NewKey, stored: StoredKey): Answer {
+    const { resourceIds, response } = stored;
+    const mismatch = stored.fingerprint !== newKey.fingerprint;
+    this.replays.add(stored.requestId, mismatch);
+    if (mismatch) {
+      log.warn(
+        { accountId: account.id, route: newKey.route, resourceIds },
+        'key reused with a different body',
+      );
+      if (account.onMismatch === 'reject') {
+        throw new Refusal(
+          409,
+          'invalid_idempotent_request',
+          'This Idempotency-Key was already used with a different request body',
+        );
+      }
+    }
+    return { resourceIds, response, replayed: true, mismatch };
+  }
+}

@@ -1,0 +1,28 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#platform/database';
+import { RedisLink } from '#platform/redis';
+
+const upOrDown = (up: boolean) => (up ? 'up' : 'down');
+
+@Injectable()
+export class Health {
+  constructor(
+    private readonly db: Database,
+    private readonly redis: RedisLink,
+  ) {}
+
+  async check() {
+    const [postgres, redis] = await Promise.all([
+      this.db.query('SELECT 1', [], 2000).then(
+        () => true,
+        () => false,
+      ),
+      this.redis.isUp(),
+    ]);
+    return {
+      status: postgres ? 'ok' : 'unavailable',
+      postgres: upOrDown(postgres),
+      redis: upOrDown(redis),
+    };
+  }
+}

@@ -1,0 +1,10 @@
+export { CHANNELS } from './channels.js';
+export { Health } from './health.js';
+export { Metrics } from './metrics.js';
+export { Overview } from './overview/overview.js';
+export type { WorkerReport } from './overview/sql/list-workers.js';
+export { COUNT_LIMIT } from './overview/sql/measure-backlog.js';
+export type { Activity } from './overview/sql/sum-activity.js';
+export { EmailTraces } from './trace/email-traces.js';
+export { Finder } from './trace/finder.js';
+export { PaperTraces } from './trace/paper-traces.js';

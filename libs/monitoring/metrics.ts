@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+
+import { messageOf } from '#platform/errors';
+import { log } from '#platform/logging';
+import { RedisLink } from '#platform/redis';
+import { Tallies } from '#platform/tallies';
+import { CHANNELS } from './channels.js';
+import { Overview } from './overview/overview.js';
+import type { WorkerReport } from './overview/sql/list-workers.js';
+import type { Backlog } from './overview/sql/measure-backlog.js';
+
+type ChannelStatus = Backlog & { workers: WorkerReport[] };
+
+const DATABASE_WAIT_MS = 3000;
+
+const OF_CHANNEL: [name: string, help: string, value: (of: ChannelStatus) => number | boolean][] = [
+  ['backlog', 'Messages or batches that are due', (of) => of.due],
+  ['scheduled', 'Messages or batches that wait for their time or a retry', (of) => of.later],
+  ['in_flight', 'Messages or batches that workers hold', (of) => of.inHand],
+  ['oldest_due_seconds', 'How long the oldest due one has waited', (of) => of.oldestDueSeconds],
+  ['unknown', 'Messages or batches that need a decision', (of) => of.unknown],
+  ['paused', '1 while the channel is paused', (of) => of.paused],
+  ['workers', 'Workers that serve the channel', (of) => of.workers.length],
+  [
+    'carrier_trouble',
+    '1 while a worker cannot use the relay or carrier',
+    (of) => of.workers.some(({ trouble }) => trouble !== null),
+  ],
+];
+
+/** What an API or a worker tells Prometheus. Counters are its own; gauges are the installation's. */
+@Injectable()
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly postgresUp = this.gauge('postgres_up', '1 when Postgres answered this scrape');
+  private readonly redisUp = this.gauge('redis_up', '1 when Redis answered this scrape');
+  private readonly ofChannel = OF_CHANNEL.map(([name, help, value]) => ({
+    gauge: this.gauge(name, help, ['channel']),
+    value,
+  }));
+  private reading?: Promise<ChannelStatus[] | undefined>;
+
+  constructor(
+    private readonly overview: Overview,
+    private readonly redis: RedisLink,
+    private readonly tallies: Tallies,
+  ) {
+    collectDefaultMetrics({ register: this.registry });
+    this.tally('replays', 'Requests answered from an earlier one with their key', { replay: {} });
+    this.tally('mismatches', 'Replays whose body differed from the first', { mismatch: {} });
+    const outcomes = CHANNELS.flatMap(({ name: channel }) =>
+      ['sent', 'failed', 'unknown'].map(
+        (outcome) => [`${channel}.${outcome}`, { channel, outcome }] as const,
+      ),
+    );
+    this.tally('outcomes', 'Hand-overs ended; for print, batches', Object.fromEntries(outcomes));
+    this.tally('letters', 'Letters ended', {
+      'letter.sent': { outcome: 'sent' },
+      'letter.failed': { outcome: 'failed' },
+    });
+  }
+
+  async scrape(): Promise<string> {
+    const [channels, redisUp] = await Promise.all([
+      Promise.race([this.readOnce(), sleep(DATABASE_WAIT_MS, undefined, { ref: false })]),
+      this.redis.isUp(),
+    ]);
+    this.postgresUp.set(Number(channels !== undefined));
+    this.redisUp.set(Number(redisUp));
+    for (const { gauge, value } of this.ofChannel) {
+      // Without Postgres these are left out: an old value would pass for a present one.
+      gauge.reset();
+      for (const of of channels ?? []) gauge.set({ channel: of.channel }, Number(value(of)));
+    }
+    return this.registry.metrics();
+  }
+
+  /** Scrapes that overlap share one reading, so they cannot fill the pool. */
+  private readOnce() {
+    return (this.reading ??= this.read()
+      .catch((error: unknown) => {
+        log.warn(`Postgres did not answer a scrape: ${messageOf(error)}`);
+        return undefined;
+      })
+      .finally(() => (this.reading = undefined)));
+  }
+
+  private async read(): Promise<ChannelStatus[]> {
+    const workers = await this.overview.workers();
+    return (await this.overview.backlogs()).map((backlog) => ({
+      ...backlog,
+      workers: workers.filter(({ channel }) => channel === backlog.channel),
+    }));
+  }
+
+  private gauge(name: string, help: string, labelNames: string[] = []) {
+    return new Gauge({ name: `sendonce_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  /** Every series starts at 0, or Prometheus would miss its first increase. */
+  private tally(name: string, help: string, labelsByTally: Record<string, Record<string, string>>) {
+    const series = Object.entries(labelsByTally);
+    const { totals } = this.tallies;
+    new Counter({
+      name: `sendonce_${name}_total`,
+      help,
+      labelNames: Object.keys(series[0]?.[1] ?? {}),
+      registers: [this.registry],
+      collect() {
+        this.reset();
+        for (const [tally, labels] of series) this.inc(labels, totals.get(tally) ?? 0);
+      },
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { parseMailbox } from '#email/mime';
+import { Database } from '#platform/database';
+import { notFound } from '#platform/errors';
+import type { PageQuery } from '#platform/paging';
+import { EmailTraces } from './email-traces.js';
+import { PaperTraces } from './paper-traces.js';
+import { findByKey } from './sql/find-by-key.js';
+import { identify, type Identity } from './sql/identify.js';
+
+// Anywhere in the text, which finds an email by its Message-ID or by a pasted link too.
+const ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
+const MAX_CAMPAIGNS = 20;
+
+@Injectable()
+export class Finder {
+  constructor(
+    private readonly db: Database,
+    private readonly emails: EmailTraces,
+    private readonly paper: PaperTraces,
+  ) {}
+
+  /** A key may look like an id or an address, so the text is tried as each of them. */
+  async search(text: string, query: PageQuery) {
+    const id = ID.exec(text)?.[0].toLowerCase();
+    const identity = id && (await identify(this.db, id));
+    const ids = await findByKey(this.db, text);
+    const address = parseMailbox(text)?.address;
+    return {
+      named: identity ? { id, ...identity } : undefined,
+      emails: await this.emails.list({ ids, address }, query),
+      campaigns: query.cursor ? [] : await this.paper.withIdOrName(ids, text, MAX_CAMPAIGNS),
+    };
+  }
+
+  /** The account that an id belongs to. */
+  async ownerOf(id: string, ...kinds: Identity['kind'][]): Promise<string> {
+    const identity = await identify(this.db, id);
+    if (identity && kinds.includes(identity.kind)) return identity.accountId;
+    throw notFound(`That ${kinds.join(' or ')} was`);
+  }
+}

@@ -1,0 +1,77 @@
+import type { Progress } from '#email/messages';
+import type { HandoverState, HistoryEntry } from '#handover';
+import type { Sql } from '#platform/database';
+import { FIRST_RECIPIENT, LAST_ID, newestWith } from './newest-with.js';
+
+export interface EmailRow {
+  id: string;
+  accountId: string;
+  accountName: string;
+  requestId: string;
+  key: string | null;
+  messageId: string;
+  envelopeTo: string[];
+  subject: string;
+  scheduledAt: Date | null;
+  createdAt: Date;
+  state: HandoverState;
+  attempt: number;
+  dueAt: Date;
+  updatedAt: Date;
+  detail: string | null;
+  mark: unknown;
+  progress: Progress | null;
+  history: HistoryEntry[];
+}
+
+/** An address adds to `ids`. Otherwise at most one of these narrows the list. */
+export interface EmailFilter {
+  ids?: string[];
+  /** A recipient: to, cc or bcc, in any case. */
+  address?: string;
+  state?: 'failed' | 'unknown';
+  accountId?: string;
+}
+
+const COPIED = 'cardinality(envelope_to) > 1 AND lower_each(envelope_to[2:]) @> ARRAY[lower($3)]';
+
+// The index of further recipients has no order, so all of its matches are read. An address that is
+// copied on much of the mail, such as an archive, fills its page from the latest emails instead.
+const BY_ADDRESS = `
+  WITH lately AS (
+    SELECT id FROM (SELECT id, envelope_to FROM emails WHERE id < $1 ORDER BY id DESC LIMIT 5000) e
+    WHERE ${COPIED} ORDER BY id DESC LIMIT $2
+  )
+  (${newestWith(FIRST_RECIPIENT, 'lower($3)', '$1', '$2')})
+  UNION SELECT id FROM lately
+  UNION SELECT id FROM (SELECT id FROM emails WHERE ${COPIED} OFFSET 0) copied
+    WHERE id < $1 AND (SELECT count(*) FROM lately) < $2`;
+
+const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
+
+const byIds = (ids: string) => `SELECT id FROM unnest(${ids}::uuid[]) id WHERE id < $1`;
+
+function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...unknown[]] {
+  if (address) return [`${BY_ADDRESS} UNION ${byIds('$4')}`, address, ids ?? []];
+  if (ids) return [byIds('$3'), ids];
+  if (state) return [BY_STATE, state];
+  if (accountId) return [newestWith('account_id', '$3', '$1', '$2'), accountId];
+  return ['SELECT id FROM emails WHERE id < $1'];
+}
+
+/** Newest first, across accounts. The page's ids are chosen before any row is read for them. */
+export function findEmails(sql: Sql, filter: EmailFilter, before = LAST_ID, take = 100) {
+  const [ids, ...values] = idsFor(filter);
+  return sql.query<EmailRow>(
+    `SELECT e.id, e.account_id AS "accountId", a.name AS "accountName", e.request_id AS "requestId",
+       e.idempotency_key AS key, e.message_id AS "messageId",
+       e.envelope_to AS "envelopeTo", left(e.subject, 300) AS subject,
+       e.scheduled_at AS "scheduledAt", e.created_at AS "createdAt",
+       h.state, h.attempt, h.due_at AS "dueAt", h.updated_at AS "updatedAt",
+       h.detail, h.mark, h.progress, h.history
+     FROM (SELECT id FROM (${ids}) found ORDER BY id DESC LIMIT $2) page
+     JOIN emails e USING (id) JOIN handovers h USING (id) JOIN accounts a ON a.id = e.account_id
+     ORDER BY e.id DESC`,
+    [before, take, ...values],
+  );
+}

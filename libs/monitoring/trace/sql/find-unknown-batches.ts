@@ -1,0 +1,25 @@
+import type { Sql } from '#platform/database';
+
+export interface UnknownBatch {
+  id: string;
+  campaignId: string;
+  campaignName: string;
+  accountName: string;
+  letters: number;
+  attempt: number;
+  detail: string | null;
+  /** What the worker had written down when it began to hand over. */
+  mark: unknown;
+  since: Date;
+}
+
+export const findUnknownBatches = (sql: Sql, before: string | undefined, take: number) =>
+  sql.query<UnknownBatch>(
+    `SELECT h.id, c.id AS "campaignId", c.name AS "campaignName", a.name AS "accountName",
+       b.rest AS letters, h.attempt, h.detail, h.mark, h.updated_at AS since
+     FROM handovers h JOIN batches b USING (id) JOIN campaigns c ON c.id = b.campaign_id
+       JOIN accounts a ON a.id = c.account_id
+     WHERE h.state = 'unknown' AND h.channel = 'print' AND ($1::uuid IS NULL OR h.id < $1)
+     ORDER BY h.id DESC LIMIT $2`,
+    [before ?? null, take],
+  );

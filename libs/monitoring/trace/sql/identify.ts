@@ -1,0 +1,24 @@
+import type { Sql } from '#platform/database';
+
+export interface Identity {
+  kind: 'email' | 'campaign' | 'letter' | 'batch' | 'account';
+  accountId: string;
+  campaignId: string | null;
+}
+
+/** What an id names and whose it is, which the services of the API need to be told. */
+export async function identify(sql: Sql, id: string): Promise<Identity | undefined> {
+  const ofCampaign = (kind: string, table: string) => `
+    SELECT '${kind}', c.account_id, c.id FROM ${table} t JOIN campaigns c ON c.id = t.campaign_id
+    WHERE t.id = $1`;
+  const [identity] = await sql.query<Identity>(
+    `SELECT 'email' AS kind, account_id AS "accountId", NULL::uuid AS "campaignId"
+     FROM emails WHERE id = $1
+     UNION ALL SELECT 'campaign', account_id, id FROM campaigns WHERE id = $1
+     UNION ALL ${ofCampaign('letter', 'letters')}
+     UNION ALL ${ofCampaign('batch', 'batches')}
+     UNION ALL SELECT 'account', id, NULL FROM accounts WHERE id = $1`,
+    [id],
+  );
+  return identity;
+}

@@ -1,9 +1,0 @@
-import type { Sql } from '#database';
-import type { Origin } from '../story.js';
-
-export const findReplays = (sql: Sql, requestId: string) =>
-  sql.query<Origin['replays'][number]>(
-    `SELECT mismatch, count, first_at AS "firstAt", last_at AS "lastAt"
-     FROM replays WHERE request_id = $1`,
-    [requestId],
-  );

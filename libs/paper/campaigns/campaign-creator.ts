@@ -1,0 +1,118 @@
+import { Injectable } from '@nestjs/common';
+import { RateLimiter, type Caller } from '#accounts';
+import { Jobs } from '#handover';
+import { Idempotency, type KeyPolicy } from '#idempotency';
+import { freezeLetters, insertBatches, PRINT_CHANNEL, type Intake } from '#paper/letters';
+import { Importer, ImportReport, Lists } from '#paper/recipients';
+import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
+import { FairSemaphore } from '#platform/concurrency';
+import type { Transaction } from '#platform/database';
+import { Refusal } from '#platform/errors';
+import { newId } from '#platform/ids';
+import { CampaignReader } from './campaign-reader.js';
+import { readRequest, type CampaignInput, type CampaignRequest } from './campaign-request.js';
+import { Campaign } from './campaign.entity.js';
+import { insertQrCode } from './qr/sql/insert-qr-code.js';
+
+const KEY_POLICY: KeyPolicy = {
+  route: 'POST /api/v1/campaigns',
+  lifeSeconds: null,
+  readKey(header) {
+    const { length } = Array.from(header);
+    if (length >= 1 && length <= 255) return header;
+    const message = 'Idempotency-Key must be between 1 and 255 characters';
+    throw new Refusal(400, 'invalid_idempotency_key', message);
+  },
+};
+
+export type CampaignImport = ReturnType<typeof reportOf>;
+
+@Injectable()
+export class CampaignCreator {
+  /** Freezing a long list holds a connection for seconds, and email needs the rest of the pool. */
+  private readonly turns = new FairSemaphore(3);
+
+  constructor(
+    private readonly idempotency: Idempotency,
+    private readonly limiter: RateLimiter,
+    private readonly jobs: Jobs,
+    private readonly templates: LetterTemplates,
+    private readonly renderer: LetterRenderer,
+    private readonly lists: Lists,
+    private readonly importer: Importer,
+    private readonly reader: CampaignReader,
+  ) {}
+
+  /** The key, any new list, the campaign, its letters and their hand-overs commit together. */
+  async create(account: Caller['account'], keyHeader: string | undefined, input: CampaignInput) {
+    const body = input.file ? [input.fields, input.file.sha256] : input.fields;
+    const id = newId();
+    let made: { report: CampaignImport; batchIds: string[] } | undefined;
+
+    const keyed = { account, keyHeader, body, lookFirst: true };
+    const answer = await this.idempotency.once(KEY_POLICY, keyed, async (newKey) => {
+      await this.limiter.admit(account);
+      const request = readRequest(input);
+      const design = await this.templates.design(account.id, request.templateId);
+      const commit = () =>
+        this.idempotency.inTransaction(newKey, [id], async (tx) => {
+          // A large workbook is read before its first row is stored.
+          if (input.file) await tx.query(`SET LOCAL idle_in_transaction_session_timeout = '120s'`);
+          made = await this.store(tx, id, request, design);
+        });
+      return input.file
+        ? this.importer.inTurn(account.id, commit)
+        : this.turns.take(account.id, commit);
+    });
+
+    if (made && !answer.replayed) this.jobs.enqueue(PRINT_CHANNEL, id, made.batchIds);
+    const campaign = await this.reader.get(account.id, answer.resourceIds[0] ?? id);
+    return { answer, data: answer.replayed ? campaign : { ...campaign, import: made?.report } };
+  }
+
+  private async store(tx: Transaction, id: string, request: CampaignRequest, design: LetterDesign) {
+    const { accountId } = design;
+    const { name, templateId, source, dedupe, sendAt, qrUrl } = request;
+    const { list, report: read } =
+      'listId' in source
+        ? { list: await this.lists.get(accountId, source.listId, tx), report: undefined }
+        : await this.importer.intoNewList(tx, accountId, name, source, {});
+
+    const campaign = tx.manager.create(Campaign, {
+      id,
+      accountId,
+      name,
+      listId: list.id,
+      listName: list.name,
+      templateId,
+      design,
+      batchSize: this.renderer.lettersPerCall(design),
+      dedupe,
+      sendAt,
+    });
+    await tx.manager.insert(Campaign, campaign);
+    const { intake, batchIds } = await freezeLetters(tx, campaign);
+    const report = reportOf(intake, read);
+    if (report.imported === 0) throw nobodyToMail(source, report);
+    await insertBatches(tx, campaign, batchIds, report.imported);
+    if (qrUrl) await insertQrCode(tx, id, qrUrl);
+    return { report, batchIds };
+  }
+}
+
+/** `read` is the report on rows that came with the request, before they became a list. */
+export function reportOf(intake: Intake, read: ImportReport | undefined) {
+  return Object.assign(read ?? new ImportReport(), intake, { total: read?.total ?? intake.total });
+}
+
+function nobodyToMail(source: CampaignRequest['source'], report: CampaignImport): Refusal {
+  const field = 'listId' in source ? 'listId' : 'file' in source ? 'file' : 'recipients';
+  const [first] = report.rejected;
+  const cause = first
+    ? `row ${first.row}: ${first.message}`
+    : report.doNotMail > 0
+      ? 'everyone is on the do-not-mail list'
+      : 'there are none';
+  const message = `${field} has no usable recipient (${cause})`;
+  return new Refusal(422, 'validation_error', message, { field, details: report });
+}

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import { Accounts } from '#accounts';
+import {
+  Importer,
+  ImportOptionsDto,
+  ListDto,
+  Lists,
+  PastImports,
+  Recipients,
+} from '#paper/recipients';
+import { LetterTemplates } from '#paper/rendering';
+import { Database, type Transaction } from '#platform/database';
+import { validated } from '#platform/validation';
+import { CampaignCreator } from './campaign-creator.js';
+import { Previewer } from './previewer.js';
+
+/** Longer lists are laid out only when asked for, as that takes more than a page should. */
+const LAID_OUT_UNASKED = 2000;
+const ROWS_SHOWN = 50;
+
+/** A campaign that has not been confirmed. It names only rows in Postgres, and travels in a URL. */
+export interface Draft {
+  accountId: string;
+  listId: string;
+  importId: string;
+  templateId: string;
+  name: string;
+  dedupe?: string;
+  qrUrl?: string;
+}
+
+const fieldsOf = ({ name, templateId, listId, dedupe, qrUrl }: Draft) => ({
+  name,
+  templateId,
+  listId,
+  ...(dedupe && { dedupe }),
+  ...(qrUrl && { qrCode: { url: qrUrl } }),
+});
+
+@Injectable()
+export class CampaignDrafts {
+  constructor(
+    private readonly db: Database,
+    private readonly accounts: Accounts,
+    private readonly importer: Importer,
+    private readonly imports: PastImports,
+    private readonly lists: Lists,
+    private readonly recipients: Recipients,
+    private readonly templates: LetterTemplates,
+    private readonly previewer: Previewer,
+    private readonly creator: CampaignCreator,
+  ) {}
+
+  async importFile(accountId: string, name: unknown, file: { path: string }, options: object) {
+    const list = validated(ListDto, { name });
+    const source = Object.assign(validated(ImportOptionsDto, options), { file });
+    const store = async (tx: Transaction) => {
+      const made = await this.importer.intoNewList(tx, accountId, list.name, source, {});
+      await tx.query('INSERT INTO draft_lists VALUES ($1)', [made.list.id]);
+      return { listId: made.list.id, importId: made.report.id };
+    };
+    return this.importer.inTurn(accountId, () =>
+      this.db.transaction(store, { idleTimeoutMs: 120_000 }),
+    );
+  }
+
+  async review(draft: Draft, layOutAll: boolean, signal: AbortSignal) {
+    const { accountId, listId, importId, templateId } = draft;
+    const imported = await this.imports.get(accountId, listId, importId);
+    const laidOut = layOutAll || imported.imported <= LAID_OUT_UNASKED;
+    const preview =
+      laidOut && (await this.previewer.preview(accountId, { fields: fieldsOf(draft) }, signal));
+    return {
+      imported,
+      template: await this.templates.get(accountId, templateId),
+      firstRecipients: (await this.recipients.page(accountId, { listId, limit: '3' })).data,
+      preview: preview && { ...preview, unprintable: preview.unprintable.slice(0, ROWS_SHOWN) },
+      rejected: await this.db.query<{ number: number; message: string; cells: string[] }>(
+        'SELECT number, message, cells FROM rejected_rows WHERE import_id = $1 ORDER BY 1 LIMIT $2',
+        [importId, ROWS_SHOWN],
+      ),
+    };
+  }
+
+  /** The key is the upload, so a double click, a reload and a second tab all get one campaign. */
+  async confirm(draft: Draft): Promise<string> {
+    const account = await this.accounts.find(draft.accountId);
+    const key = `console-${draft.listId}`;
+    return (await this.creator.create(account, key, { fields: fieldsOf(draft) })).data.id;
+  }
+
+  discard({ accountId, listId }: Draft): Promise<void> {
+    return this.lists.delete(accountId, listId);
+  }
+}

@@ -1,0 +1,59 @@
+import { Injectable } from '@nestjs/common';
+import { In, LessThan } from 'typeorm';
+import { tallyCampaigns } from '#paper/letters';
+import { Database, type Transaction } from '#platform/database';
+import { notFound } from '#platform/errors';
+import { pageOf, type PageQuery } from '#platform/paging';
+import { campaignView, type CampaignView } from './campaign-view.js';
+import { Campaign } from './campaign.entity.js';
+import { QrCode } from './qr/qr-code.entity.js';
+import { QrLinks } from './qr/qr-links.js';
+
+/** Shows campaigns as they are now. Inside a transaction, pass it: the pool may have nothing free. */
+@Injectable()
+export class CampaignReader {
+  private readonly alone: Transaction;
+
+  constructor(
+    db: Database,
+    private readonly links: QrLinks,
+  ) {
+    this.alone = { manager: db.source.manager, query: (text, values) => db.query(text, values) };
+  }
+
+  async row(accountId: string, id: string, tx = this.alone): Promise<Campaign> {
+    const campaign = await tx.manager.findOneBy(Campaign, { accountId, id });
+    if (!campaign) throw notFound('Campaign');
+    return campaign;
+  }
+
+  async get(accountId: string, id: string): Promise<CampaignView> {
+    const [view] = await this.views([await this.row(accountId, id)]);
+    return view as CampaignView;
+  }
+
+  /** Newest first. */
+  list(accountId: string, query: PageQuery) {
+    return pageOf(query, async ({ cursor, take }) =>
+      this.views(
+        await this.alone.manager.find(Campaign, {
+          where: { accountId, ...(cursor && { id: LessThan(cursor) }) },
+          order: { id: 'DESC' },
+          take,
+        }),
+      ),
+    );
+  }
+
+  async views(campaigns: Campaign[], tx = this.alone): Promise<CampaignView[]> {
+    const ids = campaigns.map(({ id }) => id);
+    const tallies = await tallyCampaigns(tx, ids);
+    const codes = await tx.manager.findBy(QrCode, { campaignId: In(ids) });
+    return campaigns.map((campaign) => {
+      const tally = tallies.get(campaign.id);
+      if (!tally) throw new Error(`Campaign ${campaign.id} has no batches`);
+      const code = codes.find(({ campaignId }) => campaignId === campaign.id);
+      return campaignView(campaign, tally, code ? this.links.view(code) : null);
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import { Module } from '@nestjs/common';
+import { RecipientsModule } from '#paper/recipients';
+import { PrintingModule } from '#paper/rendering';
+import { WebhooksModule } from '#webhooks';
+import { Announcer } from './announcer.js';
+import { CampaignCreator } from './campaign-creator.js';
+import { CampaignReader } from './campaign-reader.js';
+import { Decisions } from './decisions.js';
+import { Letters } from './letters.js';
+import { Previewer } from './previewer.js';
+import { QrCodes } from './qr/qr-codes.js';
+import { QrLinks } from './qr/qr-links.js';
+
+const services = [
+  Announcer,
+  CampaignCreator,
+  CampaignReader,
+  Decisions,
+  Letters,
+  Previewer,
+  QrCodes,
+  QrLinks,
+];
+
+@Module({
+  imports: [PrintingModule, RecipientsModule, WebhooksModule],
+  providers: services,
+  exports: services,
+})
+export class CampaignsModule {}

@@ -1,0 +1,172 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  cancelUnmarked,
+  Jobs,
+  lockHandovers,
+  requeueUnsent,
+  rescheduleIfWaiting,
+  ResolveDto,
+  settleUnknown,
+} from '#handover';
+import {
+  findBatch,
+  findBatches,
+  findLetter,
+  haltBatches,
+  moveToNewBatches,
+  PRINT_CHANNEL,
+  reopenFailedLetters,
+  reopenUnknownLetters,
+  resumeBatches,
+  settleLetters,
+  type BatchRow,
+} from '#paper/letters';
+import { Database, type Transaction } from '#platform/database';
+import { notFound, Refusal } from '#platform/errors';
+import { validated } from '#platform/validation';
+import { Announcer } from './announcer.js';
+import { CampaignReader } from './campaign-reader.js';
+import { UpdateCampaignDto } from './campaign.dto.js';
+import { Campaign } from './campaign.entity.js';
+import { Letters } from './letters.js';
+import { lockCampaigns, queueForCampaign } from './sql/lock-campaign.js';
+
+const CANCELED = 'Canceled on request';
+const CANCEL_WAIT_MS = 2000;
+
+const idsOf = (batches: BatchRow[]) => batches.map(({ id }) => id);
+
+/** What people decide about a campaign once it exists. Each is safe to repeat. */
+@Injectable()
+export class Decisions {
+  constructor(
+    private readonly db: Database,
+    private readonly jobs: Jobs,
+    private readonly reader: CampaignReader,
+    private readonly letters: Letters,
+    private readonly announcer: Announcer,
+  ) {}
+
+  async update(accountId: string, id: string, input: unknown) {
+    const { name, sendAt } = validated(UpdateCampaignDto, input);
+    await this.decide(accountId, id, async (tx) => {
+      const changes: Partial<Campaign> = { updatedAt: new Date(), ...(name && { name }) };
+      if (sendAt !== undefined) {
+        changes.sendAt = sendAt === null ? null : new Date(sendAt);
+        const dueAt = new Date(Math.max(Date.now(), changes.sendAt?.getTime() ?? 0));
+        for (const batch of await findBatches(tx, id)) {
+          if (await rescheduleIfWaiting(tx, batch.id, dueAt)) continue;
+          const message = 'sendAt can be changed only while the campaign is pending';
+          throw new Refusal(409, 'conflict', message, { field: 'sendAt' });
+        }
+      }
+      await tx.manager.update(Campaign, { id }, changes);
+      return [];
+    });
+    return this.reader.get(accountId, id);
+  }
+
+  async cancel(accountId: string, id: string) {
+    await this.decide(accountId, id, async (tx) => {
+      await cancelUnmarked(tx, idsOf(await findBatches(tx, id)), CANCELED);
+      await lockCampaigns(tx, [id]);
+      await haltBatches(tx, id, 'canceled', CANCELED);
+      return [];
+    });
+    // A batch that won the race is moments from its outcome, and the answer should say it.
+    const deadline = performance.now() + CANCEL_WAIT_MS;
+    for (;;) {
+      const view = await this.reader.get(accountId, id);
+      if (view.progress === 100 || performance.now() > deadline) return view;
+      await sleep(50);
+    }
+  }
+
+  async retry(accountId: string, id: string) {
+    await this.decide(accountId, id, async (tx, campaign) => {
+      const worthIt = (await findBatches(tx, id)).filter(({ rest, failed }) => rest + failed > 0);
+      const requeued = await requeueUnsent(tx, idsOf(worthIt), 'Retried on request');
+      // A retry does not bring sendAt forward.
+      const { sendAt } = campaign;
+      if (sendAt && sendAt > new Date()) {
+        for (const batch of requeued) await rescheduleIfWaiting(tx, batch, sendAt);
+      }
+      await lockCampaigns(tx, [id]);
+      const batches = await findBatches(tx, id);
+      await resumeBatches(tx, idsOf(batches));
+
+      const withFailures = idsOf(batches.filter(({ failed }) => failed > 0));
+      const isRequeued = (batch: string) => requeued.includes(batch);
+      await reopenFailedLetters(tx, withFailures.filter(isRequeued));
+      const others = withFailures.filter((batch) => !isRequeued(batch));
+      return [...requeued, ...(await moveToNewBatches(tx, campaign, others))];
+    });
+    return this.reader.get(accountId, id);
+  }
+
+  async resolveBatch(accountId: string, id: string, input: unknown) {
+    const { action, attempt } = validated(ResolveDto, input);
+    const { campaignId } = await this.letters.batch(accountId, id);
+    await this.decide(accountId, campaignId, async (tx) => {
+      const resend = action === 'resend';
+      const verdict = resend
+        ? ({ attempt, state: 'queued', detail: 'Resent on request' } as const)
+        : ({ attempt, state: 'sent', detail: 'Marked as sent on request' } as const);
+      if (!(await settleUnknown(tx, id, verdict)) || !resend) return [];
+      await lockCampaigns(tx, [campaignId]);
+      await reopenUnknownLetters(tx, id);
+      await resumeBatches(tx, [id]);
+      return [id];
+    });
+    return this.letters.batch(accountId, id);
+  }
+
+  /** `id` may also name a batch, to settle all its letters. */
+  async resolveLetter(accountId: string, id: string, input: unknown) {
+    const { action, attempt } = validated(ResolveDto, input);
+    const shown = await findLetter(this.db, accountId, id);
+    if (!shown) {
+      if (!(await findBatch(this.db, accountId, id))) throw notFound('Letter');
+      return this.resolveBatch(accountId, id, input);
+    }
+    const { batchId } = shown;
+    await this.decide(accountId, shown.campaignId, async (tx, campaign) => {
+      // Holds off a late answer from the batch's last holder.
+      await lockHandovers(tx, [batchId]);
+      await lockCampaigns(tx, [campaign.id]);
+      const letter = await findLetter(tx, accountId, id);
+      if (letter?.status !== 'unknown' || letter.attempt !== attempt) return [];
+      if (letter.batchId !== batchId) return [];
+
+      let queued: string[] = [];
+      if (action === 'resend') queued = await moveToNewBatches(tx, campaign, [batchId], id);
+      else await settleLetters(tx, batchId, [{ id, status: 'sent' }]);
+      const batch = await findBatch(tx, accountId, batchId);
+      if (batch?.rest === 0) {
+        const detail = 'Resolved letter by letter';
+        await settleUnknown(tx, batchId, { attempt: batch.attempt, state: 'sent', detail });
+      }
+      return queued;
+    });
+    return this.letters.get(accountId, id);
+  }
+
+  /** `decision` gives the batches that it queued. */
+  private async decide(
+    accountId: string,
+    id: string,
+    decision: (tx: Transaction, campaign: Campaign) => Promise<string[]>,
+  ): Promise<void> {
+    const { queued, afterCommit } = await this.db.transaction(async (tx) => {
+      await this.reader.row(accountId, id, tx);
+      await queueForCampaign(tx, id);
+      const queued = await decision(tx, await this.reader.row(accountId, id, tx));
+      await lockCampaigns(tx, [id]);
+      if (queued.length > 0) await tx.manager.update(Campaign, { id }, { announced: null });
+      return { queued, afterCommit: await this.announcer.announceEndings(tx, [id]) };
+    });
+    afterCommit?.();
+    this.jobs.enqueue(PRINT_CHANNEL, id, queued);
+  }
+}

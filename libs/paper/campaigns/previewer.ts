@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import pMap from 'p-map';
+import { addressOf, DoNotMail, Importer, Lists, type ImportReport } from '#paper/recipients';
+import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
+import { FairSemaphore } from '#platform/concurrency';
+import { Database } from '#platform/database';
+import { reportOf } from './campaign-creator.js';
+import { readRequest, type CampaignInput } from './campaign-request.js';
+import { readList, type ListedRow } from './sql/read-list.js';
+
+const MAX_LISTED = 10_000;
+
+interface Unprintable {
+  row: number;
+  recipientId?: string;
+  name: string;
+  reason: string;
+}
+
+interface Counts {
+  letters: number;
+  pages: number;
+  sheets: number;
+  unprintable: Unprintable[];
+  unprintableCount: number;
+}
+
+/** Lays out every letter that a campaign would have, and stores nothing. */
+@Injectable()
+export class Previewer {
+  /** An open workbook takes memory. Imports have their own turns, as a preview can take minutes. */
+  private readonly files = new FairSemaphore(2);
+
+  constructor(
+    private readonly db: Database,
+    private readonly templates: LetterTemplates,
+    private readonly renderer: LetterRenderer,
+    private readonly lists: Lists,
+    private readonly importer: Importer,
+    private readonly doNotMail: DoNotMail,
+  ) {}
+
+  /** It stops early once `signal` says that nobody is waiting for the answer. */
+  async preview(accountId: string, input: CampaignInput, signal?: AbortSignal) {
+    const { templateId, source, dedupe, qrUrl } = readRequest(input);
+    const design = await this.templates.design(accountId, templateId);
+    const intake = { total: 0, imported: 0, duplicates: 0, doNotMail: 0 };
+    const counts: Counts = {
+      letters: 0,
+      pages: 0,
+      sheets: 0,
+      unprintable: [],
+      unprintableCount: 0,
+    };
+    const seen = new Set<string>();
+
+    const take = async (rows: ListedRow[]) => {
+      const blocked = await this.doNotMail.blocked(accountId, rows);
+      const mailable = rows.filter((_, index) => !blocked[index]);
+      const chosen = mailable.filter(({ addressKey, personKey }) => {
+        const key = dedupe === 'address' ? addressKey : personKey;
+        const repeated = seen.size === seen.add(key).size;
+        if (repeated) intake.duplicates++;
+        return !(repeated && dedupe);
+      });
+      intake.total += rows.length;
+      intake.doNotMail += rows.length - mailable.length;
+      intake.imported += chosen.length;
+      await this.measure(design, chosen, qrUrl, counts, signal);
+    };
+
+    let read: ImportReport | undefined;
+    if ('listId' in source) {
+      const list = await this.lists.get(accountId, source.listId);
+      for await (const rows of readList(this.db, list.id)) await take(rows);
+    } else {
+      const reading = () => this.importer.preview(source, {}, take);
+      read = await ('file' in source ? this.files.take(accountId, reading) : reading());
+    }
+    const { duplicates, doNotMail } = intake;
+    return { ...counts, duplicates, doNotMail, import: reportOf(intake, read) };
+  }
+
+  private async measure(
+    design: LetterDesign,
+    rows: ListedRow[],
+    qrUrl: string | null,
+    counts: Counts,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const { threads } = this.renderer;
+    const letters = rows.map((row, index) => {
+      return { id: String(index), recipient: { ...addressOf(row), fields: row.fields }, qrUrl };
+    });
+    const size = Math.min(
+      this.renderer.lettersPerCall(design),
+      Math.max(50, Math.ceil(rows.length / threads)),
+    );
+    const calls = Array.from({ length: Math.ceil(rows.length / size) }, (_, call) =>
+      letters.slice(call * size, (call + 1) * size),
+    );
+    const layouts = await pMap(calls, (some) => this.renderer.measure(design, some), {
+      concurrency: threads,
+      signal,
+    });
+    for (const { letters: placed, faults, pageCount } of layouts) {
+      counts.letters += placed.length;
+      counts.pages += placed.reduce((pages, letter) => pages + letter.pageCount, 0);
+      counts.sheets += design.duplex ? pageCount / 2 : pageCount;
+      for (const { id, reason } of faults) {
+        const { row, recipientId, name } = rows[Number(id)] as ListedRow;
+        if (++counts.unprintableCount > MAX_LISTED) continue;
+        counts.unprintable.push({ row, recipientId, name, reason });
+      }
+    }
+  }
+}

@@ -1,0 +1,179 @@
+import { CircuitBreaker, type Channel, type Outcome } from '#handover';
+import {
+  BatchRun,
+  findFinished,
+  haltBatches,
+  PRINT_CHANNEL,
+  readOpenLetters,
+  readSettled,
+  settleLetters,
+  type BatchLease,
+  type Ending,
+  type Mark,
+  type Settled,
+  type Tools,
+} from '#paper/letters';
+import type { Transaction } from '#platform/database';
+import { messageOf } from '#platform/errors';
+import { log } from '#platform/logging';
+import type { Tallies } from '#platform/tallies';
+import type { Announcer } from '../announcer.js';
+import type { QrLinks } from '../qr/qr-links.js';
+import { lockCampaigns } from '../sql/lock-campaign.js';
+
+import { beginPrinting } from './sql/begin-printing.js';
+
+/** How long a carrier may take to reject a letter that it took. */
+const REVIEW_MS = 3_600_000;
+
+const MAX_DELAY_MS = 30_000;
+
+/** Waiting as long again as the batch has already waited doubles the delay each time. */
+const askAgainAfter = (waitedMs: number) => Math.min(Math.max(waitedMs, 0), MAX_DELAY_MS);
+
+const ageOf = (mark: Mark | null) => (mark ? Date.now() - mark.at : Infinity);
+
+interface Alongside {
+  batchId: string;
+  campaignId: string;
+  letters: Settled[];
+  /** Why the rest of the campaign must not be tried. */
+  stop?: string;
+  /** Why the batch has to wait. */
+  delay?: string;
+}
+
+/** Hands batches to one carrier. */
+export class PrintChannel implements Channel<Settled[], Mark> {
+  readonly spec = PRINT_CHANNEL;
+  readonly capacity: Channel['capacity'];
+  private readonly breaker = new CircuitBreaker(MAX_DELAY_MS);
+
+  constructor(
+    private readonly tools: Tools & { links: QrLinks; announcer: Announcer; tallies: Tallies },
+  ) {
+    const { renderer } = tools;
+    // Each press has its next batch loaded while the last is being written out.
+    this.capacity = { perLane: 2 * renderer.threads, total: 2 * renderer.threads + 2 };
+  }
+
+  trouble(): string | undefined {
+    return this.breaker.isWaiting ? this.breaker.reason : undefined;
+  }
+
+  prepare() {
+    return Promise.resolve((lease: BatchLease) => this.print(lease));
+  }
+
+  async recordAlongside(tx: Transaction, alongside: unknown[]) {
+    const records = alongside as Alongside[];
+    const campaigns = [...new Set(records.map(({ campaignId }) => campaignId))];
+    await lockCampaigns(tx, campaigns);
+    for (const { batchId, campaignId, letters, stop, delay = null } of records) {
+      await settleLetters(tx, batchId, letters);
+      await tx.query('UPDATE batches SET delay = $2 WHERE id = $1 AND delay IS DISTINCT FROM $2', [
+        batchId,
+        delay,
+      ]);
+      if (stop !== undefined) await haltBatches(tx, campaignId, 'failed', stop);
+    }
+    return this.tools.announcer.announceEndings(tx, campaigns);
+  }
+
+  async faultsWithin(ids: string[]): Promise<string[]> {
+    const batches = await this.tools.db.query<{ id: string; failed: number; error: string }>(
+      'SELECT id, failed, first_error AS error FROM batches WHERE id = ANY ($1) AND failed > 0',
+      [ids],
+    );
+    return batches.map(({ id, failed, error }) => `${id}: ${failed} letters failed: ${error}`);
+  }
+
+  /** Removes what stopped holders left behind. Listing comes first, so a new attempt's are safe. */
+  async sweep(): Promise<void> {
+    const leftovers = (await this.tools.carrier.leftovers?.()) ?? [];
+    if (leftovers.length === 0) return;
+    const ids = leftovers.map(({ batchId }) => batchId);
+    const finished = await findFinished(this.tools.db, ids);
+    for (const leftover of leftovers) if (finished.has(leftover.batchId)) await leftover.remove();
+  }
+
+  private async print(lease: BatchLease): Promise<void> {
+    const { db, links, tallies } = this.tools;
+    const { design, qrCode } = await beginPrinting(db, lease.lane);
+    const qrUrlFor = (letterId: string) => qrCode && links.linkFor(qrCode, letterId);
+    const run = new BatchRun(lease, { design, qrUrlFor }, this.tools);
+    const ending = await run.run();
+    const outcome = await this.outcomeOf(lease, run, ending);
+    const { verdict, detail } = ending;
+    const alongside: Alongside = {
+      batchId: lease.id,
+      campaignId: lease.lane,
+      letters: [...run.settled.values()],
+      stop: verdict === 'stopped' ? detail : undefined,
+      delay: 'delayMs' in outcome ? outcome.detail : undefined,
+    };
+    if (verdict !== 'taken') log.warn({ batchId: lease.id, verdict }, 'batch not handed over');
+    if (!(await lease.record({ ...outcome, progress: [], alongside }))) return;
+    const count = (status: string) =>
+      alongside.letters.filter((own) => own.status === status).length;
+    tallies.add('letter.sent', run.taken + count('sent'));
+    tallies.add('letter.failed', count('failed'));
+  }
+
+  private async outcomeOf(lease: BatchLease, run: BatchRun, { verdict, detail }: Ending) {
+    const as = (outcome: Outcome<Settled[]>) => ({ detail, ...outcome });
+    if (verdict === 'interrupted') return as({ state: 'queued', delayMs: 0 });
+    if (verdict === 'not_taken') {
+      return as({ state: 'queued', delayMs: this.breaker.trip(detail ?? verdict) });
+    }
+    if (verdict === 'unclear') {
+      // One batch that keeps getting no answer must not hold up all the others.
+      if (!lease.priorMark) this.breaker.trip(detail ?? verdict);
+      return as({ state: 'handing_over', delayMs: askAgainAfter(ageOf(run.mark)) });
+    }
+    if (verdict === 'unknown') {
+      // Letters past the marked parcel are known not to have gone, so a retry may send them.
+      for (const { id } of await readOpenLetters(this.tools.db, lease, {
+        after: run.mark?.through,
+      })) {
+        run.settle({ id, status: 'failed', error: 'Not sent, as its batch was interrupted' });
+      }
+      return as({ state: 'unknown' });
+    }
+    if (verdict === 'taken') this.breaker.reset();
+
+    const own = [...(await readSettled(this.tools.db, lease.id)), ...run.settled.values()];
+    const wait = await this.review(lease, run, own);
+    if (wait) return wait;
+    if (verdict !== 'taken') return as({ state: verdict === 'canceled' ? 'canceled' : 'failed' });
+
+    const statuses = own.map((letter) => (run.settled.get(letter.id) ?? letter).status);
+    if (run.taken > 0 || statuses.includes('sent')) return as({ state: 'sent' });
+    const state = statuses.includes('failed') ? 'failed' : 'canceled';
+    return as({ state, detail: 'None of its letters could be sent' });
+  }
+
+  /** Keeps the batch open while the carrier may still reject letters that it took. */
+  private async review(
+    lease: BatchLease,
+    run: BatchRun,
+    letters: { id: string; status: string; reference?: string | null }[],
+  ): Promise<Outcome<Settled[]> | undefined> {
+    const taken = new Map<string, string>();
+    for (const { id, status, reference } of letters) {
+      if (status === 'sent' && reference) taken.set(reference, id);
+    }
+    if (!this.tools.carrier.review || taken.size === 0) return undefined;
+    let detail = 'The carrier is still checking the letters that it took';
+    try {
+      const { failures, pending } = await this.tools.carrier.review(lease.id, taken);
+      for (const failure of failures) run.settle(failure);
+      if (!pending) return undefined;
+    } catch (error) {
+      detail = messageOf(error);
+    }
+    const waited = ageOf(run.mark);
+    if (waited > REVIEW_MS) return undefined;
+    return { state: 'handing_over', delayMs: askAgainAfter(waited), detail };
+  }
+}

@@ -1,0 +1,150 @@
+import type { Lease } from '#handover';
+
+import type { Answer, Carrier, Letter, Parcel } from '#paper/carriers';
+import type { LetterDesign, LetterRenderer } from '#paper/rendering';
+import type { Database } from '#platform/database';
+import { messageOf } from '#platform/errors';
+import { carrierNotes } from './sql/carrier-notes.js';
+import { readHalt, readOpenLetters, type OpenLetter } from './sql/read-batch.js';
+import type { Settled } from './sql/settle-letters.js';
+
+export interface Mark {
+  carrier: string;
+  /** The marked parcel is every unsettled letter up to this one. */
+  through: string;
+  evidence: unknown;
+  /** When the parcel was first marked. It paces the asking and decides nothing else. */
+  at: number;
+}
+
+export type BatchLease = Lease<Settled[], Mark>;
+
+/** Why a run ended: the carrier's last answer, or else a reason to send no more. */
+export interface Ending {
+  verdict: Answer['verdict'] | 'canceled' | 'failed' | 'interrupted';
+  detail?: string;
+}
+
+export interface Tools {
+  db: Database;
+  carrier: Carrier;
+  renderer: LetterRenderer;
+}
+
+/** What every letter of the batch is printed with. */
+export interface PrintOrder {
+  design: LetterDesign;
+  qrUrlFor: (letterId: string) => string | null;
+}
+
+/** A carrier's words go into Postgres and onto pages. */
+const tidy = (text: string) => text.replaceAll('\0', '').slice(0, 500).toWellFormed();
+
+/** One holder's pass through a batch, parcel by parcel. */
+export class BatchRun {
+  /** Saved with each mark, and written to the letters with the outcome. */
+  readonly settled: Map<string, Settled>;
+  /** The mark that the row bears. */
+  mark: Mark | null;
+  /** How many letters the carrier took that have no status of their own. */
+  taken = 0;
+
+  constructor(
+    private readonly lease: BatchLease,
+    private readonly order: PrintOrder,
+    private readonly tools: Tools,
+  ) {
+    this.settled = new Map(lease.progress?.map((letter) => [letter.id, letter]));
+    this.mark = lease.priorMark;
+  }
+
+  async run(): Promise<Ending> {
+    const { db, carrier } = this.tools;
+    let ending: Ending = this.mark ? await this.askAbout(this.mark) : { verdict: 'taken' };
+    let after = this.mark?.through;
+    while (ending.verdict === 'taken') {
+      const halt = await readHalt(db, this.lease.id);
+      const limit = halt ? 1 : carrier.parcelSize;
+      const letters = await readOpenLetters(db, this.lease, { after, limit });
+      after = letters.at(-1)?.id;
+      if (after === undefined) break;
+      if (halt) return { verdict: halt.state, detail: halt.detail };
+      if (this.lease.revoked) return { verdict: 'interrupted' };
+
+      for (const { id } of letters.filter(({ blocked }) => blocked)) {
+        this.settle({ id, status: 'canceled', error: 'The recipient is on the do-not-mail list' });
+      }
+      // A retry or a resend opens letters again, whoever they were for.
+      for (const { id } of letters.filter(({ erased }) => erased)) {
+        this.settle({ id, status: 'canceled', error: 'Erased on request' });
+      }
+      ending = await this.pass(letters, after, 'not_taken', (parcel) => carrier.send(parcel));
+    }
+    return ending;
+  }
+
+  settle(letter: Settled): void {
+    this.settled.set(
+      letter.id,
+      'error' in letter ? { ...letter, error: tidy(letter.error) } : letter,
+    );
+  }
+
+  /** Marked letters count as handed over: neither a cancel nor the do-not-mail list reaches them. */
+  private async askAbout({ through, evidence, carrier: name }: Mark): Promise<Ending> {
+    const { db, carrier } = this.tools;
+    const letters = await readOpenLetters(db, this.lease, { through });
+    return this.pass(letters, through, 'unclear', async (parcel) => {
+      if (name === carrier.name) return carrier.ask(parcel, evidence);
+      return { verdict: 'unknown', detail: `It was being handed to another carrier (${name})` };
+    });
+  }
+
+  private async pass(
+    open: OpenLetter[],
+    through: string,
+    ifThrown: 'not_taken' | 'unclear',
+    step: (parcel: Parcel) => Promise<Answer>,
+  ): Promise<Ending> {
+    const letters = open.filter(({ id }) => !this.settled.has(id));
+    if (letters.length === 0) return { verdict: 'taken' };
+
+    let markError: unknown;
+    const parcel = this.parcelOf(letters, async (evidence) => {
+      const at = this.mark?.through === through ? this.mark.at : Date.now();
+      const mark = { carrier: this.tools.carrier.name, through, evidence, at };
+      await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
+        markError = error;
+        throw error;
+      });
+      this.mark = mark;
+      ifThrown = 'unclear';
+    });
+    const { verdict, detail, fates } = await step(parcel).catch((error: unknown): Answer => {
+      // A refused mark is no answer from the carrier: the lease is just given back.
+      if (error === markError) throw error;
+      return { verdict: ifThrown, detail: messageOf(error) };
+    });
+    for (const fate of fates ?? []) this.settle(fate);
+    if (verdict === 'taken') this.taken += letters.filter(({ id }) => !this.settled.has(id)).length;
+    return { verdict, detail: detail && tidy(detail) };
+  }
+
+  private parcelOf(open: OpenLetter[], mark: Parcel['mark']): Parcel {
+    const { id: batchId, lane: campaignId, attempt, token } = this.lease;
+    const { design, qrUrlFor } = this.order;
+    const { db, renderer } = this.tools;
+    const letters = open.map(({ id, recipient, generation }): Letter => {
+      return { id, recipient, generation, qrUrl: qrUrlFor(id) };
+    });
+    const render: Parcel['render'] = async (some, options) => {
+      const rendered = await renderer.render(design, some, options);
+      for (const { id, reason } of rendered.faults) {
+        this.settle({ id, status: 'failed', error: reason });
+      }
+      return rendered;
+    };
+    const notes = carrierNotes(db);
+    return { batchId, campaignId, attempt, token, design, letters, notes, render, mark };
+  }
+}

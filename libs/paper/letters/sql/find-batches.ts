@@ -1,0 +1,40 @@
+import type { Sql } from '#platform/database';
+import { BATCH_ERROR, BATCH_STATUS, WITH_HANDOVER } from './states.js';
+
+export const LETTER_STATUSES = [
+  'pending',
+  'processing',
+  'sent',
+  'failed',
+  'unknown',
+  'canceled',
+] as const;
+export type LetterStatus = (typeof LETTER_STATUSES)[number];
+
+export interface BatchRow {
+  id: string;
+  campaignId: string;
+  status: LetterStatus;
+  attempt: number;
+  error: string | null;
+  size: number;
+  sent: number;
+  failed: number;
+  canceled: number;
+  /** Letters that share the batch's status. */
+  rest: number;
+  updatedAt: Date;
+}
+
+const SELECT = `
+  SELECT b.id, b.campaign_id AS "campaignId", ${BATCH_STATUS} AS status, h.attempt,
+    ${BATCH_ERROR} AS error, b.size, b.sent, b.failed, b.canceled, b.rest, h.updated_at AS "updatedAt"
+  FROM batches b ${WITH_HANDOVER}`;
+
+export const findBatches = (sql: Sql, campaignId: string) =>
+  sql.query<BatchRow>(`${SELECT} WHERE b.campaign_id = $1 ORDER BY b.id`, [campaignId]);
+
+export async function findBatch(sql: Sql, accountId: string, id: string) {
+  const where = 'WHERE b.id = $1 AND h.account_id = $2';
+  return (await sql.query<BatchRow>(`${SELECT} ${where}`, [id, accountId]))[0];
+}

@@ -1,0 +1,51 @@
+import { isOnDoNotMail, type Dedupe } from '#paper/recipients';
+import type { Sql } from '#platform/database';
+import { batchIds, idInSeries, newIdSeries } from './batching.js';
+import type { BatchedCampaign } from './insert-batches.js';
+
+export interface Intake {
+  total: number;
+  imported: number;
+  duplicates: number;
+  doNotMail: number;
+}
+
+export const RECIPIENT_JSON = `jsonb_build_object(
+  'name', name, 'company', company, 'addressLine1', address_line1, 'addressLine2', address_line2,
+  'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)`;
+
+// Someone who must not be mailed does not use up their address's one letter.
+const FREEZE = `
+  WITH listed AS (
+    SELECT id, person_key, address_key, ${RECIPIENT_JSON} AS recipient, ${isOnDoNotMail('$1')} AS blocked
+    FROM recipients WHERE list_id = $2
+  ), judged AS (
+    SELECT *, NOT blocked AND 1 < row_number() OVER (
+      PARTITION BY CASE WHEN $4::text = 'address' THEN address_key ELSE person_key END, blocked
+      ORDER BY id) AS repeated
+    FROM listed
+  ), frozen AS (
+    INSERT INTO letters (id, batch_id, campaign_id, recipient_id, recipient, person_key, address_key)
+    SELECT ${idInSeries('$5', 'place')}, ${idInSeries('$6', 'place / $7')},
+      $3, id, recipient, person_key, address_key
+    FROM (
+      SELECT *, row_number() OVER (ORDER BY id) - 1 AS place FROM judged
+      WHERE NOT blocked AND NOT (repeated AND $4 IS NOT NULL)
+    ) chosen
+    RETURNING 1
+  )
+  SELECT count(*) AS total, (SELECT count(*) FROM frozen) AS imported,
+    count(*) FILTER (WHERE repeated) AS duplicates, count(*) FILTER (WHERE blocked) AS "doNotMail"
+  FROM judged`;
+
+/** Copies the list as of one moment into letters. No recipient passes through this process. */
+export async function freezeLetters(
+  sql: Sql,
+  campaign: BatchedCampaign & { listId: string; dedupe: Dedupe | null },
+) {
+  const { accountId, listId, id, dedupe, batchSize } = campaign;
+  const batches = newIdSeries();
+  const values = [accountId, listId, id, dedupe, newIdSeries(), batches, batchSize];
+  const [intake] = (await sql.query<Intake>(FREEZE, values)) as [Intake];
+  return { intake, batchIds: batchIds(batches, intake.imported, batchSize) };
+}

@@ -1,0 +1,36 @@
+import { insertHandovers, type ChannelSpec } from '#handover';
+import type { Sql } from '#platform/database';
+
+// A batch is seconds of work, so each gets a job of its own and workers can share a campaign.
+export const PRINT_CHANNEL: ChannelSpec = { name: 'print', idsPerJob: 1 };
+
+/** What batching must know of a campaign. */
+export interface BatchedCampaign {
+  id: string;
+  accountId: string;
+  sendAt: Date | null;
+  batchSize: number;
+}
+
+/** For `letters` letters that fill these batches in order. Each campaign is a lane of its own. */
+export async function insertBatches(
+  sql: Sql,
+  campaign: BatchedCampaign,
+  ids: string[],
+  letters: number,
+): Promise<void> {
+  const { id: lane, accountId, sendAt, batchSize } = campaign;
+  // Dated in the past, they would count as work that has waited that long.
+  const dueAt = sendAt && sendAt > new Date() ? sendAt : null;
+  await insertHandovers(
+    sql,
+    PRINT_CHANNEL.name,
+    ids.map((id) => ({ id, accountId, lane, dueAt })),
+  );
+  await sql.query(
+    `INSERT INTO batches (id, campaign_id, size)
+     SELECT id, $2, least($4, $3 - (place - 1) * $4)
+     FROM unnest($1::uuid[]) WITH ORDINALITY AS given (id, place)`,
+    [ids, lane, letters, batchSize],
+  );
+}

@@ -1,0 +1,52 @@
+import { isOnDoNotMail, type Recipient } from '#paper/recipients';
+import type { Sql } from '#platform/database';
+
+export interface OpenLetter {
+  id: string;
+  recipient: Recipient;
+  generation: number;
+  blocked: boolean;
+  erased: boolean;
+}
+
+export interface Halt {
+  state: 'canceled' | 'failed';
+  detail: string;
+}
+
+/** The batch's letters that have no status of their own, in order. */
+export const readOpenLetters = (
+  sql: Sql,
+  { id, accountId }: { id: string; accountId: string },
+  { after, through, limit }: { after?: string; through?: string; limit?: number },
+) =>
+  sql.query<OpenLetter>(
+    `SELECT id, recipient, generation, ${isOnDoNotMail('$2')} AS blocked,
+       content_removed_at IS NOT NULL AS erased
+     FROM letters
+     WHERE batch_id = $1 AND status IS NULL
+       AND ($3::uuid IS NULL OR id > $3) AND ($4::uuid IS NULL OR id <= $4)
+     ORDER BY batch_id, id LIMIT $5`,
+    [id, accountId, after ?? null, through ?? null, limit ?? null],
+  );
+
+export async function readHalt(sql: Sql, id: string): Promise<Halt | undefined> {
+  const text = `SELECT halt AS state, halt_reason AS detail FROM batches WHERE id = $1 AND halt IS NOT NULL`;
+  return (await sql.query<Halt>(text, [id]))[0];
+}
+
+/** Letters that earlier holders settled, or a person did. */
+export const readSettled = (sql: Sql, id: string) =>
+  sql.query<{ id: string; status: string; reference: string | null }>(
+    'SELECT id, status, reference FROM letters WHERE batch_id = $1 AND status IS NOT NULL',
+    [id],
+  );
+
+/** Those of these batches that no mark can need anything for any more. */
+export async function findFinished(sql: Sql, ids: string[]): Promise<Set<string>> {
+  const rows = await sql.query<{ id: string }>(
+    `SELECT id FROM handovers WHERE id = ANY ($1) AND state IN ('sent', 'failed', 'canceled')`,
+    [ids],
+  );
+  return new Set(rows.map(({ id }) => id));
+}

@@ -1,0 +1,47 @@
+import type { Sql } from '#platform/database';
+import { batchIds, idInSeries, newIdSeries } from './batching.js';
+import { insertBatches, type BatchedCampaign } from './insert-batches.js';
+import { recountBatches } from './recount-batches.js';
+
+const AFRESH = 'status = NULL, error = NULL, reference = NULL, generation = generation + 1';
+
+/** For batches that are queued again as they are. */
+export async function reopenFailedLetters(sql: Sql, batches: string[]): Promise<void> {
+  await sql.query(`UPDATE letters SET ${AFRESH} WHERE batch_id = ANY ($1) AND status = 'failed'`, [
+    batches,
+  ]);
+  await recountBatches(sql, batches);
+}
+
+export async function reopenUnknownLetters(sql: Sql, batch: string): Promise<void> {
+  await sql.query(`UPDATE letters SET ${AFRESH} WHERE batch_id = $1 AND status IS NULL`, [batch]);
+}
+
+/**
+ * Moves letters to new batches, since their old ones went (or may go) without them: the one letter
+ * named, or else every failed one. Gives the new batches.
+ */
+export async function moveToNewBatches(
+  sql: Sql,
+  campaign: BatchedCampaign,
+  from: string[],
+  letterId?: string,
+): Promise<string[]> {
+  const series = newIdSeries();
+  const [{ count }] = (await sql.query<{ count: number }>(
+    `WITH moved AS (
+       UPDATE letters SET ${AFRESH}, batch_id = ${idInSeries('$2', 'place / $4')},
+         earlier_attempts = earlier_attempts + (SELECT attempt FROM handovers WHERE id = batch_id)
+       FROM (
+         SELECT id, row_number() OVER (ORDER BY id) - 1 AS place FROM letters
+         WHERE batch_id = ANY ($1) AND CASE WHEN $3::uuid IS NULL THEN status = 'failed' ELSE id = $3 END
+       ) chosen
+       WHERE letters.id = chosen.id RETURNING 1
+     ) SELECT count(*) FROM moved`,
+    [from, series, letterId ?? null, campaign.batchSize],
+  )) as [{ count: number }];
+  const ids = batchIds(series, count, campaign.batchSize);
+  await insertBatches(sql, campaign, ids, count);
+  await recountBatches(sql, from);
+  return ids;
+}

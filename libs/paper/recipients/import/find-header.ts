@@ -1,0 +1,64 @@
+import { MAX_COLUMNS, squash, tidy, unreadable, type Row, type Table } from '#paper/tables';
+import { invalid } from '#platform/errors';
+import { meaningOf } from './header-names.js';
+import { headersIn, listed, type Mapping } from './mapping.js';
+
+const MAX_TITLE_ROWS = 50;
+
+export interface HeadedTable {
+  table: Table;
+  /** 0 when the file has no header. */
+  headerRow: number;
+  headers: string[];
+  /** The first rows under the header. */
+  sample: Row[];
+}
+
+/** The header is the row that names the most parts of an address, whichever table it is in. */
+export function findHeader(tables: Table[], mapping: Mapping): HeadedTable {
+  const mapped = headersIn(mapping);
+  const candidates = tables
+    .flatMap((table) => bestRow(table, mapped) ?? [])
+    .sort((a, b) => b.score - a.score || b.row.cells.length - a.row.cells.length);
+  const withRows = candidates.filter(({ table, row }) => table.head.at(-1) !== row);
+  const best = withRows.find(({ score }) => score >= 2) ?? candidates[0];
+  if (!best) throw unreadable('is empty');
+
+  const lists = withRows.filter(({ table, score }) => table.sheet !== undefined && score >= 4);
+  if (lists.length > 1) {
+    const names = listed(lists.map(({ table }) => table.sheet ?? ''));
+    throw invalid('sheet', `The sheets ${names} each hold addresses: choose one with sheet`);
+  }
+  if (best.score >= 2) return headed(best.table, best.row);
+  if (Object.values(mapping).some((column) => typeof column === 'number'))
+    return headed(best.table);
+  throw unreadable(
+    `has no header row that names the parts of an address; it begins ${listed(best.table.head[0]?.cells.map(tidy) ?? [])}. ` +
+      'Add one, such as Name, Address, City, State, ZIP, or give mapping, such as {"name":1,"addressLine1":2}',
+  );
+}
+
+function bestRow(table: Table, mapped: Set<string>) {
+  let best: { table: Table; row: Row; score: number } | undefined;
+  for (const row of table.head.slice(0, MAX_TITLE_ROWS)) {
+    const meanings = row.cells.slice(0, MAX_COLUMNS).map((cell) => {
+      if (cell.length > 200) return undefined;
+      return mapped.has(squash(cell)) ? `mapped ${cell}` : meaningOf(cell)?.role;
+    });
+    const score = new Set(meanings.filter(Boolean)).size;
+    if (!best || score > best.score) best = { table, row, score };
+  }
+  return best;
+}
+
+function headed(table: Table, header?: Row): HeadedTable {
+  const headerRow = header?.number ?? 0;
+  const sample = table.head.filter(({ number }) => number > headerRow);
+  const headers =
+    header?.cells.slice(0, MAX_COLUMNS).map((cell) => tidy(cell).toWellFormed()) ?? [];
+  // In text, a row wider than its header has slipped. A sheet's cells cannot slip.
+  const widest = Math.max(...sample.map(({ cells }) => cells.length));
+  const width = Math.min(widest, header?.width ?? widest, MAX_COLUMNS);
+  while (headers.length < width) headers.push('');
+  return { table, headerRow, headers, sample };
+}

@@ -1,0 +1,88 @@
+import { MAX_COLUMNS, squash, tidy } from '#paper/tables';
+import { invalid } from '#platform/errors';
+import { fieldNameOf } from './field-names.js';
+import { roleNamed, type Role } from './header-names.js';
+
+/** From an address part or a merge field to a column's header or its position from 1. */
+export type Mapping = Record<string, unknown>;
+
+export interface Assignments {
+  /** null: no column has the role. */
+  roles: Map<Role, number | null>;
+  /** null: the column is left out. */
+  fieldNames: Map<number, string | null>;
+}
+
+const refuse = (fault: string) => invalid('mapping', `mapping ${fault}`);
+
+export function assignmentsOf(mapping: Mapping, headers: string[]): Assignments {
+  const { roles, fieldNames }: Assignments = { roles: new Map(), fieldNames: new Map() };
+  const assign = (role: Role, column: number | null) => {
+    if (roles.has(role)) throw refuse(`gives ${role} twice`);
+    if (column !== null && [...roles.values()].includes(column)) {
+      throw refuse(`uses column ${column + 1} for two parts of the address`);
+    }
+    roles.set(role, column);
+  };
+  const has = (header: string) => columnsNamed(header, headers).length > 0;
+
+  for (const [name, value] of Object.entries(mapping)) {
+    const role = roleNamed(name);
+    // People write it both ways round, so `{"Street": "addressLine1"}` is understood too.
+    const reversed =
+      typeof value === 'string' && has(name) && !(role && has(value)) && roleNamed(value);
+    if (value === null) {
+      if (role) assign(role, null);
+      else fieldNames.set(columnAt(name, headers), null);
+    } else if (reversed) assign(reversed, columnAt(name, headers));
+    else if (role) assign(role, columnAt(value, headers));
+    else fieldNames.set(columnAt(value, headers), fieldNameOf(name));
+  }
+  return { roles, fieldNames };
+}
+
+/** The squashed headers that a mapping may refer to, which help to find the header row. */
+export function headersIn(mapping: Mapping): Set<string> {
+  if (Object.keys(mapping).length > MAX_COLUMNS) throw refuse(`has over ${MAX_COLUMNS} entries`);
+  const texts = Object.entries(mapping)
+    .flat()
+    .filter((text) => typeof text === 'string');
+  return new Set(texts.map(squash).filter(Boolean));
+}
+
+function columnsNamed(header: string, headers: string[]): number[] {
+  const matching = (same: (text: string) => string) => {
+    const wanted = same(header);
+    return headers.flatMap((other, column) => (wanted && same(other) === wanted ? [column] : []));
+  };
+  const exact = matching(tidy);
+  return exact.length > 0 ? exact : matching(squash);
+}
+
+function columnAt(reference: unknown, headers: string[]): number {
+  if (typeof reference === 'number') {
+    if (Number.isInteger(reference) && reference >= 1 && reference <= headers.length)
+      return reference - 1;
+    throw refuse(`names column ${reference}, but the file has columns 1 to ${headers.length}`);
+  }
+  if (typeof reference !== 'string')
+    throw refuse('values must be a header, a column number or null');
+
+  const [column, other] = columnsNamed(reference, headers);
+  if (column === undefined) {
+    throw refuse(`names "${reference}", but the file's columns are ${listed(headers)}`);
+  }
+  if (other !== undefined) {
+    throw refuse(
+      `names "${reference}", which heads columns ${column + 1} and ${other + 1}: give the number`,
+    );
+  }
+  return column;
+}
+
+export const listed = (headers: string[]) =>
+  headers
+    .filter(Boolean)
+    .slice(0, 40)
+    .map((header) => `"${header.slice(0, 60)}"`)
+    .join(', ');

@@ -1,0 +1,57 @@
+import { tidy, tidyLines } from '#paper/tables';
+import {
+  checkAddress,
+  type AddressRules,
+  type Fault,
+  type Repair,
+} from '../address/check-address.js';
+import { keysOf, type Keys } from '../address/keys.js';
+import { ADDRESS_PARTS, type RawAddress, type Recipient } from '../address/postal-address.js';
+
+export interface ImportedRow extends Recipient, Keys {
+  row: number;
+}
+
+export interface Accepted {
+  recipient: ImportedRow;
+  repair?: Repair;
+  warning?: Fault;
+}
+
+export interface Rejected {
+  row: number;
+  fault: Fault;
+  /** As they came, for the download. */
+  cells: string[];
+}
+
+/** What became of one row. A total or a repeated header is ignored. */
+export type Outcome = Accepted | Rejected | { row: number; ignored: true };
+
+export function outcomeOf(
+  row: number,
+  raw: RawAddress | Fault,
+  rawFields: Record<string, string>,
+  rules: AddressRules,
+): Accepted | Rejected {
+  const checked = 'message' in raw ? raw : checkAddress(raw, rules);
+  if ('message' in checked) return { row, fault: checked, cells: [] };
+
+  const { address, repair, warning } = checked;
+  let damaged: string | undefined = ADDRESS_PARTS.find((part) => isDamaged(address[part]));
+  const fields: Record<string, string> = {};
+  for (const [name, typed] of Object.entries(rawFields)) {
+    const value = /[\r\n\v]/.test(typed) ? tidyLines(typed).join('\n').trim() : tidy(typed);
+    // In Liquid an empty string is true, so an empty cell is best left out.
+    if (value) fields[name] = value;
+    if (isDamaged(value)) damaged ??= name;
+  }
+  if (damaged) {
+    const message = `${damaged} holds \ufffd, the mark of a character that was lost to a wrong encoding`;
+    return { row, fault: { field: damaged, message }, cells: [] };
+  }
+  return { recipient: Object.assign(address, { row, fields }, keysOf(address)), repair, warning };
+}
+
+const isDamaged = (text: string | null) =>
+  !!text && (text.includes('\ufffd') || !text.isWellFormed());

@@ -1,0 +1,124 @@
+import { setImmediate as otherRequests } from 'node:timers/promises';
+import {
+  counted,
+  MAX_ROWS,
+  MAX_UNPACKED_BYTES,
+  megabytes,
+  openFile,
+  overLimit,
+  unreadable,
+  type Row,
+} from '#paper/tables';
+import { invalid } from '#platform/errors';
+import type { AddressRules } from '../address/check-address.js';
+import { countryOf, findCountry } from '../address/countries.js';
+import { findHeader, type HeadedTable } from './find-header.js';
+import { INLINE_HEADERS, readInlineRow } from './inline-row.js';
+import type { Mapping } from './mapping.js';
+import type { Outcome } from './outcome.js';
+import { RowReader, type ColumnUse } from './row-reader.js';
+
+const BATCH_ROWS = 250;
+
+export interface InlineSource {
+  rows: unknown[];
+  defaultCountry?: string | null;
+}
+
+export interface FileSource {
+  file: { path: string; filename?: string };
+  mapping?: Mapping | null;
+  defaultCountry?: string | null;
+  sheet?: string | null;
+  encoding?: string | null;
+}
+
+export type ImportSource = InlineSource | FileSource;
+
+export interface Reading {
+  headers: string[];
+  columns: ColumnUse[];
+  batches: AsyncIterable<Outcome[]>;
+}
+
+/** Opens the source for as long as `work` runs. Other requests are served between its batches. */
+export async function readSource<T>(
+  source: ImportSource,
+  work: (reading: Reading) => Promise<T>,
+  { nameless = false } = {},
+): Promise<T> {
+  const country = source.defaultCountry ? findCountry(source.defaultCountry) : countryOf('US');
+  if (!country) throw invalid('defaultCountry', 'defaultCountry must be a country code such as DE');
+  const rules = { defaultCountry: country.code, nameless };
+  if ('rows' in source) {
+    if (source.rows.length > MAX_ROWS) throw overLimit(counted(MAX_ROWS, 'rows'), 'recipients');
+    return work({
+      headers: INLINE_HEADERS,
+      columns: [],
+      batches: inlineBatches(source.rows, rules),
+    });
+  }
+
+  const opened = await openFile(source.file.path, {
+    sheet: source.sheet ?? undefined,
+    encoding: source.encoding ?? undefined,
+    country: country.code,
+  });
+  try {
+    const mapping = source.mapping ?? {};
+    const file = findHeader(opened.tables, mapping);
+    const reader = new RowReader(file, mapping, rules);
+    // Counting is far quicker than storing half a million rows only to roll them back.
+    if ((await file.table.rowsAtMost()) > MAX_ROWS + file.headerRow) await countRows(file);
+    return await work({
+      headers: file.headers,
+      columns: reader.columns,
+      batches: fileBatches(file, reader),
+    });
+  } finally {
+    opened.close();
+  }
+}
+
+async function* inlineBatches(rows: unknown[], rules: AddressRules): AsyncIterable<Outcome[]> {
+  for (let start = 0; start < rows.length; start += BATCH_ROWS) {
+    if (start > 0) await otherRequests();
+    yield rows
+      .slice(start, start + BATCH_ROWS)
+      .map((input, index) => readInlineRow(input, start + index + 1, rules));
+  }
+}
+
+async function* fileBatches(file: HeadedTable, reader: RowReader): AsyncIterable<Outcome[]> {
+  // One long text can be every cell of a workbook, and each value is stored with its field's name.
+  const nameLengths = reader.columns.map(({ field }) => field?.length ?? 0);
+  let length = 0;
+  for await (const rows of rowsUnderHeader(file)) {
+    for (const { cells } of rows) {
+      cells.forEach(
+        (cell, column) => (length += cell ? cell.length + (nameLengths[column] ?? 0) : 1),
+      );
+    }
+    if (length > MAX_UNPACKED_BYTES) throw overLimit(`${megabytes(MAX_UNPACKED_BYTES)} unpacked`);
+    yield rows.map((row) => reader.read(row));
+  }
+}
+
+async function countRows(file: HeadedTable): Promise<number> {
+  let count = 0;
+  for await (const rows of rowsUnderHeader(file)) count += rows.length;
+  return count;
+}
+
+async function* rowsUnderHeader({ table, headerRow }: HeadedTable): AsyncIterable<Row[]> {
+  let count = 0;
+  for await (const all of table.rows()) {
+    const rows = all.filter(({ number }) => number > headerRow);
+    if ((count += rows.length) > MAX_ROWS) throw overLimit(counted(MAX_ROWS, 'rows'));
+    for (let start = 0; start < rows.length; start += 2 * BATCH_ROWS) {
+      await otherRequests();
+      yield rows.slice(start, start + 2 * BATCH_ROWS);
+    }
+  }
+  if (count === 0) throw unreadable('has no rows under its header');
+}

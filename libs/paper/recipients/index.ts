@@ -1,0 +1,27 @@
+export { addressLines } from './address/address-lines.js';
+export { AddressDto, readAddress } from './address/address.dto.js';
+export { DEDUPE_MODES, keysOf, type Dedupe, type Keys } from './address/keys.js';
+export { addressOf, type PostalAddress, type Recipient } from './address/postal-address.js';
+export { DoNotMailEntry } from './do-not-mail.entity.js';
+export { DoNotMail } from './do-not-mail.js';
+export { PastImport } from './import.entity.js';
+export type { ImportSource } from './import/read-source.js';
+export { ImportReport } from './import/report.js';
+export { Importer } from './importer.js';
+export { List } from './list.entity.js';
+export { Lists } from './lists.js';
+export { PastImports } from './past-imports.js';
+export {
+  DoNotMailDto,
+  DoNotMailImportDto,
+  ImportOptionsDto,
+  ListDto,
+  NewRecipientDto,
+  RecipientDto,
+  RecipientsQuery,
+} from './recipient.dto.js';
+export { StoredRecipient } from './recipient.entity.js';
+export { RecipientsModule } from './recipients.module.js';
+export { Recipients } from './recipients.js';
+export { changeCount } from './sql/change-count.js';
+export { isOnDoNotMail } from './sql/is-on-do-not-mail.js';

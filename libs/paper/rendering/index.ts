@@ -1,0 +1,19 @@
+export { LetterAsset } from './letter-asset.entity.js';
+export { MAX_ASSET_BYTES } from './letter-assets.js';
+export { LetterImages } from './letter-images.js';
+export { LetterRenderer } from './letter-renderer.js';
+export { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
+export { LetterTemplate } from './letter-template.entity.js';
+export { LetterTemplates } from './letter-templates.js';
+export {
+  PAPERS,
+  USE_TYPES,
+  type Layout,
+  type LetterDesign,
+  type LetterToRender,
+  type Rendered,
+  type RenderOptions,
+} from './letter.js';
+export { MAX_QR_URL_BYTES, qrPng } from './press/qr.js';
+export { PrintingModule } from './printing.module.js';
+export { ProofQuery, Proofs } from './proofs.js';

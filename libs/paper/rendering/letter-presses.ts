@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '#platform/config';
+import { invalid } from '#platform/errors';
+import { Unprintable } from './press/fault.js';
+import type { Task } from './press/main.js';
+import type { Press } from './press/press.js';
+import { Presses, PressStopped } from './presses.js';
+
+export const PRESS_COUNT = Math.min(2, availableParallelism());
+
+@Injectable()
+export class LetterPresses extends Presses implements OnApplicationShutdown {
+  constructor({ fontDir }: Settings) {
+    if (fontDir && !statSync(fontDir, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new Error(`FONT_DIR must be a folder, and "${fontDir}" is not`);
+    }
+    super({
+      program: new URL('press/main.js', import.meta.url),
+      args: fontDir ? [fontDir] : [],
+      count: PRESS_COUNT,
+      timeLimitMs: 60_000,
+    });
+  }
+
+  /** Has a press look at a client's input, and refuses that field if it cannot print. */
+  async inspect<Name extends Task>(
+    accountId: string,
+    field: string,
+    task: Name,
+    input: Parameters<Press[Name]>[0],
+  ) {
+    try {
+      return await this.run(accountId, task, input);
+    } catch (error) {
+      if (!(error instanceof Unprintable || error instanceof PressStopped)) throw error;
+      throw invalid(field, `${field}: ${error.message}`);
+    }
+  }
+
+  onApplicationShutdown(): void {
+    this.close();
+  }
+}

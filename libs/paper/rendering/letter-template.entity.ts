@@ -1,0 +1,21 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { PostalAddress } from '#paper/recipients';
+import type { Paper, UseType } from './letter.js';
+
+@Entity('letter_templates')
+export class LetterTemplate {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('uuid') accountId!: string;
+  @Column('text') name!: string;
+  @Column('text') body!: string;
+  @Column('text') paper!: Paper;
+  @Column('jsonb', { nullable: true }) returnAddress!: PostalAddress | null;
+  @Column('boolean') duplex!: boolean;
+  @Column('boolean') color!: boolean;
+  @Column('text') useType!: UseType;
+  @Column('uuid', { nullable: true }) letterheadId!: string | null;
+  @Column('uuid', { array: true }) imageIds!: string[];
+  @Column('text', { array: true }) fields!: string[];
+  @Column('timestamptz') createdAt!: Date;
+  @Column('timestamptz') updatedAt!: Date;
+}

@@ -1,0 +1,138 @@
+import { cleanText, isolated, isRightToLeft, joinIsolates } from './direction.js';
+import { Unprintable } from './fault.js';
+import type { Fonts } from './fonts.js';
+import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
+import type { Asset } from './job.js';
+import { mapRuns, parseMarkdown, type Block, type ImageRun } from './markdown.js';
+import { Merge, PAGE_BREAK, SLOT, type Draft } from './merge.js';
+import { columnWidths } from './table-columns.js';
+
+/** The most that a print service will put into one envelope. */
+export const MAX_PAGES = 60;
+export const TOO_LONG = `The letter is longer than ${MAX_PAGES} pages`;
+const MAX_LINES_ON_PAGE = 60;
+/** How far letter.typ indents a list or a quote, at most. */
+const INDENT = 26;
+const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{30,}/g;
+
+interface Pattern {
+  block: Block;
+  text: string;
+  slots: number[];
+  /** Its place in `blocks` for each set of values seen. */
+  filled: Map<string, number>;
+}
+
+/**
+ * FairSemaphore a template's body into each letter's blocks. Letters that take the same way through the
+ * conditions share one parse of the Markdown, and a block that reads the same is kept once.
+ */
+export class Body {
+  readonly blocks: Block[] = [];
+  private readonly merge: Merge;
+  private readonly drafts = new Map<string, Pattern[]>();
+  private readonly patterns = new Map<string, Pattern>();
+
+  constructor(
+    source: string,
+    private readonly geometry: Geometry,
+    private readonly images: Asset[],
+    private readonly fonts: Fonts,
+  ) {
+    this.merge = new Merge(cleanText(source));
+  }
+
+  /** One letter, as places in `blocks`. */
+  blocksFor(fields: Record<string, unknown>): number[] {
+    const draft = this.merge.draft(fields);
+    const patterns = remembered(this.drafts, draft.buffer, () => this.parse(draft.buffer));
+    if (patterns.length === 0) throw new Unprintable('The letter has no text');
+    return patterns.map((pattern) => {
+      const key = pattern.slots.map((slot) => draft.values[slot]?.text).join('\0');
+      return remembered(pattern.filled, key, () => this.blocks.push(this.fill(pattern, draft)) - 1);
+    });
+  }
+
+  private parse(markdown: string): Pattern[] {
+    // Laying out thousands of pages only to refuse them would take gigabytes.
+    const lines = markdown.match(/\S.*/g)?.length ?? 0;
+    const breaks = markdown.split(PAGE_BREAK).length - 1;
+    if (breaks > MAX_PAGES || lines > MAX_PAGES * MAX_LINES_ON_PAGE)
+      throw new Unprintable(TOO_LONG);
+
+    const blocks = parseMarkdown(markdown);
+    // A break with nothing on one side of it would cost a blank page.
+    const isBreak = (block?: Block) => !block || block.kind === 'pagebreak';
+    while (blocks.length > 0 && isBreak(blocks.at(-1))) blocks.pop();
+    return blocks
+      .filter((block, at) => !isBreak(block) || !isBreak(blocks[at - 1]))
+      .map((block) =>
+        remembered(this.patterns, JSON.stringify(block), () => this.patternOf(block)),
+      );
+  }
+
+  private patternOf(block: Block): Pattern {
+    let text = '';
+    mapRuns(block, (run) => {
+      if ('text' in run) text += `${run.text} `;
+      return run;
+    });
+    this.fonts.assertPrintable(text.replace(SLOT, '').replaceAll('\t', ' '), 'the template');
+    const slots = Array.from(text.matchAll(SLOT), ([, slot]) => Number(slot));
+    return { block, text, slots, filled: new Map() };
+  }
+
+  private fill({ block, text, slots }: Pattern, draft: Draft): Block {
+    const values = new Map<number, string>();
+    for (const slot of slots) {
+      const { field = '', text: given = '' } = draft.values[slot] ?? {};
+      const value = cleanText(given).replaceAll('\t', ' ');
+      this.fonts.assertPrintable(value, field);
+      values.set(slot, value);
+    }
+    const rtl = isRightToLeft(text) ?? isRightToLeft([...values.values()].join()) ?? false;
+    const filled = mapRuns(block, (run) => {
+      if ('image' in run) return run;
+      const merged = run.text.replace(SLOT, (_, slot) =>
+        isolated(values.get(Number(slot)) ?? '', rtl),
+      );
+      return { ...run, text: this.breakable(joinIsolates(merged).replaceAll('\t', ' ')) };
+    });
+    return { ...this.fit(filled, bodyWidth(this.geometry)), rtl };
+  }
+
+  /** Typst lets a word that is longer than the line run off the page. */
+  private breakable(text: string): string {
+    return text.replace(LONG_WORD, (word) => {
+      if (this.fonts.widthOf(word) * BODY_SIZE < 0.7 * bodyWidth(this.geometry)) return word;
+      return word.replace(/(?:\P{M}\p{M}*){15}(?=.)/gu, '$&\u200B');
+    });
+  }
+
+  /** Sizes tables and images, so that nothing runs off the page. */
+  private fit(block: Block, width: number): Block {
+    if (width < bodyWidth(this.geometry) / 2)
+      throw new Unprintable('Lists or quotes are nested too deeply');
+    const inner = (blocks: Block[]) => blocks.map((each) => this.fit(each, width - INDENT));
+    if ('items' in block) return { ...block, items: block.items.map(inner) };
+    if ('blocks' in block) return { ...block, blocks: inner(block.blocks) };
+    const sized = mapRuns(block, (run) => ('image' in run ? this.size(run, width) : run));
+    if (!('rows' in sized)) return sized;
+    return { ...sized, widths: columnWidths(sized.rows, width, this.fonts) };
+  }
+
+  private size(run: ImageRun, available: number): ImageRun {
+    const image = this.images.find(({ id }) => id === run.image);
+    if (!image) throw new Unprintable(`There is no image ${run.image}`);
+    const { height: page, bodyTop, margin } = this.geometry;
+    const shape = image.height / image.width;
+    const width = Math.min(run.width, available, (page - bodyTop - margin.bottom - 12) / shape);
+    return { ...run, width, height: width * shape };
+  }
+}
+
+function remembered<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = make()));
+  return value;
+}

@@ -1,0 +1,113 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { FairSemaphore } from '#platform/concurrency';
+import { Unprintable } from './press/fault.js';
+import type { Reply, Request, Task } from './press/main.js';
+import type { Press } from './press/press.js';
+
+export interface PressRules {
+  program: URL;
+  args: string[];
+  count: number;
+  timeLimitMs: number;
+}
+
+const IDLE_MS = 60_000;
+/** An allocator seldom gives memory back, so a press that one large job has swollen is replaced. */
+const MAX_RSS = 250 * 1024 * 1024;
+
+/** The press crashed or ran out of time on this task. */
+export class PressStopped extends Error {}
+
+/**
+ * A few presses, started when needed and stopped when idle. Each is a process, not a thread: a thread
+ * cannot be stopped inside Typst's native code, and a crash there would take the whole app with it.
+ */
+export class Presses {
+  private readonly turns: FairSemaphore;
+  private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
+  private readonly running = new Set<ChildProcess>();
+  private closed = false;
+
+  constructor(private readonly rules: PressRules) {
+    this.turns = new FairSemaphore(rules.count);
+  }
+
+  /** Lanes take turns, so that one account's long preview holds up no other's proof. */
+  run<Name extends Task>(lane: string, task: Name, input: Parameters<Press[Name]>[0]) {
+    return this.turns.take(lane, async () => {
+      if (this.closed) throw new Error('The renderer has shut down');
+      const press = this.takeIdle() ?? this.start();
+      const reply = await this.ask(press, { task, input });
+      if (reply.rss > MAX_RSS) this.stop(press);
+      else this.idle.set(press, setTimeout(() => this.stop(press), IDLE_MS).unref());
+
+      if ('result' in reply) return reply.result as ReturnType<Press[Name]>;
+      throw reply.unprintable ? new Unprintable(reply.error) : new Error(reply.error);
+    });
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const press of this.running) this.stop(press);
+  }
+
+  private takeIdle(): ChildProcess | undefined {
+    // The last to finish, so that a press which is not needed runs out its idle time.
+    const press = [...this.idle.keys()].at(-1);
+    if (press) this.wake(press);
+    return press;
+  }
+
+  private wake(press: ChildProcess): void {
+    clearTimeout(this.idle.get(press));
+    this.idle.delete(press);
+  }
+
+  private start(): ChildProcess {
+    const press = fork(this.rules.program, this.rules.args, {
+      serialization: 'advanced',
+      execArgv: ['--expose-gc', '--max-semi-space-size=4'],
+      // It needs no secrets. The presses already fill the cores, so each keeps to one.
+      env: { RAYON_NUM_THREADS: '1', TZ: 'UTC' },
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    this.running.add(press);
+    press.on('error', () => this.stop(press)).on('exit', () => this.stop(press));
+    // While it works, the time limit's timer keeps this process alive.
+    press.unref();
+    press.channel?.unref();
+    return press;
+  }
+
+  private stop(press: ChildProcess): void {
+    this.wake(press);
+    this.running.delete(press);
+    press.kill('SIGKILL');
+  }
+
+  private ask(press: ChildProcess, request: Request): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      const finish = () => {
+        clearTimeout(timer);
+        press.off('message', answered).off('exit', crashed).off('error', crashed);
+      };
+      const answered = (reply: Reply) => {
+        finish();
+        resolve(reply);
+      };
+      const fail = (why: string) => {
+        finish();
+        this.stop(press);
+        reject(new PressStopped(why));
+      };
+      const crashed = () => fail('The renderer stopped unexpectedly');
+      const { timeLimitMs } = this.rules;
+      const timer = setTimeout(
+        fail,
+        timeLimitMs,
+        `Rendering took over ${timeLimitMs / 1000} seconds`,
+      );
+      press.on('message', answered).on('exit', crashed).on('error', crashed).send(request);
+    });
+  }
+}

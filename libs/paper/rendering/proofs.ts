@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { ApiPropertyOptional } from '@nestjs/swagger';
+import { IsOptional, IsString } from 'class-validator';
+import { Recipients, type PostalAddress } from '#paper/recipients';
+import { notFound, Refusal } from '#platform/errors';
+import { isId } from '#platform/ids';
+import { LetterRenderer } from './letter-renderer.js';
+import type { LetterTemplate } from './letter-template.entity.js';
+import { designOf, LetterTemplates } from './letter-templates.js';
+import type { Addressee, Paper } from './letter.js';
+
+export class ProofQuery {
+  @ApiPropertyOptional({
+    format: 'uuid',
+    description: 'Left out, the proof is for a sample recipient.',
+  })
+  @IsOptional()
+  @IsString()
+  recipientId?: string;
+
+  @ApiPropertyOptional({ description: 'Adds a QR code with this link.' })
+  @IsOptional()
+  @IsString()
+  qrUrl?: string;
+}
+
+const SAMPLES: Record<Paper, PostalAddress> = {
+  'us-letter': {
+    name: 'Sample Recipient',
+    company: 'Example Inc.',
+    addressLine1: '123 Example Street',
+    addressLine2: 'Suite 4',
+    city: 'Springfield',
+    state: 'IL',
+    postalCode: '62701',
+    country: 'US',
+  },
+  a4: {
+    name: 'Sample Recipient',
+    company: 'Beispiel GmbH',
+    addressLine1: 'Beispielstraße 12',
+    addressLine2: 'Haus 4',
+    city: 'München',
+    state: 'Bayern',
+    postalCode: '80331',
+    country: 'DE',
+  },
+};
+
+/** Each field shows its own name. A template that does sums on a field needs numbers instead. */
+const samplesFor = ({ paper, fields }: LetterTemplate): Addressee[] =>
+  [(name: string) => `[${name}]`, () => '1'].map((valueOf) => ({
+    ...SAMPLES[paper],
+    fields: Object.fromEntries(fields.map((name) => [name, valueOf(name)])),
+  }));
+
+/** One letter as it would print. Nothing is stored or sent. */
+@Injectable()
+export class Proofs {
+  constructor(
+    private readonly templates: LetterTemplates,
+    private readonly recipients: Recipients,
+    private readonly renderer: LetterRenderer,
+  ) {}
+
+  async pdf(
+    accountId: string,
+    templateId: string,
+    { recipientId, qrUrl }: ProofQuery,
+  ): Promise<Buffer> {
+    const template = await this.templates.get(accountId, templateId);
+    if (recipientId && !isId(recipientId)) throw notFound('Recipient');
+    const tries = recipientId
+      ? [await this.recipients.get(accountId, recipientId)]
+      : samplesFor(template);
+    let reason = '';
+    for (const recipient of tries) {
+      const { pdf, faults } = await this.renderer.render(designOf(template), [
+        { id: 'proof', recipient, qrUrl },
+      ]);
+      if (pdf) return pdf;
+      reason = faults[0]?.reason ?? reason;
+    }
+    throw new Refusal(422, 'cannot_print', reason);
+  }
+}

@@ -1,0 +1,94 @@
+import { decode, Parser } from 'saxen';
+import { openPromise, type Entry, type ZipFile } from 'yauzl';
+import { Refusal } from '#platform/errors';
+import { MAX_UNPACKED_BYTES, megabytes, overLimit } from './limits.js';
+import { unreadable } from './table.js';
+
+const MAX_PARTS = 10_000;
+const MAX_TOKEN_LENGTH = 1024 * 1024;
+
+export type Attributes = Record<string, string | undefined>;
+
+/** Element names come without their prefix. Attribute values are still escaped. */
+export interface XmlHandlers {
+  open(name: string, attributes: () => Attributes): void;
+  close?(name: string): void;
+  text?(text: string): void;
+}
+
+export const damaged = () => unreadable('is a damaged workbook: open it and save it again');
+
+/** The parts of an XLSX file. yauzl fails a part that unpacks to more than it declares. */
+export class Archive {
+  private constructor(
+    private readonly zip: ZipFile,
+    private readonly parts: Map<string, Entry>,
+  ) {}
+
+  static async open(path: string): Promise<Archive> {
+    let zip: ZipFile | undefined;
+    try {
+      zip = await openPromise(path, { autoClose: false });
+      if (zip.entryCount > MAX_PARTS) throw damaged();
+      const parts = new Map<string, Entry>();
+      let bytes = 0;
+      for await (const entry of zip.eachEntry()) {
+        parts.set(entry.fileName.toLowerCase(), entry);
+        bytes += entry.uncompressedSize;
+      }
+      if (bytes > MAX_UNPACKED_BYTES) throw overLimit(`${megabytes(MAX_UNPACKED_BYTES)} unpacked`);
+      return new Archive(zip, parts);
+    } catch (error) {
+      zip?.close();
+      throw error instanceof Refusal ? error : damaged();
+    }
+  }
+
+  sizeOf(part: string): number | undefined {
+    return this.parts.get(part.toLowerCase())?.uncompressedSize;
+  }
+
+  async *text(part: string): AsyncIterable<string> {
+    const entry = this.parts.get(part.toLowerCase());
+    if (!entry) throw damaged();
+    try {
+      yield* (await this.zip.openReadStreamPromise(entry)).setEncoding('utf8');
+    } catch {
+      throw damaged();
+    }
+  }
+
+  /** Parses a part a chunk at a time, pausing after each for the caller to take what it gathered. */
+  async *parseInSteps(part: string, handlers: XmlHandlers): AsyncIterable<void> {
+    let sinceLastTag = 0;
+    const parser = new Parser()
+      .on('openTag', (name, attributes) => {
+        sinceLastTag = 0;
+        handlers.open(withoutPrefix(name), attributes);
+      })
+      .on('closeTag', (name) => handlers.close?.(withoutPrefix(name)))
+      .on('text', (text) => handlers.text?.(decode(text)))
+      .on('cdata', (text) => handlers.text?.(text));
+    try {
+      for await (const chunk of this.text(part)) {
+        if ((sinceLastTag += chunk.length) > MAX_TOKEN_LENGTH) throw damaged();
+        parser.write(chunk);
+        yield;
+      }
+      parser.end();
+    } catch (error) {
+      throw error instanceof Refusal ? error : damaged();
+    }
+  }
+
+  async parse(part: string, handlers: XmlHandlers): Promise<void> {
+    const steps = this.parseInSteps(part, handlers)[Symbol.asyncIterator]();
+    while (!(await steps.next()).done);
+  }
+
+  close(): void {
+    this.zip.close();
+  }
+}
+
+const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1);

@@ -1,0 +1,14 @@
+export {
+  counted,
+  MAX_COLUMNS,
+  MAX_FILE_BYTES,
+  MAX_LISTED,
+  MAX_ROW_LENGTH,
+  MAX_ROWS,
+  MAX_UNPACKED_BYTES,
+  megabytes,
+  overLimit,
+} from './limits.js';
+export { openFile } from './open-file.js';
+export { isBlank, unreadable, type Row, type Table } from './table.js';
+export { fold, squash, tidy, tidyLines, wordsOf } from './text.js';

@@ -1,0 +1,22 @@
+import { Refusal } from '#platform/errors';
+
+const MB = 1024 * 1024;
+
+export const MAX_FILE_BYTES = 100 * MB;
+export const MAX_ROWS = 500_000;
+/** Empty rows included. A full sheet has half as many. */
+export const MAX_LINES = 2 * 1_048_576;
+export const MAX_COLUMNS = 500;
+export const MAX_ROW_LENGTH = 100_000;
+/** Of a workbook's parts, and of the text that any file's rows come to. */
+export const MAX_UNPACKED_BYTES = 512 * MB;
+/** A workbook's table of distinct texts has to be held in memory. */
+export const MAX_SHARED_TEXT_BYTES = 128 * MB;
+/** Rows that each of a report's lists shows. The counts go on past it. */
+export const MAX_LISTED = 10_000;
+
+export const counted = (count: number, unit: string) => `${count.toLocaleString('en')} ${unit}`;
+export const megabytes = (bytes: number) => `${bytes / MB} MB`;
+
+export const overLimit = (limit: string, field = 'file') =>
+  new Refusal(413, 'payload_too_large', `${field} is over the limit of ${limit}`, { field });

@@ -1,0 +1,40 @@
+import { invalid } from '#platform/errors';
+
+export interface Row {
+  /** As a spreadsheet numbers it: from 1, counting titles, the header and empty rows. */
+  number: number;
+  /** Up to the last that is not blank. */
+  cells: string[];
+  /** In text: how many cells it was written with. */
+  width?: number;
+  hidden?: boolean;
+}
+
+/** One way to see a file as rows: a sheet of a workbook, or text split at one separator. */
+export interface Table {
+  sheet?: string;
+  encodingGuessed?: boolean;
+  /** The first rows, in which to find the header. */
+  head: Row[];
+  /** A quick upper bound on the number of rows. */
+  rowsAtMost(): Promise<number>;
+  /** Every row that is not empty, in batches small enough to handle between other requests. */
+  rows(): AsyncIterable<Row[]>;
+}
+
+export interface OpenFile {
+  tables: Table[];
+  close(): void;
+}
+
+export const HEAD_ROWS = 250;
+
+export const isBlank = (cell: string | undefined) => !cell?.trim();
+
+export const unreadable = (fault: string) => invalid('file', `file ${fault}`);
+
+export function occurrences(text: Buffer | string, mark: string): number {
+  let count = 0;
+  for (let at = text.indexOf(mark); at !== -1; at = text.indexOf(mark, at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import { decode } from 'saxen';
+import { invalid } from '#platform/errors';
+import { Archive, damaged, type Attributes } from './archive.js';
+import { SharedTexts } from './cell-text.js';
+import { counted, overLimit } from './limits.js';
+import { NumberStyles } from './number-styles.js';
+import { readSheet, type Workbook } from './sheet.js';
+import {
+  HEAD_ROWS,
+  occurrences,
+  unreadable,
+  type OpenFile,
+  type Row,
+  type Table,
+} from './table.js';
+import { fold } from './text.js';
+
+const WORKBOOK = 'xl/workbook.xml';
+const RELATIONSHIPS = 'xl/_rels/workbook.xml.rels';
+const MAX_INDEX_BYTES = 4 * 1024 * 1024;
+const MAX_SHEETS = 100;
+const MAX_HEAD_LENGTH = 256 * 1024;
+
+interface Sheet {
+  name: string;
+  part: string;
+  visible: boolean;
+}
+
+/** Offers each visible sheet, or only the one asked for. */
+export async function openWorkbook(
+  path: string,
+  country: string,
+  wanted?: string,
+): Promise<OpenFile> {
+  const archive = await Archive.open(path);
+  try {
+    if (archive.sizeOf(WORKBOOK) === undefined) {
+      throw unreadable('is a ZIP, ODS, Numbers, XLSB or Word file: save the list as CSV or XLSX');
+    }
+    const { sheets, partOfType, countsFrom1904 } = await readIndex(archive);
+    const chosen = choose(sheets, wanted);
+    const styles = new NumberStyles(country, countsFrom1904);
+    const stylesPart = partOfType('styles');
+    if (stylesPart) await styles.read(archive, stylesPart);
+    const texts = await SharedTexts.read(archive, partOfType('sharedStrings'));
+
+    const tables: Table[] = [];
+    for (const sheet of chosen) tables.push(await tableOf({ archive, texts, styles }, sheet));
+    return { tables, close: () => archive.close() };
+  } catch (error) {
+    archive.close();
+    throw error;
+  }
+}
+
+async function readIndex(archive: Archive) {
+  const relationships = (await elementsOf(archive, RELATIONSHIPS))('Relationship');
+  const partOf = ({ Target = '' }: Attributes) => posix.resolve('/xl', decode(Target)).slice(1);
+  const parts = new Map(relationships.map((link) => [link.Id, partOf(link)]));
+  const elements = await elementsOf(archive, WORKBOOK);
+
+  return {
+    sheets: elements('sheet').map((sheet): Sheet => {
+      const id = Object.entries(sheet).find(([name]) => name.endsWith(':id'))?.[1];
+      const visible = (sheet.state ?? 'visible') === 'visible';
+      return { name: decode(sheet.name ?? ''), part: parts.get(id) ?? '', visible };
+    }),
+    countsFrom1904: elements('workbookPr').some(
+      ({ date1904 }) => date1904 === '1' || date1904 === 'true',
+    ),
+    partOfType: (type: string) => {
+      const link = relationships.find(({ Type }) => Type?.endsWith(`/${type}`));
+      return link && partOf(link);
+    },
+  };
+}
+
+async function elementsOf(archive: Archive, part: string) {
+  if ((archive.sizeOf(part) ?? 0) > MAX_INDEX_BYTES) throw damaged();
+  const found: [string, Attributes][] = [];
+  await archive.parse(part, { open: (name, attributes) => found.push([name, attributes()]) });
+  return (wanted: string) =>
+    found.filter(([name]) => name === wanted).map(([, attributes]) => attributes);
+}
+
+function choose(sheets: Sheet[], wanted?: string): Sheet[] {
+  if (wanted === undefined) {
+    const visible = sheets.filter((sheet) => sheet.visible);
+    if (visible.length > MAX_SHEETS)
+      throw overLimit(`${counted(MAX_SHEETS, 'sheets')}: give sheet`);
+    return visible;
+  }
+  const sheet = sheets.find(({ name }) => fold(name.trim()) === fold(wanted.trim()));
+  if (sheet) return [sheet];
+  const names = sheets.slice(0, MAX_SHEETS).map(({ name }) => `"${name}"`);
+  throw invalid('sheet', `sheet must be one of ${names.join(', ')}`);
+}
+
+async function tableOf(workbook: Workbook, { name, part }: Sheet): Promise<Table> {
+  const head: Row[] = [];
+  let length = 0;
+  reading: for await (const rows of readSheet(workbook, part)) {
+    for (const row of rows) {
+      length += row.cells.reduce((sum, cell) => sum + cell.length + 1, 0);
+      if (head.push(row) >= HEAD_ROWS || length > MAX_HEAD_LENGTH) break reading;
+    }
+  }
+  return {
+    sheet: name,
+    head,
+    rows: () => readSheet(workbook, part),
+    async rowsAtMost() {
+      let [rows, tail] = [0, ''];
+      for await (const chunk of workbook.archive.text(part)) {
+        rows += occurrences(tail + chunk, 'row>');
+        tail = chunk.slice(-3);
+      }
+      return rows;
+    },
+  };
+}

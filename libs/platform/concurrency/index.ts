@@ -1,0 +1,10 @@
+export { FairSemaphore } from './fair-semaphore.js';
+export { Grouper } from './grouper.js';
+export { Loop } from './loop.js';
+export {
+  inputBudget,
+  MemoryBudget,
+  overloaded,
+  SMALL_INPUT_BYTES,
+  type Hold,
+} from './memory-budget.js';

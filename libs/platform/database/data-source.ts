@@ -1,0 +1,52 @@
+import { fileURLToPath } from 'node:url';
+import type { Client } from 'pg';
+import { DataSource, DefaultNamingStrategy } from 'typeorm';
+import { required, type Settings } from '#platform/config';
+import { messageOf } from '#platform/errors';
+import { isReadOnly } from './errors.js';
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(property: string, given: string | undefined): string {
+    return given ?? property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  }
+}
+
+const besideThisFile = (glob: string) => fileURLToPath(new URL('.', import.meta.url)) + glob;
+
+function watchOver(client: Client): void {
+  // A connection that breaks while lent out fails its query; unheard, it would end the process.
+  client.on('error', () => undefined);
+  // One made during a failover may have reached a replica, and a busy pool would keep it for ever.
+  client.connection.on('errorMessage', (error) => {
+    if (isReadOnly(error)) void client.end();
+  });
+}
+
+export async function connect(settings: Settings): Promise<DataSource> {
+  const source = new DataSource({
+    type: 'postgres',
+    url: required(settings.databaseUrl, 'DATABASE_URL'),
+    applicationName: 'sendonce',
+    poolSize: settings.databasePoolSize,
+    // Also bounds the wait for a free connection.
+    connectTimeoutMS: 4000,
+    installExtensions: false,
+    parseInt8: true,
+    namingStrategy: new SnakeCaseColumns(),
+    entities: [besideThisFile('../../**/*.entity.js')],
+    migrations: [besideThisFile('migrations/*.js')],
+    extra: {
+      keepAlive: true,
+      // The system's default would take two hours to notice that the other end has vanished.
+      keepAliveInitialDelayMillis: 10_000,
+      onConnect: watchOver,
+    },
+  });
+  try {
+    return await source.initialize();
+  } catch (error) {
+    throw new Error(`Cannot connect to Postgres (DATABASE_URL): ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { Global, Module } from '@nestjs/common';
+import { Settings } from '#platform/config';
+import { connect } from './data-source.js';
+import { Database } from './database.js';
+import { assertMigrated } from './migrate.js';
+
+export async function openDatabase(settings: Settings): Promise<Database> {
+  const source = await connect(settings);
+  try {
+    await assertMigrated(source);
+  } catch (error) {
+    await source.destroy();
+    throw error;
+  }
+  return new Database(source);
+}
+
+@Global()
+@Module({
+  providers: [{ provide: Database, inject: [Settings], useFactory: openDatabase }],
+  exports: [Database],
+})
+export class DatabaseModule {}

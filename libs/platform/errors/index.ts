@@ -1,0 +1,8 @@
+export {
+  assertContentKept,
+  invalid,
+  messageOf,
+  notFound,
+  Refusal,
+  unavailable,
+} from './refusal.js';

@@ -1,0 +1,15 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '#platform/config';
+import { GuardedClient } from './guarded-client.js';
+
+/** The one way to reach a URL that an account supplied. */
+@Injectable()
+export class Outbound extends GuardedClient implements OnApplicationShutdown {
+  constructor(settings: Settings) {
+    super({ allowPrivateIPAddress: settings.allowPrivateUrls });
+  }
+
+  onApplicationShutdown(): void {
+    this.close();
+  }
+}

@@ -1,0 +1,1 @@
+export { RECONNECT_MS, RedisLink, RedisModule } from './redis-link.js';

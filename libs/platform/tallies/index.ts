@@ -1,0 +1,2 @@
+export { PeriodicallySaved } from './periodically-saved.js';
+export { Tallies, TalliesModule } from './tallies.js';

@@ -1,0 +1,2 @@
+export { assertStorable, isStorableText } from './storable.js';
+export { isRecord, validated } from './validated.js';

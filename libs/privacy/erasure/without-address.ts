@@ -1,0 +1,68 @@
+import {
+  erasedAddress,
+  isErased,
+  stillDue,
+  withStatus,
+  type Email,
+  type Mark,
+  type Progress,
+} from '#email/messages';
+import type { HandoverState } from '#handover';
+import type { Address } from './address.js';
+import { ERASED } from './erasure.dto.js';
+
+export type Addressed = Pick<
+  Email,
+  | 'id'
+  | 'idempotencyKey'
+  | 'messageId'
+  | 'from'
+  | 'envelopeFrom'
+  | 'envelopeTo'
+  | 'to'
+  | 'cc'
+  | 'bcc'
+  | 'replyTo'
+> & { state: HandoverState; progress: Progress | null; mark: Mark | null };
+
+/** The email with the person taken off it. Everyone else keeps their place and their result. */
+export function withoutAddress(email: Addressed, address: Address) {
+  const { state, progress, mark, idempotencyKey: key } = email;
+  const isLive = state === 'queued' || state === 'claimed' || state === 'unknown';
+  const before = progress?.results ?? {};
+  const renamed = (one: string) =>
+    address.is(one) ? erasedAddress(email.envelopeTo.indexOf(one) + 1) : one;
+  const others = (mailboxes: string[]) => mailboxes.filter((one) => !address.is(one));
+
+  const due = stillDue(email.envelopeTo, before).filter((one) => address.is(one));
+  const results = Object.fromEntries(
+    Object.entries(before).map(([one, { status, reply }]) => [
+      renamed(one),
+      { status, reply: reply && (address.is(one) ? ERASED : address.cutFrom(reply)) },
+    ]),
+  );
+  for (const one of due) results[renamed(one)] = { status: 'canceled', reply: ERASED };
+
+  const envelopeTo = email.envelopeTo.map(renamed);
+  const open = withStatus(envelopeTo, results, 'queued', 'deferred', 'unknown');
+  const othersWait = isLive && open.some((one) => !isErased(one));
+  const to = others(email.to);
+  return {
+    id: email.id,
+    idempotencyKey: key && address.isWithin(key) ? null : key,
+    messageId: address.isWithin(email.messageId)
+      ? `<${email.id}.${erasedAddress()}>`
+      : email.messageId,
+    envelopeTo,
+    // A message that is still to go must not invite replies to a made-up address.
+    to: to.length > 0 || othersWait ? to : [erasedAddress()],
+    cc: others(email.cc),
+    bcc: others(email.bcc),
+    replyTo: others(email.replyTo),
+    progress: { ...progress, results, unreported: progress?.unreported?.map(renamed) },
+    mark: mark && { ...mark, recipients: mark.recipients.map(renamed) },
+    othersWait,
+    stopped: isLive && due.length > 0,
+    ofSender: address.is(email.from) || address.is(email.envelopeFrom),
+  };
+}

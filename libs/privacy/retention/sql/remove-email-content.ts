@@ -1,0 +1,12 @@
+import type { Sql } from '#platform/database';
+
+/** The caller has checked that these emails can never be handed over again. */
+export async function removeEmailContent(sql: Sql, ids: string[]): Promise<void> {
+  await sql.query(
+    `UPDATE emails SET html = NULL, text = NULL, raw = NULL, headers = NULL, content_removed_at = now()
+     WHERE id = ANY ($1) AND content_removed_at IS NULL`,
+    [ids],
+  );
+  // After the update and apart from it, to see the files of a message that was being taken apart.
+  await sql.query('DELETE FROM email_attachments WHERE email_id = ANY ($1)', [ids]);
+}

@@ -1,0 +1,26 @@
+import type { Sql } from '#platform/database';
+
+/** A letter's PDF is set anew from its fields for each request, so they are all the content it has. */
+export const WITHOUT_FIELDS = `recipient = jsonb_set(recipient, '{fields}', '{}'), content_removed_at = now()`;
+
+/** Only a sent batch is final: a retry can queue a failed or canceled one, and any failed letter. */
+export async function removeOldLetterContent(sql: Sql, days: number, limit: number) {
+  const batches = await sql.query(
+    `WITH old AS (
+       UPDATE batches SET content_removed_at = now() WHERE id = ANY (ARRAY(
+         SELECT id FROM batches b
+         WHERE content_removed_at IS NULL AND (
+           SELECT state = 'sent' AND updated_at < now() - make_interval(days => $1)
+           FROM handovers WHERE id = b.id)
+         ORDER BY id LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))
+       RETURNING id
+     ), removed AS (
+       UPDATE letters SET ${WITHOUT_FIELDS}
+       WHERE batch_id = ANY (ARRAY(TABLE old)) AND status IS DISTINCT FROM 'failed'
+         AND content_removed_at IS NULL
+     )
+     TABLE old`,
+    [days, limit],
+  );
+  return batches.length;
+}

@@ -1,6 +1,0 @@
-export { saysNoSuchMailbox } from './no-such-mailbox.js';
-export { hasSuppressions } from './sql/find-suppressed.js';
-export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
-export type { Origin } from './suppression.entity.js';
-export { Suppressions, type Addressee } from './suppressions.js';
-export { SuppressionsModule } from './suppressions.module.js';

@@ -1,0 +1,9 @@
+export { deleteOldEvents } from './sql/delete-old-events.js';
+export { hasWebhook } from './sql/find-subscribers.js';
+export { insertEventsFrom, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';
+export { WebhookChannel } from './webhook-channel.js';
+export { WebhookEvents, type NewEvent } from './webhook-events.js';
+export { WebhookLog } from './webhook-log.js';
+export { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
+export { WebhooksModule } from './webhooks.module.js';
+export { Webhooks } from './webhooks.js';

@@ -1,0 +1,34 @@
+import type { Sql } from '#platform/database';
+import type { ListWindow } from '#platform/paging';
+
+export interface EventSummary {
+  id: string;
+  type: string;
+  created_at: Date;
+  status: 'pending' | 'attempting' | 'success' | 'failed';
+}
+
+const SUMMARY = `
+  id, type, created_at,
+  CASE WHEN state = 'sent' THEN 'success'
+    WHEN state IN ('failed', 'canceled') THEN 'failed'
+    WHEN attempt = 0 THEN 'pending'
+    ELSE 'attempting' END AS status`;
+
+export const listEvents = (sql: Sql, webhookId: string, window: ListWindow) =>
+  sql.query<EventSummary>(
+    `SELECT ${SUMMARY} FROM (
+       SELECT id, type, created_at FROM webhook_events WHERE webhook_id = $1 AND id ${window.operator} $2
+       ORDER BY id ${window.order} LIMIT $3
+     ) page JOIN handovers USING (id) ORDER BY id ${window.order}`,
+    [webhookId, window.cursor, window.take],
+  );
+
+export async function findEvent(sql: Sql, webhookId: string, id: string) {
+  const [event] = await sql.query<EventSummary & { next_attempt_at: Date | null; payload: string }>(
+    `SELECT ${SUMMARY}, CASE WHEN state = 'queued' THEN due_at END AS next_attempt_at, payload
+     FROM webhook_events JOIN handovers USING (id) WHERE webhook_id = $1 AND id = $2`,
+    [webhookId, id],
+  );
+  return event;
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import { Jobs } from '#handover';
+import { Grouper } from '#platform/concurrency';
+import { Database, type Sql, type Transaction } from '#platform/database';
+import { newId } from '#platform/ids';
+import type { EventType } from './event-types.js';
+import { findSubscribers, type Subscriber } from './sql/find-subscribers.js';
+import { insertEvents, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';
+
+export interface NewEvent {
+  accountId: string;
+  type: EventType;
+  data: object;
+}
+
+/** The outbox for webhooks: an event commits with the change that it reports, or not at all. */
+@Injectable()
+export class WebhookEvents {
+  private readonly lookups = new Grouper(async (accountIds: string[]) => {
+    const subscribers = await findSubscribers(this.db, accountIds);
+    return accountIds.map((accountId) => subscribers.get(accountId));
+  });
+
+  constructor(
+    private readonly db: Database,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /** Call inside the change's transaction, and call what it gives after the commit. */
+  async store(tx: Sql, events: NewEvent[]): Promise<(() => void) | undefined> {
+    if (events.length === 0) return undefined;
+    const subscribers = await findSubscribers(
+      tx,
+      events.map(({ accountId }) => accountId),
+    );
+    const addressed = events.flatMap((event) => addressTo(subscribers.get(event.accountId), event));
+    if (addressed.length === 0) return undefined;
+    await insertEvents(tx, addressed);
+    return () => this.enqueue(addressed);
+  }
+
+  /** Runs a change in a transaction of its own, with the events that it passes to `report`. */
+  async commitWith<T>(
+    change: (tx: Transaction, report: (event: NewEvent) => void) => Promise<T>,
+  ): Promise<T> {
+    const { result, afterCommit } = await this.db.transaction(async (tx) => {
+      const events: NewEvent[] = [];
+      const result = await change(tx, (event) => events.push(event));
+      return { result, afterCommit: await this.store(tx, events) };
+    });
+    afterCommit?.();
+    return result;
+  }
+
+  /** For a change that is one statement: store these with `insertEventsFrom`, then `enqueue` them. */
+  async address(accountId: string, events: NewEvent[]): Promise<AddressedEvent[]> {
+    const subscribers = await this.lookups.add(accountId);
+    return events.flatMap((event) => addressTo(subscribers, event));
+  }
+
+  enqueue(events: AddressedEvent[]): void {
+    for (const { id, webhookId } of events.flatMap(({ copies }) => copies)) {
+      this.jobs.enqueue(WEBHOOK_CHANNEL, webhookId, [id]);
+    }
+  }
+}
+
+/** Empty when no webhook wants the event. */
+function addressTo(subscribers: Subscriber[] | undefined, { accountId, type, data }: NewEvent) {
+  const copies = (subscribers ?? [])
+    .filter(({ events }) => events.includes(type))
+    .map(({ id: webhookId }) => ({ id: newId(), webhookId }));
+  if (copies.length === 0) return [];
+  const payload = JSON.stringify({ type, created_at: new Date(), data });
+  return [{ accountId, type, payload, copies }];
+}

@@ -1,0 +1,133 @@
+import { Injectable } from '@nestjs/common';
+import { Not } from 'typeorm';
+import { Database } from '#platform/database';
+import { invalid, notFound } from '#platform/errors';
+import { Outbound } from '#platform/http-client';
+import { isId, newId } from '#platform/ids';
+import { listEntities, type ListQuery } from '#platform/paging';
+import { validated } from '#platform/validation';
+import { isEventType, isNeverSent } from './event-types.js';
+import { newSigningSecret } from './signature.js';
+import { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
+import { Webhook } from './webhook.entity.js';
+
+// Every event is stored once for each, inside the commit that it reports.
+const MAX_PER_ACCOUNT = 25;
+
+const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });
+
+const view = ({ id, endpoint, events, status, createdAt }: Webhook) => ({
+  id,
+  endpoint,
+  events,
+  status,
+  created_at: createdAt,
+});
+
+function warningAbout(events: string[]) {
+  const silent = events.filter(isNeverSent);
+  return silent.length > 0
+    ? { warning: `Not supported, and never sent: ${silent.join(', ')}` }
+    : {};
+}
+
+/** An account's endpoints. */
+@Injectable()
+export class Webhooks {
+  constructor(
+    private readonly db: Database,
+    private readonly outbound: Outbound,
+  ) {}
+
+  private get webhooks() {
+    return this.db.repository(Webhook);
+  }
+
+  async create(accountId: string, body: unknown) {
+    const dto = validated(CreateWebhookDto, body);
+    const endpoint = this.readEndpoint(dto.endpoint);
+    const events = readEvents(dto.events);
+    if ((await this.webhooks.countBy(ownedBy(accountId))) >= MAX_PER_ACCOUNT) {
+      throw invalid('endpoint', `An account can have at most ${MAX_PER_ACCOUNT} webhooks`);
+    }
+    const id = newId();
+    const signingSecret = newSigningSecret();
+    await this.webhooks.insert({
+      id,
+      accountId,
+      endpoint,
+      events,
+      signingSecret,
+      status: 'enabled',
+    });
+    return { object: 'webhook', id, signing_secret: signingSecret, ...warningAbout(events) };
+  }
+
+  list(accountId: string, query: ListQuery) {
+    return listEntities(this.webhooks, ownedBy(accountId), query, view);
+  }
+
+  async find(accountId: string, id: string): Promise<Webhook> {
+    const webhook = isId(id) && (await this.webhooks.findOneBy({ id, ...ownedBy(accountId) }));
+    if (!webhook) throw notFound('Webhook');
+    return webhook;
+  }
+
+  async get(accountId: string, id: string) {
+    const webhook = await this.find(accountId, id);
+    return { object: 'webhook', ...view(webhook), signing_secret: webhook.signingSecret };
+  }
+
+  async update(accountId: string, id: string, body: unknown) {
+    await this.find(accountId, id);
+    const { endpoint, events, status } = validated(UpdateWebhookDto, body);
+    const changes = {
+      ...(typeof endpoint === 'string' && { endpoint: this.readEndpoint(endpoint) }),
+      ...(events && { events: readEvents(events) }),
+      ...(status && { status }),
+    };
+    if (Object.keys(changes).length > 0) await this.change(accountId, id, changes);
+    return { object: 'webhook', id, ...warningAbout(changes.events ?? []) };
+  }
+
+  /** The old secret signs alongside the new one for a day. */
+  async rotateSigningSecret(accountId: string, id: string) {
+    const signingSecret = newSigningSecret();
+    await this.change(accountId, id, {
+      signingSecret,
+      previousSecret: () => 'signing_secret',
+      rotatedAt: () => 'now()',
+    });
+    return { object: 'webhook', id, signing_secret: signingSecret };
+  }
+
+  async remove(accountId: string, id: string) {
+    // A URL may hold a password, so the row that stays behind keeps neither it nor the secrets.
+    const erased = { endpoint: '', signingSecret: '', previousSecret: null, rotatedAt: null };
+    await this.change(accountId, id, { status: 'deleted', ...erased });
+    return { object: 'webhook', id, deleted: true };
+  }
+
+  private async change(
+    accountId: string,
+    id: string,
+    changes: Parameters<typeof this.webhooks.update>[1],
+  ) {
+    const changed =
+      isId(id) && (await this.webhooks.update({ id, ...ownedBy(accountId) }, changes)).affected;
+    if (!changed) throw notFound('Webhook');
+  }
+
+  private readEndpoint(given: string): string {
+    const endpoint = given.trim();
+    const fault = this.outbound.faultOf(endpoint);
+    if (fault) throw invalid('endpoint', `endpoint ${fault}`);
+    return endpoint;
+  }
+}
+
+function readEvents(events: string[]): string[] {
+  const stray = events.findIndex((type) => !isEventType(type) && !isNeverSent(type));
+  if (stray >= 0) throw invalid(`events[${stray}]`, `events[${stray}] is not a known event type`);
+  return [...new Set(events)];
+}
