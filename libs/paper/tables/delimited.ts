@@ -1,6 +1,7 @@
+import { createReadStream } from 'node:fs';
 import Papa from 'papaparse';
 import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
-import { HEAD_ROWS, isBlank, unreadable, type Row, type Table } from './table.js';
+import { HEAD_ROWS, isBlank, occurrences, unreadable, type Row, type Table } from './table.js';
 import { openText, type TextFile } from './text-file.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -19,9 +20,18 @@ export async function openDelimited(path: string, encoding?: string): Promise<Ta
   return (declared ? [declared] : SEPARATORS).map((separator) => ({
     head: new Splitter(separator).split(start, start.length < HEAD_LENGTH).rows.slice(0, HEAD_ROWS),
     encodingGuessed: file.encodingGuessed,
-    rowsAtMost: () => Promise.resolve(file.linesAtMost),
+    rowsAtMost: () => linesAtMost(path),
     rows: () => readRows(file, separator),
   }));
+}
+
+async function linesAtMost(path: string): Promise<number> {
+  let [returns, feeds] = [0, 0];
+  for await (const chunk of createReadStream(path, 'latin1') as AsyncIterable<string>) {
+    returns += occurrences(chunk, '\r');
+    feeds += occurrences(chunk, '\n');
+  }
+  return Math.max(returns, feeds) + 1;
 }
 
 function refuseOtherKinds(start: string): void {
@@ -43,7 +53,7 @@ async function* readRows(file: TextFile, separator: string): AsyncIterable<Row[]
   yield strictly('', true);
 }
 
-/** FairSemaphore chunks of text into rows, keeping back the row that a chunk ends in. */
+/** Turns chunks of text into rows, keeping back the row that a chunk ends in. */
 class Splitter {
   private rest = '';
   private lastNumber = 0;

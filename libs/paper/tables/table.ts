@@ -33,7 +33,7 @@ export const isBlank = (cell: string | undefined) => !cell?.trim();
 
 export const unreadable = (fault: string) => invalid('file', `file ${fault}`);
 
-export function occurrences(text: Buffer | string, mark: string): number {
+export function occurrences(text: string, mark: string): number {
   let count = 0;
   for (let at = text.indexOf(mark); at !== -1; at = text.indexOf(mark, at + 1)) count++;
   return count;

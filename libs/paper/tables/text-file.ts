@@ -1,32 +1,16 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { pipeline, type Transform } from 'node:stream';
 import iconv from 'iconv-lite';
+import { chardet } from 'jschardet';
 import { invalid } from '#platform/errors';
-import { occurrences } from './table.js';
 
 const CHUNK_BYTES = 24 * 1024;
-const UNDECODABLE = /\ufffd/;
-/** What other encodings leave in a word when read as Windows-1252. */
-const MISREAD = new RegExp(
-  [
-    UNDECODABLE,
-    // Mac Roman, DOS and Polish
-    /\p{L}[£¥¹³¼¾¿§†‡‰ˆ‹Ÿƒ‚¤]\p{Ll}|[£¹³]\p{Ll}{2}|\p{L}{3}³|\p{Ll}[ŽŠŒ]/u,
-    // Czech
-    /ø[áí]|[áí]ø/u,
-    // Cyrillic, Greek, Hebrew and Arabic
-    /[À-ÿ]{5}/u,
-    // UTF-8 with a stray byte
-    /[ÃÄÅÐ][¡-¿‚„…™]|â€/u,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'u',
-);
+/** Allowed more choices, the detector takes a short list of Western names for another script. */
+const DETECTED_ENCODINGS = ['ascii', 'utf-8', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
 
 export interface TextFile {
-  linesAtMost: number;
+  /** It is read as Windows-1252, which other single-byte encodings cannot be told from. */
   encodingGuessed: boolean;
   chunks(): AsyncIterable<string>;
 }
@@ -35,54 +19,38 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
   if (given && !iconv.encodingExists(given)) {
     throw invalid('encoding', 'encoding must be a name such as utf-8, windows-1250 or macintosh');
   }
-  const { linesAtMost, unicode } = await survey(path);
-  const encoding = given ?? unicode;
+  const detected = await detectEncoding(path);
+  const isUnicode = detected !== 'Windows-1252';
   return {
-    linesAtMost,
-    encodingGuessed: !encoding,
+    encodingGuessed: !given && !isUnicode,
     async *chunks() {
-      // Statistical detectors lost: on a list of names they confidently give Hebrew for Latin.
-      const decoder = iconv.decodeStream(encoding ?? 'win1252') as Transform;
+      const decoder = iconv.decodeStream(given || detected) as Transform;
       pipeline(createReadStream(path, { highWaterMark: CHUNK_BYTES }), decoder, () => undefined);
       for await (const chunk of decoder as AsyncIterable<string>) {
-        if (!encoding) refuseIfFound(MISREAD, chunk);
-        else if (!unicode) refuseIfFound(UNDECODABLE, chunk);
+        // In Unicode, U+FFFD is damage to one row, which is rejected. Here no row can be trusted.
+        if (!isUnicode && chunk.includes('\ufffd')) throw unclearEncoding(chunk);
         yield chunk;
       }
     },
   };
 }
 
-/** Reads it all, as a file's first accent may be on its last row. */
-async function survey(path: string) {
-  let [returns, feeds, utf8] = [0, 0, true];
-  let utf16: boolean | undefined;
-  let rest: Buffer = Buffer.alloc(0);
+async function detectEncoding(path: string): Promise<string> {
+  const detector = new chardet.UniversalDetector({ includeEncodings: DETECTED_ENCODINGS });
+  let position = 0;
   for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-    const text = chunk.toString('latin1');
-    utf16 ??= /^(\xff\xfe|\xfe\xff|(.\0){4}|(\0.){4})/s.test(text);
-    returns += occurrences(text, '\r');
-    feeds += occurrences(text, '\n');
-    // The last character may go on in the next chunk.
-    const bytes = Buffer.concat([rest, chunk]);
-    const end = Math.max(
-      0,
-      bytes.findLastIndex((byte, at) => byte >> 6 !== 2 || at < bytes.length - 4),
-    );
-    utf8 &&= isUtf8(bytes.subarray(0, end));
-    rest = bytes.subarray(end);
+    // The detector keeps only 200 kB, and a file's first accent may be on its last row.
+    if (position++ === 0 || !isAscii(chunk)) detector.feed(chunk);
+    if (detector.done) break;
   }
-  const unicode = utf16 ? 'utf-16' : utf8 && isUtf8(rest) ? 'utf-8' : undefined;
-  return { linesAtMost: Math.max(returns, feeds) + 1, unicode };
+  // It names no encoding for text that starts like a binary format, such as "BMW dealers".
+  return detector.close().encoding ?? 'utf-8';
 }
 
-function refuseIfFound(misreading: RegExp, text: string): void {
-  const found = misreading.exec(text);
-  if (!found) return;
-  const around = text
-    .slice(Math.max(0, found.index - 8), found.index + 10)
-    .replace(/\p{Cc}/gu, ' ');
-  throw invalid(
+function unclearEncoding(text: string): Error {
+  const at = text.indexOf('\ufffd');
+  const around = text.slice(Math.max(0, at - 8), at + 10).replace(/\p{Cc}/gu, ' ');
+  return invalid(
     'encoding',
     `The file's encoding is unclear: "${around}" looks misread. Save it as CSV UTF-8, or give encoding, such as windows-1252, windows-1250 or macintosh`,
   );

@@ -73,18 +73,48 @@ describe('text as people save it', () => {
     },
   );
 
+  test('a name reads right in every detected encoding, wherever in the file it falls', async () => {
+    const name = fc.constantFrom('Zoë', 'José', 'O’Brien', 'Šimon €', 'Groß', 'ÉMILE', 'Määttä');
+    const form = fc.constantFrom<[string, boolean]>(
+      ['win1252', false],
+      ['utf8', false],
+      ['utf8', true],
+      ['utf-16le', true],
+    );
+    // The name ends the file, or straddles the end of one of the 64 kB chunks that are read.
+    const offset = fc.tuple(fc.constantFrom(0, 1, 2, 5), fc.nat(8));
+    await fc.assert(
+      fc.asyncProperty(name, form, offset, fc.boolean(), async (name, form, offset, isLast) => {
+        const row = (note: string) => `\n${ANN},${note}`;
+        const filler = row('x'.repeat(2 ** 16 - row('').length));
+        const start = `${HEADER},Note${row('')}`;
+        const padding = 'x'.repeat(2 ** 16 - start.length - row('').length - offset[1]);
+        const before = offset[0] ? start + padding + filler.repeat(offset[0] - 1) : start;
+        const text = before + row(name) + (isLast ? '' : filler.repeat(2));
+        const { rows } = await read(iconv.encode(text, form[0], { addBOM: form[1] }));
+        expect(rows.at(isLast ? -1 : -3).fields.note).toBe(name);
+      }),
+      { seed: 1, numRuns: 80 },
+    );
+  });
+
+  test('a title that starts like a bitmap is text', async () => {
+    expect((await read(`BMW owners\n${CLEAN}`)).rows[1].name).toBe('Jörg Groß');
+  });
+
+  test('UTF-8 joined to Windows-1252 is not misread in silence', async () => {
+    const joined = Buffer.from(`${ANN.replace('Ann', 'Zoë')},US`, 'latin1');
+    expect((await read(Buffer.concat([Buffer.from(CLEAN), joined]))).warnings).toMatchObject([
+      { row: 2, field: 'encoding', message: expect.stringContaining('"Pat Oâ€™Brien"') },
+    ]);
+  });
+
   test.each([
     ['macintosh', 'Renée Müller'],
     ['windows-1250', 'Paweł Łąchowski'],
     ['windows-1250', 'Jan Dvořák'],
     ['cp850', 'Renée Lee'],
-  ])('%s is named as unclear, and encoding settles it', async (encoding, name) => {
-    const content = iconv.encode(`${HEADER}\n${ANN.replace('Ann Lee', name)}`, encoding);
-    await expect(read(content)).rejects.toThrow(/encoding is unclear/);
-    expect((await read(content, { encoding })).rows[0].name).toBe(name);
-  });
-
-  test.each([
+    ['cp850', 'Jürgen Lee'],
     ['windows-1251', 'Иван Петров'],
     ['koi8-r', 'Иван Петров'],
     ['windows-1253', 'Νίκος Παππάς'],
@@ -105,12 +135,11 @@ describe('text as people save it', () => {
     expect(await read(content, { encoding })).toMatchObject({ rows: [{}, { name }], warnings: [] });
   });
 
-  test('a guessed encoding shows each of its characters once, and a wrong one is refused', async () => {
+  test('a guessed encoding is reported once, and a wrong one is refused', async () => {
     const rows = ['Zoë', 'Chloë', 'Søren'].map((name) => ANN.replace('Ann', name));
     const content = iconv.encode([HEADER, ...rows].join('\n'), 'win1252');
     expect((await read(content)).warnings).toMatchObject([
       { row: 2, message: expect.stringContaining('"Zoë Lee"') },
-      { row: 4, message: expect.stringContaining('"Søren Lee"') },
     ]);
     await expect(read(content, { encoding: 'utf-8' })).rejects.toThrow('looks misread');
   });

@@ -3,7 +3,6 @@ import type { AddressRules, Fault } from '../address/check-address.js';
 import { findCountry } from '../address/countries.js';
 import type { RawAddress } from '../address/postal-address.js';
 import { assertComplete, assignRoles, type RoleColumns } from './assign-roles.js';
-import { EncodingDoubts } from './encoding-doubts.js';
 import { claimName, fieldNameOfHeader, RESERVED_NAMES } from './field-names.js';
 import type { HeadedTable } from './find-header.js';
 import type { Role } from './header-names.js';
@@ -37,7 +36,7 @@ export class RowReader {
   readonly columns: ColumnUse[];
   private readonly roles: RoleColumns;
   private readonly fields: [column: number, name: string][];
-  private readonly doubts = new EncodingDoubts();
+  private warnedOfEncoding = false;
 
   constructor(
     private readonly file: HeadedTable,
@@ -74,12 +73,21 @@ export class RowReader {
       outcome.warning = { field: 'row', message: 'row is hidden in the sheet, and was imported' };
     }
     if ('recipient' in outcome && this.file.table.encodingGuessed) {
-      outcome.warning ??= this.doubts.about(cells);
+      outcome.warning ??= this.encodingWarning(cells);
     }
     if (!this.isHeader(cells) && !('fault' in outcome && this.isSummary(cells))) {
       return 'fault' in outcome ? { ...outcome, cells } : outcome;
     }
     return { row: number, ignored: true };
+  }
+
+  /** Quotes the first accented cell, since a person sees at a glance if the guess was wrong. */
+  private encodingWarning(cells: string[]): Fault | undefined {
+    const cell = this.warnedOfEncoding ? undefined : cells.find((text) => /\P{ASCII}/u.test(text));
+    if (!cell) return undefined;
+    this.warnedOfEncoding = true;
+    const message = `encoding was guessed to be Windows-1252, as the file is not Unicode. If "${cell.slice(0, 100)}" is misspelt, save the file as CSV UTF-8 or give encoding`;
+    return { field: 'encoding', message };
   }
 
   private slipped(cells: string[]): Fault | undefined {
