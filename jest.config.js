@@ -5,7 +5,6 @@ const { jsc } = JSON.parse(readFileSync(new URL('.swcrc', import.meta.url), 'utf
 
 // On Node 20 Jest cannot require an ES-only package, so these are compiled to CommonJS too.
 const ES_ONLY = [
-  'request-filtering-agent',
   'htmlparser2',
   'entities',
   'domhandler',

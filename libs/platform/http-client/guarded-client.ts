@@ -1,21 +1,26 @@
-import dns from 'node:dns';
-import type { Readable } from 'node:stream';
-import axios, { type AxiosInstance, type AxiosRequestConfig } from 'axios';
-import {
-  RequestFilteringHttpAgent,
-  RequestFilteringHttpsAgent,
-  type RequestFilteringAgentOptions,
-} from 'request-filtering-agent';
 import type { Hold } from '#platform/concurrency';
-import { messageOf, Refusal } from '#platform/errors';
-import { isPrivateHost } from './private-host.js';
-import { sharedLookup } from './shared-lookup.js';
+import { Refusal } from '#platform/errors';
+import {
+  AddressRefused,
+  guardedConnector,
+  isHostAddress,
+  isPrivateHost,
+  isPublicAddress,
+  type AddressRule,
+} from './address-guard.js';
+import { HttpClient, type HttpResponse } from './http-client.js';
 
 const MAX_URL_LENGTH = 8192;
 const MAX_REDIRECTS = 5;
-// Under the five seconds after which most servers close an idle connection.
-const IDLE_CONNECTION_MS = 4000;
 const PRIVATE_TARGET = 'points to a private address, which needs ALLOW_PRIVATE_URLS';
+
+/** Accounts see the code, so it is Node's well-known one wherever undici has a name of its own. */
+const NODE_CODES: Partial<Record<string, string>> = {
+  UND_ERR_SOCKET: 'ECONNRESET',
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: 'ECONNRESET',
+  UND_ERR_CONNECT_TIMEOUT: 'ETIMEDOUT',
+  UND_ERR_HEADERS_OVERFLOW: 'HPE_HEADER_OVERFLOW',
+};
 
 export interface Limits {
   maxBytes: number;
@@ -47,111 +52,103 @@ export class OutboundError extends Error {
   }
 }
 
-/** Its agents judge the address of every socket they open, so a redirect or a DNS change is covered. */
+/** Checks the address of every socket that it opens, which covers redirects and DNS changes. */
 export class GuardedClient {
-  private readonly agents;
-  private readonly http: AxiosInstance;
+  private readonly http: HttpClient;
 
-  constructor(private readonly guard: RequestFilteringAgentOptions) {
-    const options = {
-      ...guard,
-      lookup: sharedLookup(dns.lookup),
-      keepAlive: true,
-      timeout: IDLE_CONNECTION_MS,
-    };
-    this.agents = {
-      httpAgent: new RequestFilteringHttpAgent(options),
-      httpsAgent: new RequestFilteringHttpsAgent(options),
-    };
-    this.http = axios.create({
-      ...this.agents,
-      adapter: 'http',
-      // A proxy from the environment would connect on our behalf, past the guard.
-      proxy: false,
-      responseType: 'stream',
-      validateStatus: null,
-      headers: { 'user-agent': 'Sendonce', accept: '*/*' },
-    });
+  constructor(
+    private readonly guard: { allowPrivate: boolean },
+    allows: AddressRule = guard.allowPrivate ? isHostAddress : isPublicAddress,
+  ) {
+    this.http = new HttpClient(guardedConnector(allows));
   }
 
   /** What is wrong with a URL that can be told without connecting. It reads on from the field's name. */
   faultOf(url: string): string | undefined {
     if (url.length > MAX_URL_LENGTH) return `is longer than ${MAX_URL_LENGTH} characters`;
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return 'must be an http or https URL';
-    if (this.guard.allowPrivateIPAddress) return undefined;
+    if (this.guard.allowPrivate) return undefined;
     return isPrivateHost(new URL(url).hostname) ? PRIVATE_TARGET : undefined;
   }
 
   /** Follows redirects. Anything but a whole 2xx answer within the limits is an `OutboundError`. */
-  async download(url: string, limits: Limits): Promise<Download> {
-    const answer = await this.exchange(url, { maxRedirects: MAX_REDIRECTS }, limits);
-    const { status, body, cut, contentType } = answer;
-    if (status >= 300) throw new OutboundError('status', `answered ${status}`, status);
-    if (cut) throw new OutboundError('too_large', `holds more than ${limits.maxBytes} bytes`);
-    return { content: body, contentType };
+  download(url: string, limits: Limits): Promise<Download> {
+    return this.exchange(url, limits, async (target, signal) => {
+      const { status, header, read, discard } = await this.getFollowingRedirects(target, signal);
+      if (status >= 300) {
+        discard();
+        throw new OutboundError('status', `answered ${status}`, status);
+      }
+      const { body, truncated } = await read(limits.maxBytes, limits.hold);
+      if (truncated)
+        throw new OutboundError('too_large', `holds more than ${limits.maxBytes} bytes`);
+      return { content: body, contentType: header('content-type') };
+    });
   }
 
   /** Follows no redirect, as that would drop the body or send it elsewhere. Any status is a reply. */
-  async post(
+  post(url: string, body: Buffer, headers: Record<string, string>, limits: Limits): Promise<Reply> {
+    return this.exchange(url, limits, async (target, signal) => {
+      const { status, read } = await this.http.send(
+        target,
+        { method: 'POST', headers, body },
+        signal,
+      );
+      return { status, body: (await read(limits.maxBytes, limits.hold)).body };
+    });
+  }
+
+  close(): Promise<void> {
+    return this.http.close();
+  }
+
+  /** undici's own redirects would read each one's body, however long, and drop its credentials. */
+  private async getFollowingRedirects(url: URL, signal: AbortSignal): Promise<HttpResponse> {
+    for (let redirects = 0; ; redirects++) {
+      const response = await this.http.send(url, { method: 'GET' }, signal);
+      const location = response.header('location');
+      if (!location || response.status < 300 || response.status >= 400) return response;
+      response.discard();
+      if (redirects === MAX_REDIRECTS) {
+        throw new OutboundError('refused', `redirects more than ${MAX_REDIRECTS} times`);
+      }
+      url = redirectTarget(url, location);
+    }
+  }
+
+  private async exchange<T>(
     url: string,
-    data: Buffer,
-    headers: Record<string, string>,
-    limits: Limits,
-  ): Promise<Reply> {
-    const request = { method: 'POST', data, headers, maxRedirects: 0 };
-    const { status, body } = await this.exchange(url, request, limits);
-    return { status, body };
-  }
-
-  close(): void {
-    for (const agent of Object.values(this.agents)) agent.destroy();
-  }
-
-  private async exchange(url: string, request: AxiosRequestConfig, limits: Limits) {
+    { timeoutMs }: Limits,
+    run: (url: URL, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     const fault = this.faultOf(url);
     if (fault) throw new OutboundError('refused', fault);
 
-    const signal = AbortSignal.timeout(limits.timeoutMs);
+    const signal = AbortSignal.timeout(timeoutMs);
     try {
-      const { status, headers, data } = await this.http.request<Readable>({
-        ...request,
-        url,
-        signal,
-      });
-      const type = headers['content-type'];
-      const contentType = typeof type === 'string' ? type : undefined;
-      return { status, contentType, ...(await readUpTo(data, limits)) };
+      return await run(new URL(url), signal);
     } catch (error) {
-      if (error instanceof Refusal) throw error;
-      if (!signal.aborted) throw describe(error);
-      throw new OutboundError('timeout', `did not answer within ${limits.timeoutMs / 1000} s`);
+      if (error instanceof Refusal || error instanceof OutboundError) throw error;
+      if (error instanceof AddressRefused) throw new OutboundError('refused', PRIVATE_TARGET);
+      if (signal.aborted) {
+        throw new OutboundError('timeout', `did not answer within ${timeoutMs / 1000} s`);
+      }
+      // The error's own message is left out: it may say what an internal name resolves to.
+      const { code = 'no answer' } = error as { code?: string };
+      throw new OutboundError('unreachable', `could not be reached (${NODE_CODES[code] ?? code})`);
     }
   }
 }
 
-async function readUpTo(stream: Readable, { maxBytes, hold }: Limits) {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) break;
-    await hold?.grow(chunk.length);
+/** Credentials follow a redirect only within their origin. */
+function redirectTarget(from: URL, location: string): URL {
+  const to = URL.parse(location, from.href);
+  if (to?.protocol !== 'http:' && to?.protocol !== 'https:') {
+    throw new OutboundError('refused', 'redirects to something other than an http or https URL');
   }
-  return { body: Buffer.concat(chunks, Math.min(size, maxBytes)), cut: size > maxBytes };
-}
-
-/** The cause's own message is left out: it may say what an internal name resolves to. */
-function describe(error: unknown): OutboundError {
-  if (/^DNS lookup .* is not allowed/.test(messageOf(error))) {
-    return new OutboundError('refused', PRIVATE_TARGET);
+  if (to.origin === from.origin && !to.username && !to.password) {
+    to.username = from.username;
+    to.password = from.password;
   }
-  const { code = 'no answer' } = error as { code?: string };
-  if (code === 'ERR_FR_TOO_MANY_REDIRECTS') {
-    return new OutboundError('refused', `redirects more than ${MAX_REDIRECTS} times`);
-  }
-  if (code === 'ERR_FR_REDIRECTION_FAILURE') {
-    return new OutboundError('refused', 'redirects to something other than an http or https URL');
-  }
-  return new OutboundError('unreachable', `could not be reached (${code})`);
+  return to;
 }

@@ -1,3 +1,4 @@
 export { OutboundError, type Limits } from './guarded-client.js';
-export { OutboundModule } from './outbound.module.js';
-export { Outbound } from './outbound.js';
+export { basicAuth } from './http-client.js';
+export { NoReply, requestOperatorUrl, type OperatorRequest } from './operator-request.js';
+export { Outbound, OutboundModule } from './outbound.js';

@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '#platform/config';
 import { GuardedClient } from './guarded-client.js';
 
@@ -6,10 +6,13 @@ import { GuardedClient } from './guarded-client.js';
 @Injectable()
 export class Outbound extends GuardedClient implements OnApplicationShutdown {
   constructor(settings: Settings) {
-    super({ allowPrivateIPAddress: settings.allowPrivateUrls });
+    super({ allowPrivate: settings.allowPrivateUrls });
   }
 
-  onApplicationShutdown(): void {
-    this.close();
+  onApplicationShutdown(): Promise<void> {
+    return this.close();
   }
 }
+
+@Module({ providers: [Outbound], exports: [Outbound] })
+export class OutboundModule {}
