@@ -18,7 +18,10 @@ export {
   rescheduleIfWaiting,
   settleUnknown,
 } from './sql/decide.js';
+export { deleteHandoversFrom } from './sql/delete-handovers.js';
+export { eraseHandoversFrom } from './sql/erase-handovers.js';
 export { insertHandovers, insertHandoversFrom } from './sql/insert-handovers.js';
 export { lockHandovers } from './sql/lock-handovers.js';
 export { isPaused, setPaused } from './sql/pause.js';
+export { restartRepeatable } from './sql/restart-repeatable.js';
 export { Channels } from './worker/channels.js';

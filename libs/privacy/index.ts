@@ -1,3 +1,3 @@
-export { ErasureDto, ErasureReport } from './erasure/erasure.dto.js';
-export { Erasure } from './erasure/erasure.js';
-export { Retention } from './retention/retention.js';
+export { ErasureDto, ErasureReport } from './erasure.dto.js';
+export { Erasure } from './erasure.js';
+export { Retention } from './retention.js';

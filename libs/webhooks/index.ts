@@ -1,6 +1,7 @@
 export { deleteOldEvents } from './sql/delete-old-events.js';
 export { hasWebhook } from './sql/find-subscribers.js';
 export { insertEventsFrom, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';
+export { rewriteEvents, type EventData } from './sql/rewrite-events.js';
 export { WebhookChannel } from './webhook-channel.js';
 export { WebhookEvents, type NewEvent } from './webhook-events.js';
 export { WebhookLog } from './webhook-log.js';

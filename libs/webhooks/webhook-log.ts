@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Jobs } from '#handover';
+import { Jobs, restartRepeatable } from '#handover';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId } from '#platform/ids';
 import { listEntities, resendList, type ListQuery } from '#platform/paging';
 import { WEBHOOK_CHANNEL } from './sql/insert-events.js';
 import { findEvent, listEvents } from './sql/read-events.js';
-import { restartDelivery } from './sql/restart-delivery.js';
 import { WebhookAttempt } from './webhook-attempt.entity.js';
 import { Webhooks } from './webhooks.js';
 
@@ -46,7 +45,7 @@ export class WebhookLog {
     if (webhook.status !== 'enabled') {
       throw invalid('status', 'This webhook is disabled. Enable it before replaying an event.');
     }
-    await restartDelivery(this.db, event.id);
+    await restartRepeatable(this.db, WEBHOOK_CHANNEL.name, event.id);
     this.jobs.enqueue(WEBHOOK_CHANNEL, webhook.id, [event.id]);
     return { object: 'webhook_event', id: event.id };
   }

@@ -10,7 +10,10 @@ export { EmailAttachments } from './email-attachments.js';
 export { Email } from './email.entity.js';
 export { EmailModule } from './email.module.js';
 export { Emails } from './emails.js';
-export { erasedAddress, isErased } from './erased.js';
+export { AddressMatcher } from './erasure/address-matcher.js';
+export { eraseEmails } from './erasure/erase-emails.js';
+export { eraseAddressFromEvents } from './erasure/erase-from-events.js';
+export { findEmailsNaming } from './erasure/sql/find-emails-naming.js';
 export {
   EMAIL_CHANNEL,
   lastEventOf,
@@ -20,3 +23,6 @@ export {
   type Mark,
   type Progress,
 } from './progress.js';
+export { removeDueEmailContent } from './retention/remove-due-content.js';
+export { queueOldEmails } from './retention/sql/pending-removals.js';
+export { findHtml } from './sql/find-stored-message.js';

@@ -6,6 +6,7 @@ import {
   ListDto,
   Lists,
   PastImports,
+  readRejected,
   Recipients,
 } from '#paper/recipients';
 import { LetterTemplates } from '#paper/rendering';
@@ -75,10 +76,7 @@ export class CampaignDrafts {
       template: await this.templates.get(accountId, templateId),
       firstRecipients: (await this.recipients.page(accountId, { listId, limit: '3' })).data,
       preview: preview && { ...preview, unprintable: preview.unprintable.slice(0, ROWS_SHOWN) },
-      rejected: await this.db.query<{ number: number; message: string; cells: string[] }>(
-        'SELECT number, message, cells FROM rejected_rows WHERE import_id = $1 ORDER BY 1 LIMIT $2',
-        [importId, ROWS_SHOWN],
-      ),
+      rejected: await readRejected(this.db, importId, 0, ROWS_SHOWN),
     };
   }
 

@@ -7,6 +7,7 @@ export { CreateCampaignDto, LetterQuery, UpdateCampaignDto } from './campaign.dt
 export { Campaign } from './campaign.entity.js';
 export { CampaignsModule } from './campaigns.module.js';
 export { Decisions } from './decisions.js';
+export { eraseFromLetterFields, eraseLetters, findLettersTo } from './erasure/erase-letters.js';
 export { Letters } from './letters.js';
 export { Previewer } from './previewer.js';
 export { PrintChannel } from './print/print-channel.js';
@@ -14,4 +15,4 @@ export { PrintChannel } from './print/print-channel.js';
 export { CreateQrCodeDto, DestinationDto } from './qr/qr-code.dto.js';
 export { QrCodes } from './qr/qr-codes.js';
 export { QrLinks } from './qr/qr-links.js';
-export { lockCampaigns, queueForCampaign } from './sql/lock-campaign.js';
+export { settleOldDraft } from './sql/settle-old-draft.js';

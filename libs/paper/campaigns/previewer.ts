@@ -1,12 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
-import { addressOf, DoNotMail, Importer, Lists, type ImportReport } from '#paper/recipients';
+import {
+  addressOf,
+  DoNotMail,
+  Importer,
+  Lists,
+  readList,
+  type ImportReport,
+  type ListedRow,
+} from '#paper/recipients';
 import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { reportOf } from './campaign-creator.js';
 import { readRequest, type CampaignInput } from './campaign-request.js';
-import { readList, type ListedRow } from './sql/read-list.js';
 
 const MAX_LISTED = 10_000;
 

@@ -2,7 +2,7 @@ import type { Lease } from '#handover';
 
 import type { Answer, Carrier, Letter, Parcel } from '#paper/carriers';
 import type { LetterDesign, LetterRenderer } from '#paper/rendering';
-import type { Database } from '#platform/database';
+import { ERASED, type Database } from '#platform/database';
 import { messageOf } from '#platform/errors';
 import { carrierNotes } from './sql/carrier-notes.js';
 import { readHalt, readOpenLetters, type OpenLetter } from './sql/read-batch.js';
@@ -76,7 +76,7 @@ export class BatchRun {
       }
       // A retry or a resend opens letters again, whoever they were for.
       for (const { id } of letters.filter(({ erased }) => erased)) {
-        this.settle({ id, status: 'canceled', error: 'Erased on request' });
+        this.settle({ id, status: 'canceled', error: ERASED });
       }
       ending = await this.pass(letters, after, 'not_taken', (parcel) => carrier.send(parcel));
     }

@@ -1,17 +1,26 @@
 export { BatchRun, type BatchLease, type Ending, type Mark, type Tools } from './batch-run.js';
 export {
+  blankLetters,
+  groupByCampaign,
+  lettersTo,
+  lockBatchesOf,
+  readLettersToErase,
+} from './sql/erase-letters.js';
+export {
   findBatch,
   findBatches,
+  findBatchFailures,
   LETTER_STATUSES,
   type BatchRow,
   type LetterStatus,
 } from './sql/find-batches.js';
 export { findLetter, findLetters } from './sql/find-letters.js';
-export { freezeLetters, RECIPIENT_JSON, type Intake } from './sql/freeze-letters.js';
-export { haltBatches, resumeBatches } from './sql/halt-batches.js';
+export { freezeLetters, type Intake } from './sql/freeze-letters.js';
+export { haltBatches, resumeBatches, setBatchDelay } from './sql/halt-batches.js';
 export { insertBatches, PRINT_CHANNEL } from './sql/insert-batches.js';
+export { addLetterScansFrom, LETTER_ORIGINS } from './sql/letter-scans.js';
 export { findFinished, readOpenLetters, readSettled } from './sql/read-batch.js';
-export { recountBatches } from './sql/recount-batches.js';
+export { removeLetterContentHolding, removeOldLetterContent } from './sql/remove-letter-content.js';
 export {
   moveToNewBatches,
   reopenFailedLetters,

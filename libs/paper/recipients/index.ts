@@ -4,6 +4,13 @@ export { DEDUPE_MODES, keysOf, type Dedupe, type Keys } from './address/keys.js'
 export { addressOf, type PostalAddress, type Recipient } from './address/postal-address.js';
 export { DoNotMailEntry } from './do-not-mail.entity.js';
 export { DoNotMail } from './do-not-mail.js';
+export {
+  eraseFromDoNotMail,
+  eraseFromLists,
+  eraseFromRecipientFields,
+  fieldsHolding,
+} from './erasure/erase-from-lists.js';
+export { eraseRejectedRows, rowNamesPerson } from './erasure/erase-rejected-rows.js';
 export { PastImport } from './import.entity.js';
 export type { ImportSource } from './import/read-source.js';
 export { ImportReport } from './import/report.js';
@@ -23,5 +30,8 @@ export {
 export { StoredRecipient } from './recipient.entity.js';
 export { RecipientsModule } from './recipients.module.js';
 export { Recipients } from './recipients.js';
-export { changeCount } from './sql/change-count.js';
+export { deleteList, LIST_UPDATE_TIMES } from './sql/expire-lists.js';
 export { isOnDoNotMail } from './sql/is-on-do-not-mail.js';
+export { readList, selectListed, type ListedRow } from './sql/read-list.js';
+export { readRejected } from './sql/read-rejected.js';
+export { removeOldRejectedRows } from './sql/remove-rejected-rows.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { EmailAttachments } from '#email/messages';
+import { EmailAttachments, findHtml } from '#email/messages';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 
@@ -22,12 +22,9 @@ export class Messages {
 
   /** A page for a sandboxed frame: it carries its inline images, and its links open a new tab. */
   async page(emailId: string): Promise<string> {
-    const [email] = await this.db.query<{ html: string | null }>(
-      'SELECT html FROM emails WHERE id = $1',
-      [emailId],
-    );
-    if (!email?.html) throw notFound('HTML');
-    const html = await this.withImages(emailId, email.html.replace(REACHES_OUT, '<meta'));
+    const stored = await findHtml(this.db, emailId);
+    if (!stored) throw notFound('HTML');
+    const html = await this.withImages(emailId, stored.replace(REACHES_OUT, '<meta'));
     return `<!doctype html><base target="_blank">${html}`;
   }
 

@@ -1,11 +1,13 @@
 import { CircuitBreaker, type Channel, type Outcome } from '#handover';
 import {
   BatchRun,
+  findBatchFailures,
   findFinished,
   haltBatches,
   PRINT_CHANNEL,
   readOpenLetters,
   readSettled,
+  setBatchDelay,
   settleLetters,
   type BatchLease,
   type Ending,
@@ -71,20 +73,14 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     await lockCampaigns(tx, campaigns);
     for (const { batchId, campaignId, letters, stop, delay = null } of records) {
       await settleLetters(tx, batchId, letters);
-      await tx.query('UPDATE batches SET delay = $2 WHERE id = $1 AND delay IS DISTINCT FROM $2', [
-        batchId,
-        delay,
-      ]);
+      await setBatchDelay(tx, batchId, delay);
       if (stop !== undefined) await haltBatches(tx, campaignId, 'failed', stop);
     }
     return this.tools.announcer.announceEndings(tx, campaigns);
   }
 
   async faultsWithin(ids: string[]): Promise<string[]> {
-    const batches = await this.tools.db.query<{ id: string; failed: number; error: string }>(
-      'SELECT id, failed, first_error AS error FROM batches WHERE id = ANY ($1) AND failed > 0',
-      [ids],
-    );
+    const batches = await findBatchFailures(this.tools.db, ids);
     return batches.map(({ id, failed, error }) => `${id}: ${failed} letters failed: ${error}`);
   }
 

@@ -38,3 +38,10 @@ export async function findBatch(sql: Sql, accountId: string, id: string) {
   const where = 'WHERE b.id = $1 AND h.account_id = $2';
   return (await sql.query<BatchRow>(`${SELECT} ${where}`, [id, accountId]))[0];
 }
+
+/** Those of these batches that have failed letters, with how many and the first one's error. */
+export const findBatchFailures = (sql: Sql, ids: string[]) =>
+  sql.query<{ id: string; failed: number; error: string }>(
+    'SELECT id, failed, first_error AS error FROM batches WHERE id = ANY ($1) AND failed > 0',
+    [ids],
+  );

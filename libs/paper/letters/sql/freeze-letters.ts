@@ -1,4 +1,4 @@
-import { isOnDoNotMail, type Dedupe } from '#paper/recipients';
+import { selectListed, type Dedupe } from '#paper/recipients';
 import type { Sql } from '#platform/database';
 import { batchIds, idInSeries, newIdSeries } from './batching.js';
 import type { BatchedCampaign } from './insert-batches.js';
@@ -10,16 +10,9 @@ export interface Intake {
   doNotMail: number;
 }
 
-export const RECIPIENT_JSON = `jsonb_build_object(
-  'name', name, 'company', company, 'addressLine1', address_line1, 'addressLine2', address_line2,
-  'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)`;
-
 // Someone who must not be mailed does not use up their address's one letter.
 const FREEZE = `
-  WITH listed AS (
-    SELECT id, person_key, address_key, ${RECIPIENT_JSON} AS recipient, ${isOnDoNotMail('$1')} AS blocked
-    FROM recipients WHERE list_id = $2
-  ), judged AS (
+  WITH listed AS (${selectListed('$1', '$2')}), judged AS (
     SELECT *, NOT blocked AND 1 < row_number() OVER (
       PARTITION BY CASE WHEN $4::text = 'address' THEN address_key ELSE person_key END, blocked
       ORDER BY id) AS repeated

@@ -22,3 +22,9 @@ export async function resumeBatches(sql: Sql, ids: string[]): Promise<void> {
     [ids],
   );
 }
+
+/** Stores why the batch has to wait, for the campaign to show. Null clears it. */
+export async function setBatchDelay(sql: Sql, id: string, reason: string | null): Promise<void> {
+  const text = 'UPDATE batches SET delay = $2 WHERE id = $1 AND delay IS DISTINCT FROM $2';
+  await sql.query(text, [id, reason]);
+}

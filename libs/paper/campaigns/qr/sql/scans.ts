@@ -1,3 +1,4 @@
+import { addLetterScansFrom, LETTER_ORIGINS } from '#paper/letters';
 import type { Sql } from '#platform/database';
 import type { QrCode } from '../qr-code.entity.js';
 
@@ -14,7 +15,7 @@ export async function findScanned(sql: Sql, id: string): Promise<Scanned | undef
   const [scanned] = await sql.query<Scanned>(
     `SELECT q.id, q.account_id AS "accountId", q.campaign_id AS "campaignId", q.url, q.secret,
        l.id AS "letterId", l.recipient_id AS "recipientId"
-     FROM (SELECT) one LEFT JOIN letters l ON l.id = $1
+     FROM (SELECT) one LEFT JOIN ${LETTER_ORIGINS} l ON l.id = $1
      JOIN qr_codes q ON q.id = $1 OR q.campaign_id = l.campaign_id`,
     [id],
   );
@@ -22,14 +23,10 @@ export async function findScanned(sql: Sql, id: string): Promise<Scanned | undef
 }
 
 export async function countScans(sql: Sql, scans: Scanned[]): Promise<void> {
-  const times = '(SELECT id, count(*) FROM unnest($1::uuid[]) id GROUP BY id ORDER BY id) times';
+  const counted = 'SELECT id, count(*) FROM unnest($1::uuid[]) id GROUP BY id ORDER BY id';
+  await sql.query(addLetterScansFrom(counted), [scans.map(({ letterId }) => letterId)]);
   await sql.query(
-    `UPDATE letters SET scans = scans + count, last_scanned_at = now()
-     FROM ${times} WHERE letters.id = times.id`,
-    [scans.map(({ letterId }) => letterId)],
-  );
-  await sql.query(
-    `UPDATE qr_codes SET scans = scans + count FROM ${times} WHERE qr_codes.id = times.id`,
+    `UPDATE qr_codes SET scans = scans + count FROM (${counted}) scanned WHERE qr_codes.id = scanned.id`,
     [scans.map(({ id }) => id)],
   );
 }

@@ -1,10 +1,10 @@
-import { erasedAddress } from '#email/messages';
 import type { Sql } from '#platform/database';
+import { rewriteEvents } from '#webhooks';
+import { erasedAddress } from '../erased.js';
 import type { Removal } from '../retention/sql/pending-removals.js';
 import { removeEmailContent } from '../retention/sql/remove-email-content.js';
-import { rewriteEvents } from './erase-events.js';
 
-/** Removes all that these emails said, which no one may still be waiting for. */
+/** Removes the body, subject and tags, here and in events. No recipient may still be waiting. */
 export async function eraseContent(sql: Sql, removals: Omit<Removal, 'erasing'>[]): Promise<void> {
   if (removals.length === 0) return;
   const ids = removals.map(({ id }) => id);
@@ -25,8 +25,7 @@ export async function eraseContent(sql: Sql, removals: Omit<Removal, 'erasing'>[
 
   const byId = new Map(emails.map((email) => [email.id, email]));
   const accountIds = emails.map(({ accountId }) => accountId);
-  const where = `substring(payload FROM '"email_id":"([^"]+)"') = ANY ($2)`;
-  await rewriteEvents(sql, accountIds, where, ids, (data) => {
+  await rewriteEvents(sql, accountIds, { emailIds: ids }, (data) => {
     const { from, messageId } = byId.get(data.email_id as string) ?? {};
     return { ...data, from, message_id: messageId, subject: '', tags: {} };
   });

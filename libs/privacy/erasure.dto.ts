@@ -2,9 +2,6 @@ import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsObject, IsOptional, IsString } from 'class-validator';
 import { AddressDto } from '#paper/recipients';
 
-/** What stands where a reason or a name was. */
-export const ERASED = 'Erased on request';
-
 export class ErasureDto {
   @ApiPropertyOptional({ type: String, example: 'ann@example.com' })
   @IsOptional()

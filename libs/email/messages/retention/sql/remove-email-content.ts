@@ -7,6 +7,6 @@ export async function removeEmailContent(sql: Sql, ids: string[]): Promise<void>
      WHERE id = ANY ($1) AND content_removed_at IS NULL`,
     [ids],
   );
-  // After the update and apart from it, to see the files of a message that was being taken apart.
+  // A separate statement, so that it sees files stored by a transaction that the update waited for.
   await sql.query('DELETE FROM email_attachments WHERE email_id = ANY ($1)', [ids]);
 }

@@ -1,8 +1,18 @@
-import { RECIPIENT_JSON } from '#paper/letters';
-import type { Keys, Recipient } from '#paper/recipients';
 import type { Sql } from '#platform/database';
+import type { Keys } from '../address/keys.js';
+import type { Recipient } from '../address/postal-address.js';
+import { isOnDoNotMail } from './is-on-do-not-mail.js';
 
 const PAGE = 2000;
+
+const RECIPIENT_JSON = `jsonb_build_object(
+  'name', name, 'company', company, 'addressLine1', address_line1, 'addressLine2', address_line2,
+  'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)`;
+
+/** A list's recipients, for a statement that copies them. `blocked` ones must not be mailed. */
+export const selectListed = (accountId: string, listId: string) => `
+  SELECT id, person_key, address_key, ${RECIPIENT_JSON} AS recipient, ${isOnDoNotMail(accountId)} AS blocked
+  FROM recipients WHERE list_id = ${listId}`;
 
 export type ListedRow = Recipient & Keys & { row: number; recipientId?: string };
 

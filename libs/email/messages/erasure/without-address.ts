@@ -1,17 +1,11 @@
-import {
-  erasedAddress,
-  isErased,
-  stillDue,
-  withStatus,
-  type Email,
-  type Mark,
-  type Progress,
-} from '#email/messages';
 import type { HandoverState } from '#handover';
-import type { Address } from './address.js';
-import { ERASED } from './erasure.dto.js';
+import { ERASED } from '#platform/database';
+import type { Email } from '../email.entity.js';
+import { erasedAddress, isErased } from '../erased.js';
+import { stillDue, withStatus, type Mark, type Progress } from '../progress.js';
+import type { AddressMatcher } from './address-matcher.js';
 
-export type Addressed = Pick<
+export type AddressedEmail = Pick<
   Email,
   | 'id'
   | 'idempotencyKey'
@@ -26,7 +20,7 @@ export type Addressed = Pick<
 > & { state: HandoverState; progress: Progress | null; mark: Mark | null };
 
 /** The email with the person taken off it. Everyone else keeps their place and their result. */
-export function withoutAddress(email: Addressed, address: Address) {
+export function withoutAddress(email: AddressedEmail, address: AddressMatcher) {
   const { state, progress, mark, idempotencyKey: key } = email;
   const isLive = state === 'queued' || state === 'claimed' || state === 'unknown';
   const before = progress?.results ?? {};
@@ -38,7 +32,7 @@ export function withoutAddress(email: Addressed, address: Address) {
   const results = Object.fromEntries(
     Object.entries(before).map(([one, { status, reply }]) => [
       renamed(one),
-      { status, reply: reply && (address.is(one) ? ERASED : address.cutFrom(reply)) },
+      { status, reply: reply && (address.is(one) ? ERASED : address.eraseFrom(reply)) },
     ]),
   );
   for (const one of due) results[renamed(one)] = { status: 'canceled', reply: ERASED };

@@ -1,7 +1,8 @@
+import { fieldsHolding } from '#paper/recipients';
 import type { Sql } from '#platform/database';
 
-/** A letter's PDF is set anew from its fields for each request, so they are all the content it has. */
-export const WITHOUT_FIELDS = `recipient = jsonb_set(recipient, '{fields}', '{}'), content_removed_at = now()`;
+/** A letter's PDF is rendered anew from its fields for each request, so they are all the content it has. */
+const WITHOUT_FIELDS = `recipient = jsonb_set(recipient, '{fields}', '{}'), content_removed_at = now()`;
 
 /** Only a sent batch is final: a retry can queue a failed or canceled one, and any failed letter. */
 export async function removeOldLetterContent(sql: Sql, days: number, limit: number) {
@@ -24,3 +25,15 @@ export async function removeOldLetterContent(sql: Sql, days: number, limit: numb
   );
   return batches.length;
 }
+
+/**
+ * A statement that removes the fields of each sent letter that has `lowerCaseValue` in one, and
+ * returns a row for each. `campaignIds` selects the campaigns to look in.
+ */
+export const removeLetterContentHolding = (campaignIds: string, lowerCaseValue: string) => `
+  UPDATE letters SET ${WITHOUT_FIELDS}
+  WHERE campaign_id IN (${campaignIds})
+    AND ${fieldsHolding(`recipient -> 'fields'`, lowerCaseValue)} <> '{}'
+    AND status IS DISTINCT FROM 'failed'
+    AND (SELECT state FROM handovers WHERE id = batch_id) = 'sent'
+  RETURNING 1`;

@@ -1,18 +1,21 @@
-import { erasedAddress } from '#email/messages';
 import { parseMailbox } from '#email/mime';
+import { erasedAddress } from '../erased.js';
 
 const folded = (text: string) => text.toLowerCase().normalize();
 
-/** The email address to erase, however its case and accents were typed. */
-export class Address {
+/** Finds the email address to erase, however its case and accents were typed. */
+export class AddressMatcher {
   readonly text: string;
-  /** A part that Postgres finds in every spelling, even inside JSON. Its `lower` may know only ASCII. */
-  readonly clue: string;
+  /**
+   * The end of the address, from the last character before the @ that is not plain ASCII. SQL narrows
+   * its search by this, as Postgres's `lower` may know only ASCII and JSON may escape the rest.
+   */
+  readonly searchSuffix: string;
   private readonly mention: RegExp;
 
   constructor(address: string) {
     this.text = folded(address);
-    this.clue = /[\w.+-]*@[^@]*$/.exec(this.text)?.[0] ?? '@';
+    this.searchSuffix = /[\w.+-]*@[^@]*$/.exec(this.text)?.[0] ?? '@';
     const spellings = [this.text, this.text.normalize('NFD')].map((text) =>
       text.replace(/[$()*+.?[\\\]^{|}/]/g, '\\$&'),
     );
@@ -32,7 +35,7 @@ export class Address {
     return folded(text).includes(this.text);
   }
 
-  cutFrom(text: string): string {
+  eraseFrom(text: string): string {
     return text.replace(this.mention, erasedAddress());
   }
 }

@@ -1,0 +1,34 @@
+import { eraseHandoversFrom, lockHandovers } from '#handover';
+import type { Sql } from '#platform/database';
+import type { AddressedEmail } from '../without-address.js';
+
+/** Two statements, so that the second sees an erasure that the first had to wait for. */
+export async function lockEmails(sql: Sql, ids: string[]): Promise<AddressedEmail[]> {
+  await lockHandovers(sql, ids);
+  return sql.query<AddressedEmail>(
+    `SELECT id, idempotency_key AS "idempotencyKey", message_id AS "messageId", "from",
+       envelope_from AS "envelopeFrom", envelope_to AS "envelopeTo", "to", cc, bcc,
+       reply_to AS "replyTo", state, progress, mark
+     FROM emails JOIN handovers USING (id) WHERE id = ANY ($1)`,
+    [ids],
+  );
+}
+
+/** Stores the emails and their hand-overs as `withoutAddress` gave them. */
+export async function readdressEmails(
+  sql: Sql,
+  emails: Omit<AddressedEmail, 'state' | 'from' | 'envelopeFrom'>[],
+) {
+  await sql.query(
+    `WITH given AS (
+       SELECT * FROM jsonb_to_recordset($1) AS given (id uuid, "idempotencyKey" text, "messageId" text,
+         "envelopeTo" text[], "to" text[], cc text[], bcc text[], "replyTo" text[], progress jsonb, mark jsonb)
+     ), readdressed AS (
+       UPDATE emails SET idempotency_key = "idempotencyKey", message_id = "messageId",
+         envelope_to = "envelopeTo", "to" = given."to", cc = given.cc, bcc = given.bcc, reply_to = "replyTo"
+       FROM given WHERE emails.id = ANY ($2) AND emails.id = given.id
+     )
+     ${eraseHandoversFrom('given', '$2')}`,
+    [JSON.stringify(emails), emails.map(({ id }) => id)],
+  );
+}

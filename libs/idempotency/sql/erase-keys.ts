@@ -1,0 +1,12 @@
+import type { Sql } from '#platform/database';
+
+/** Gives the number of these keys that are live. They stay, or a retry would send again. */
+export async function eraseExpiredKeys(sql: Sql, accountId: string, keys: string[]) {
+  const theirs = 'key = ANY ($2) AND account_id = $1';
+  const kept = await sql.query(
+    `WITH deleted AS (DELETE FROM idempotency_keys WHERE ${theirs} AND expires_at <= now())
+     SELECT 1 FROM idempotency_keys WHERE ${theirs} AND (expires_at <= now()) IS NOT TRUE`,
+    [accountId, keys],
+  );
+  return kept.length;
+}

@@ -1,0 +1,78 @@
+import { lockHandovers, type HandoverState } from '#handover';
+import type { Recipient } from '#paper/recipients';
+import { ERASED, type Sql } from '#platform/database';
+import { recountBatches } from './recount-batches.js';
+
+export interface LetterToErase {
+  id: string;
+  batchId: string;
+  /** The state of its batch's hand-over. */
+  state: HandoverState;
+  status: string | null;
+  error: string | null;
+}
+
+// The country stays, as an address cannot be laid out without one.
+const ERASED_RECIPIENT: Omit<Recipient, 'country'> = {
+  name: ERASED,
+  company: null,
+  addressLine1: '',
+  addressLine2: null,
+  city: '',
+  state: null,
+  postalCode: '',
+  fields: {},
+};
+
+/** The id and campaign_id of the letters to one person, for a join. */
+export const lettersTo = (personKey: string) =>
+  `(SELECT id, campaign_id FROM letters WHERE person_key = ${personKey})`;
+
+export const groupByCampaign = (sql: Sql, ids: string[]) =>
+  sql.query<{ campaignId: string; letterIds: string[] }>(
+    `SELECT campaign_id AS "campaignId", array_agg(id) AS "letterIds"
+     FROM letters WHERE id = ANY ($1) GROUP BY 1`,
+    [ids],
+  );
+
+/** The caller holds off decisions about the campaign, since only those move a letter to another batch. */
+export async function lockBatchesOf(tx: Sql, ids: string[]): Promise<void> {
+  const letters = await tx.query<{ batchId: string }>(
+    'SELECT batch_id AS "batchId" FROM letters WHERE id = ANY ($1)',
+    [ids],
+  );
+  await lockHandovers(
+    tx,
+    letters.map(({ batchId }) => batchId),
+  );
+}
+
+export const readLettersToErase = (sql: Sql, ids: string[]) =>
+  sql.query<LetterToErase>(
+    `SELECT l.id, batch_id AS "batchId", state, status, error
+     FROM letters l JOIN handovers h ON h.id = batch_id WHERE l.id = ANY ($1)`,
+    [ids],
+  );
+
+/**
+ * Blanks each letter's recipient, cancels those that have not gone, and gives the number canceled.
+ * The rows stay, with their statuses, so that the campaign's counts do not change.
+ */
+export async function blankLetters(tx: Sql, letters: LetterToErase[]): Promise<number> {
+  const unsent = letters.filter(
+    ({ status, state }) => !status && ['queued', 'claimed'].includes(state),
+  );
+  await tx.query(
+    `UPDATE letters SET recipient = recipient || $3, person_key = id, address_key = id,
+       scans = 0, last_scanned_at = NULL, content_removed_at = now(),
+       status = CASE WHEN id = ANY ($2) THEN 'canceled' ELSE status END,
+       error = CASE WHEN id = ANY ($2) OR error IS NOT NULL THEN $4 END
+     WHERE id = ANY ($1)`,
+    [letters.map(({ id }) => id), unsent.map(({ id }) => id), ERASED_RECIPIENT, ERASED],
+  );
+  await recountBatches(
+    tx,
+    letters.map(({ batchId }) => batchId),
+  );
+  return unsent.length;
+}

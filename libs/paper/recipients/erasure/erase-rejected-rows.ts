@@ -1,0 +1,49 @@
+import { wordsOf } from '#paper/tables';
+import type { Database } from '#platform/database';
+import type { PostalAddress } from '../address/postal-address.js';
+import { readRejected } from '../sql/read-rejected.js';
+
+const ROWS_PER_READ = 5000;
+
+/** A rejected row has a broken address, so it is known by the name with the street or the postal code. */
+export function rowNamesPerson(
+  { name, company, addressLine1, postalCode }: PostalAddress,
+  text: string,
+): boolean {
+  const words = new Set(wordsOf(text));
+  const has = (wanted: string[]) => wanted.length > 0 && wanted.every((word) => words.has(word));
+  return (
+    has(wordsOf(name || (company ?? ''))) &&
+    (has(wordsOf(addressLine1).slice(0, 2)) ||
+      has(wordsOf(postalCode.replace(/(?<=^\d{5})-\d{4}$/, ''))))
+  );
+}
+
+/** Deletes the account's rejected rows whose text `isTheirs` accepts, and gives their number. */
+export async function eraseRejectedRows(
+  db: Database,
+  accountId: string,
+  isTheirs: (text: string) => boolean,
+) {
+  const imports = await db.query<{ id: string }>(
+    'SELECT id FROM imports WHERE account_id = $1 AND rejected_count > 0',
+    [accountId],
+  );
+  let deleted = 0;
+  for (const { id } of imports) {
+    for (let after: number | undefined = 0; after !== undefined;) {
+      const rows = await readRejected(db, id, after, ROWS_PER_READ);
+      after = rows[ROWS_PER_READ - 1]?.number;
+      const theirs = rows
+        .filter(({ cells }) => isTheirs(cells.join(' ')))
+        .map(({ number }) => number);
+      if (theirs.length === 0) continue;
+      await db.query('DELETE FROM rejected_rows WHERE import_id = $1 AND number = ANY ($2)', [
+        id,
+        theirs,
+      ]);
+      deleted += theirs.length;
+    }
+  }
+  return deleted;
+}

@@ -1,0 +1,110 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  AddressMatcher,
+  eraseAddressFromEvents,
+  eraseEmails,
+  findEmailsNaming,
+} from '#email/messages';
+import { parseMailbox } from '#email/mime';
+import { eraseFromLetterFields, eraseLetters, findLettersTo } from '#paper/campaigns';
+import {
+  eraseFromDoNotMail,
+  eraseFromLists,
+  eraseFromRecipientFields,
+  eraseRejectedRows,
+  keysOf,
+  readAddress,
+  rowNamesPerson,
+} from '#paper/recipients';
+import { Database } from '#platform/database';
+import { invalid, Refusal } from '#platform/errors';
+import { validated } from '#platform/validation';
+import { ErasureDto, ErasureReport } from './erasure.dto.js';
+
+const HANDOVER_WAIT_MS = 2000;
+
+/** What one commit erased, and the messages that it left because they are being handed over. */
+interface ErasureCommit {
+  counts: Partial<ErasureReport>;
+  handingOver: string[];
+}
+
+function personIn(input: unknown) {
+  const { email, recipient } = validated(ErasureDto, input);
+  if (!email && !recipient) {
+    throw invalid('email', 'Missing `email` or `recipient` field', 'missing_required_field');
+  }
+  const mailbox = email ? parseMailbox(email) : undefined;
+  if (email && !mailbox) throw invalid('email', 'email must be an email address');
+  return {
+    address: mailbox && new AddressMatcher(mailbox.address),
+    postal: recipient ? readAddress(recipient, 'recipient') : undefined,
+  };
+}
+
+/**
+ * A worker that is handing a message over will store its outcome, address and all, so the message
+ * is erased only after that. Adds to `report`, and gives the number that did not finish in time.
+ */
+async function eraseAfterHandovers(
+  ids: string[],
+  report: ErasureReport,
+  erase: (ids: string[]) => Promise<ErasureCommit[]>,
+): Promise<number> {
+  const attempt = async (some: string[]) => {
+    const commits = await erase(some);
+    for (const [name, count] of commits.flatMap(({ counts }) => Object.entries(counts))) {
+      report[name as keyof ErasureReport] += count;
+    }
+    return commits.flatMap(({ handingOver }) => handingOver);
+  };
+  let left = await attempt(ids);
+  for (const deadline = Date.now() + HANDOVER_WAIT_MS; left.length > 0 && Date.now() < deadline;) {
+    await sleep(100);
+    left = await attempt(left);
+  }
+  return left.length;
+}
+
+/** Removes one person from one account. It is safe to repeat, and a repeat finishes a broken run. */
+@Injectable()
+export class Erasure {
+  constructor(private readonly db: Database) {}
+
+  async erase(accountId: string, input: unknown): Promise<ErasureReport> {
+    const { address, postal } = personIn(input);
+    const { db } = this;
+    const report = new ErasureReport();
+    let unfinished = 0;
+    if (postal) {
+      const keys = keysOf(postal);
+      // Lists come first, so that no new campaign takes the person from one meanwhile.
+      report.recipients += await eraseFromLists(db, accountId, keys);
+      await eraseFromDoNotMail(db, accountId, keys);
+      const letters = await findLettersTo(db, accountId, keys.personKey);
+      unfinished += await eraseAfterHandovers(letters, report, (ids) =>
+        eraseLetters(db, accountId, ids),
+      );
+    }
+    if (address) {
+      const emails = await findEmailsNaming(db, accountId, address);
+      unfinished += await eraseAfterHandovers(emails, report, (ids) =>
+        eraseEmails(db, accountId, address, ids),
+      );
+      await eraseAddressFromEvents(db, accountId, address);
+      report.recipients += await eraseFromRecipientFields(db, accountId, address.text);
+      report.letters += await eraseFromLetterFields(db, accountId, address.text);
+    }
+    report.rejectedRows = await eraseRejectedRows(
+      db,
+      accountId,
+      (row) =>
+        (!!address && address.eraseFrom(row) !== row) || (!!postal && rowNamesPerson(postal, row)),
+    );
+
+    if (unfinished === 0) return report;
+    const message = `Not finished: ${unfinished} of this person's messages are being handed over just now. The rest is erased. Repeat the request.`;
+    throw new Refusal(503, 'erasure_unfinished', message, { retryAfterSeconds: 5 });
+  }
+}
