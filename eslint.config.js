@@ -14,6 +14,7 @@ const PLATFORM = within('platform', [
   'validation',
   'database',
   'paging',
+  'api-schema',
   'redis',
   'tallies',
   'http-client',
@@ -23,6 +24,7 @@ const EMAIL = within('email', [
   'mime',
   'relays',
   'domains',
+  'api-keys',
   'suppressions',
   'templates',
   'messages',
@@ -64,6 +66,12 @@ const rulesOf = (lib, allowed) =>
     message: `#${lib} may not import that lib: see GROUPS in eslint.config.js.`,
   });
 
+const NO_VALIDATION = {
+  regex: '^#platform/validation$',
+  importNames: ['validated'],
+  message: 'Pass input on as it came: the service that uses it checks it.',
+};
+
 export default defineConfig(
   { ignores: ['**/dist', '.sendonce', '**/node_modules'] },
   js.configs.recommended,
@@ -88,7 +96,7 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   { files: ['apps/**/assets/**/*.js'], languageOptions: { globals: globals.browser } },
-  ['apps/api', 'apps/worker', 'apps/cli'].flatMap((app) => keptInside(`${app}/src`)),
+  ['apps/api', 'apps/worker', 'apps/cli'].flatMap((app) => keptInside(`${app}/src`, NO_VALIDATION)),
   GROUPS.flatMap(({ libs, beneath }) =>
     libs.flatMap((lib, position) => rulesOf(lib, [...beneath, ...libs.slice(0, position)])),
   ),

@@ -17,7 +17,7 @@ export class Accounts {
     return this.db.repository(Account);
   }
 
-  async create(fields: AccountDto): Promise<Account> {
+  async create(fields: object): Promise<Account> {
     const id = newId();
     await this.accounts.insert({ id, ...givenFields(validated(AccountDto, givenFields(fields))) });
     return this.find(id);
@@ -38,7 +38,7 @@ export class Accounts {
   }
 
   /** A null limit removes it; a field left out stays as it is. */
-  async update(idOrName: string, changes: Partial<AccountDto>): Promise<Account> {
+  async update(idOrName: string, changes: object): Promise<Account> {
     const { id, name } = await this.find(idOrName);
     const fields = { name, ...givenFields(changes) };
     validated(AccountDto, fields);

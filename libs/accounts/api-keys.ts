@@ -44,6 +44,11 @@ export class ApiKeys {
     });
   }
 
+  async rename(id: string, accountId: string, name: string): Promise<void> {
+    const { affected } = await this.keys.update({ id, accountId, revokedAt: IsNull() }, { name });
+    if (!affected) throw notFound('API key');
+  }
+
   async revoke(id: string, accountId?: string): Promise<void> {
     if (!isId(id)) throw notFound('API key');
     const { affected } = await this.keys.update(

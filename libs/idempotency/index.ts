@@ -1,7 +1,7 @@
 export { GroupCommit, type GroupWriter } from './group-commit.js';
 export { IdempotencyModule } from './idempotency.module.js';
 export { Idempotency } from './idempotency.js';
+export { findKeyUses } from './key-uses.js';
 export type { Answer, NewKey, KeyPolicy, Receipt } from './key.js';
 export { deleteLongExpiredKeys } from './sql/delete-expired-keys.js';
 export { eraseExpiredKeys } from './sql/erase-keys.js';
-export { listKeyUses } from './sql/list-key-uses.js';

@@ -3,7 +3,7 @@ import { Jobs, restartRepeatable } from '#handover';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId } from '#platform/ids';
-import { listEntities, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
 import { WEBHOOK_CHANNEL } from './sql/insert-events.js';
 import { findEvent, listEvents } from './sql/read-events.js';
 import { WebhookAttempt } from './webhook-attempt.entity.js';
@@ -37,7 +37,10 @@ export class WebhookLog {
 
   async attempts(accountId: string, webhookId: string, eventId: string, query: ListQuery) {
     await this.find(accountId, webhookId, eventId);
-    return listEntities(this.db.repository(WebhookAttempt), { eventId }, query, attemptView);
+    return resendList(
+      query,
+      entityReader(this.db.repository(WebhookAttempt), { eventId }, attemptView),
+    );
   }
 
   async replay(accountId: string, webhookId: string, id: string) {

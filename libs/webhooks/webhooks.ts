@@ -4,7 +4,7 @@ import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { Outbound } from '#platform/http-client';
 import { isId, newId } from '#platform/ids';
-import { listEntities, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { isEventType, isNeverSent } from './event-types.js';
 import { newSigningSecret } from './signature.js';
@@ -64,7 +64,7 @@ export class Webhooks {
   }
 
   list(accountId: string, query: ListQuery) {
-    return listEntities(this.webhooks, ownedBy(accountId), query, view);
+    return resendList(query, entityReader(this.webhooks, ownedBy(accountId), view));
   }
 
   async find(accountId: string, id: string): Promise<Webhook> {

@@ -2,7 +2,7 @@ import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nest
 import { Channels } from '#handover';
 import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#paper/campaigns';
 import { carrierFor } from '#paper/carriers';
-import { LetterRenderer, PrintingModule } from '#paper/rendering';
+import { LetterRenderer, RenderingModule } from '#paper/rendering';
 import { Loop } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
@@ -11,7 +11,7 @@ import { Tallies } from '#platform/tallies';
 
 const SWEEP_MS = 60_000;
 
-@Module({ imports: [CampaignsModule, PrintingModule] })
+@Module({ imports: [CampaignsModule, RenderingModule] })
 export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
   private sweeping?: Loop;
 

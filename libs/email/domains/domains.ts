@@ -3,7 +3,7 @@ import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound, Refusal } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { listEntities, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { newDkimKey } from './dkim.js';
@@ -77,7 +77,7 @@ export class Domains {
   }
 
   list(accountId: string, query: ListQuery) {
-    return listEntities(this.domains, { accountId }, query, summaryOf);
+    return resendList(query, entityReader(this.domains, { accountId }, summaryOf));
   }
 
   async find(accountId: string, id: string): Promise<Domain> {

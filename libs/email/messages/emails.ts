@@ -8,14 +8,15 @@ import {
   rescheduleIfWaiting,
   settleUnknown,
   type HandoverState,
-  type ResolveDto,
+  ResolveDto,
 } from '#handover';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { resendList, type ListQuery } from '#platform/paging';
+import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { readSchedule } from './accept/schedule.js';
-import type { RescheduleDto } from './accept/send-email.dto.js';
+import { RescheduleDto } from './accept/send-email.dto.js';
 import { Email } from './email.entity.js';
 import { isErased } from './erased.js';
 import { resultEvents } from './events.js';
@@ -83,7 +84,8 @@ export class Emails {
     });
   }
 
-  async reschedule(accountId: string, id: string, { scheduled_at }: RescheduleDto): Promise<void> {
+  async reschedule(accountId: string, id: string, body: unknown): Promise<void> {
+    const { scheduled_at } = validated(RescheduleDto, body ?? {});
     const { scheduledAt } = await this.findWithoutBody(accountId, id);
     const dueAt = readSchedule('scheduled_at', scheduled_at);
     await this.db.transaction(async (tx) => {
@@ -108,7 +110,8 @@ export class Emails {
   }
 
   /** Settles the recipients whose fate is unknown. Any that were only deferred go on being retried. */
-  async resolve(accountId: string, id: string, { action, attempt }: ResolveDto): Promise<boolean> {
+  async resolve(accountId: string, id: string, body: unknown): Promise<boolean> {
+    const { action, attempt } = validated(ResolveDto, body ?? {});
     await this.findWithoutBody(accountId, id);
     const state = await this.events.commitWith(async (tx, report) => {
       // Read under the lock, as an erasure may be changing the envelope.

@@ -3,7 +3,7 @@ import { parseMailbox } from '#email/mime';
 import { Database, type Sql } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { listEntities, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents, type NewEvent } from '#webhooks';
 import { deleteSuppressions } from './sql/delete-suppressions.js';
@@ -104,7 +104,7 @@ export class Suppressions {
       throw invalid('origin', `origin must be one of ${ORIGINS.join(', ')}`);
     }
     const where = { accountId, ...(origin !== undefined && { origin: origin as Origin }) };
-    return listEntities(this.db.repository(Suppression), where, query, view);
+    return resendList(query, entityReader(this.db.repository(Suppression), where, view));
   }
 
   async get(accountId: string, idOrEmail: string) {

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { LessThan, MoreThan } from 'typeorm';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
 import { isStorableText, validated } from '#platform/validation';
 import { BLANK, edited, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
@@ -38,22 +37,16 @@ export class EmailTemplates {
   }
 
   list(accountId: string, query: ListQuery) {
-    return resendList(query, async ({ operator, cursor, order, take }) => {
-      const templates = await this.templates.find({
-        select: {
-          id: true,
-          name: true,
-          alias: true,
-          publishedAt: true,
-          createdAt: true,
-          updatedAt: true,
-        },
-        where: { accountId, id: operator === '<' ? LessThan(cursor) : MoreThan(cursor) },
-        order: { id: order },
-        take,
-      });
-      return templates.map(summaryOf);
-    });
+    // The bodies can be megabytes each, and a list shows none of them.
+    const select = {
+      id: true,
+      name: true,
+      alias: true,
+      publishedAt: true,
+      createdAt: true,
+      updatedAt: true,
+    };
+    return resendList(query, entityReader(this.templates, { accountId }, summaryOf, select));
   }
 
   update(accountId: string, handle: string, input: unknown) {

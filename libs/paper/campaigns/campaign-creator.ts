@@ -11,6 +11,7 @@ import { Refusal } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { CampaignReader } from './campaign-reader.js';
 import { readRequest, type CampaignInput, type CampaignRequest } from './campaign-request.js';
+import type { CampaignImport, NewCampaignView } from './campaign-view.js';
 import { Campaign } from './campaign.entity.js';
 import { insertQrCode } from './qr/sql/insert-qr-code.js';
 
@@ -25,12 +26,10 @@ const KEY_POLICY: KeyPolicy = {
   },
 };
 
-export type CampaignImport = ReturnType<typeof reportOf>;
-
 @Injectable()
 export class CampaignCreator {
   /** Freezing a long list holds a connection for seconds, and email needs the rest of the pool. */
-  private readonly turns = new FairSemaphore(3);
+  private readonly freezing = new FairSemaphore(3);
 
   constructor(
     private readonly idempotency: Idempotency,
@@ -47,7 +46,7 @@ export class CampaignCreator {
   async create(account: Caller['account'], keyHeader: string | undefined, input: CampaignInput) {
     const body = input.file ? [input.fields, input.file.sha256] : input.fields;
     const id = newId();
-    let made: { report: CampaignImport; batchIds: string[] } | undefined;
+    let stored: { report: CampaignImport; batchIds: string[] } | undefined;
 
     const keyed = { account, keyHeader, body, lookFirst: true };
     const answer = await this.idempotency.once(KEY_POLICY, keyed, async (newKey) => {
@@ -58,16 +57,18 @@ export class CampaignCreator {
         this.idempotency.inTransaction(newKey, [id], async (tx) => {
           // A large workbook is read before its first row is stored.
           if (input.file) await tx.query(`SET LOCAL idle_in_transaction_session_timeout = '120s'`);
-          made = await this.store(tx, id, request, design);
+          stored = await this.store(tx, id, request, design);
         });
       return input.file
         ? this.importer.inTurn(account.id, commit)
-        : this.turns.take(account.id, commit);
+        : this.freezing.take(account.id, commit);
     });
 
-    if (made && !answer.replayed) this.jobs.enqueue(PRINT_CHANNEL, id, made.batchIds);
+    if (stored && !answer.replayed) this.jobs.enqueue(PRINT_CHANNEL, id, stored.batchIds);
     const campaign = await this.reader.get(account.id, answer.resourceIds[0] ?? id);
-    return { answer, data: answer.replayed ? campaign : { ...campaign, import: made?.report } };
+    if (!stored || answer.replayed) return { answer, data: campaign };
+    const data: NewCampaignView = Object.assign(campaign, { import: stored.report });
+    return { answer, data };
   }
 
   private async store(tx: Transaction, id: string, request: CampaignRequest, design: LetterDesign) {
@@ -101,7 +102,7 @@ export class CampaignCreator {
 }
 
 /** `read` is the report on rows that came with the request, before they became a list. */
-export function reportOf(intake: Intake, read: ImportReport | undefined) {
+export function reportOf(intake: Intake, read: ImportReport | undefined): CampaignImport {
   return Object.assign(read ?? new ImportReport(), intake, { total: read?.total ?? intake.total });
 }
 

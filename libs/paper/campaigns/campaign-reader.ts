@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { In, LessThan } from 'typeorm';
+import { In } from 'typeorm';
 import { tallyCampaigns } from '#paper/letters';
 import { Database, type Transaction } from '#platform/database';
 import { notFound } from '#platform/errors';
-import { pageOf, type PageQuery } from '#platform/paging';
+import { findInWindow, pageOf, type Page } from '#platform/paging';
 import { campaignView, type CampaignView } from './campaign-view.js';
 import { Campaign } from './campaign.entity.js';
 import { QrCode } from './qr/qr-code.entity.js';
@@ -12,40 +12,35 @@ import { QrLinks } from './qr/qr-links.js';
 /** Shows campaigns as they are now. Inside a transaction, pass it: the pool may have nothing free. */
 @Injectable()
 export class CampaignReader {
-  private readonly alone: Transaction;
+  private readonly pool: Transaction;
 
   constructor(
     db: Database,
     private readonly links: QrLinks,
   ) {
-    this.alone = { manager: db.source.manager, query: (text, values) => db.query(text, values) };
+    this.pool = { manager: db.source.manager, query: (text, values) => db.query(text, values) };
   }
 
-  async row(accountId: string, id: string, tx = this.alone): Promise<Campaign> {
+  async find(accountId: string, id: string, tx = this.pool): Promise<Campaign> {
     const campaign = await tx.manager.findOneBy(Campaign, { accountId, id });
     if (!campaign) throw notFound('Campaign');
     return campaign;
   }
 
   async get(accountId: string, id: string): Promise<CampaignView> {
-    const [view] = await this.views([await this.row(accountId, id)]);
+    const [view] = await this.views([await this.find(accountId, id)]);
     return view as CampaignView;
   }
 
   /** Newest first. */
-  list(accountId: string, query: PageQuery) {
-    return pageOf(query, async ({ cursor, take }) =>
-      this.views(
-        await this.alone.manager.find(Campaign, {
-          where: { accountId, ...(cursor && { id: LessThan(cursor) }) },
-          order: { id: 'DESC' },
-          take,
-        }),
-      ),
+  list(accountId: string, query: unknown): Promise<Page<CampaignView>> {
+    const campaigns = this.pool.manager.getRepository(Campaign);
+    return pageOf(query, async (window) =>
+      this.views(await findInWindow(campaigns, { accountId }, window)),
     );
   }
 
-  async views(campaigns: Campaign[], tx = this.alone): Promise<CampaignView[]> {
+  async views(campaigns: Campaign[], tx = this.pool): Promise<CampaignView[]> {
     const ids = campaigns.map(({ id }) => id);
     const tallies = await tallyCampaigns(tx, ids);
     const codes = await tx.manager.findBy(QrCode, { campaignId: In(ids) });

@@ -1,6 +1,9 @@
-import type { Tally } from '#paper/letters';
+import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
+import { LetterCounts, type Tally } from '#paper/letters';
+import { ImportReport } from '#paper/recipients';
+import { TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import type { Campaign } from './campaign.entity.js';
-import type { QrCodeView } from './qr/qr-links.js';
+import { QrCodeView } from './qr/qr-code-view.js';
 
 export const CAMPAIGN_STATUSES = [
   'pending',
@@ -11,9 +14,61 @@ export const CAMPAIGN_STATUSES = [
 ] as const;
 export type CampaignStatus = (typeof CAMPAIGN_STATUSES)[number];
 
-export type CampaignView = ReturnType<typeof campaignView>;
+@ApiSchema({ name: 'Campaign' })
+export class CampaignView {
+  @Uuid() id!: string;
+  @ApiProperty() name!: string;
+  @ApiProperty({ enum: CAMPAIGN_STATUSES }) status!: CampaignStatus;
+  @ApiProperty({ type: 'integer', minimum: 0, maximum: 100 }) progress!: number;
+  @Uuid() listId!: string;
+  @ApiProperty() listName!: string;
+  @Uuid() templateId!: string;
+  @TextOrNull() dedupe!: string | null;
+  @TimeOrNull() sendAt!: Date | null;
+  @TimeOrNull('When printing began') publishedAt!: Date | null;
+  @ApiProperty() createdAt!: Date;
+  @ApiProperty() updatedAt!: Date;
+  @ApiProperty({ type: QrCodeView, nullable: true }) qrCode!: QrCodeView | null;
+  @ApiProperty() letters!: LetterCounts;
+  @TextOrNull('Why letters failed or are unknown') error!: string | null;
+  @TextOrNull('Why letters are waiting on the carrier') delay!: string | null;
+}
 
-export function campaignView(campaign: Campaign, tally: Tally, qrCode: QrCodeView | null) {
+export class CampaignImport extends ImportReport {
+  @ApiProperty({ description: 'Recipients left out for being on the do-not-mail list' })
+  doNotMail!: number;
+}
+
+@ApiSchema({ name: 'NewCampaign' })
+export class NewCampaignView extends CampaignView {
+  @ApiProperty() import!: CampaignImport;
+}
+
+class UnprintableRow {
+  @ApiProperty() row!: number;
+  @ApiPropertyOptional({ format: 'uuid' }) recipientId?: string;
+  @ApiProperty() name!: string;
+  @ApiProperty() reason!: string;
+}
+
+@ApiSchema({ name: 'Preview' })
+export class PreviewView {
+  @ApiProperty({ description: 'Letters that would print' }) letters!: number;
+  @ApiProperty({ description: 'Printed sides' }) pages!: number;
+  @ApiProperty() sheets!: number;
+  @ApiProperty() duplicates!: number;
+  @ApiProperty() doNotMail!: number;
+  @ApiProperty({ type: [UnprintableRow], description: 'The first 10,000' })
+  unprintable!: UnprintableRow[];
+  @ApiProperty() unprintableCount!: number;
+  @ApiProperty() import!: CampaignImport;
+}
+
+export function campaignView(
+  campaign: Campaign,
+  tally: Tally,
+  qrCode: QrCodeView | null,
+): CampaignView {
   const { id, name, listId, listName, templateId, dedupe, sendAt, publishedAt } = campaign;
   const { total, sent, failed, unknown, canceled, live, changedAt } = tally;
   const finished = Math.floor((100 * (sent + failed + unknown + canceled)) / total);

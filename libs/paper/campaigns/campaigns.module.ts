@@ -1,11 +1,11 @@
 import { Module } from '@nestjs/common';
 import { RecipientsModule } from '#paper/recipients';
-import { PrintingModule } from '#paper/rendering';
+import { RenderingModule } from '#paper/rendering';
 import { WebhooksModule } from '#webhooks';
 import { Announcer } from './announcer.js';
 import { CampaignCreator } from './campaign-creator.js';
 import { CampaignReader } from './campaign-reader.js';
-import { Decisions } from './decisions.js';
+import { CampaignActions } from './campaign-actions.js';
 import { Letters } from './letters.js';
 import { Previewer } from './previewer.js';
 import { QrCodes } from './qr/qr-codes.js';
@@ -15,7 +15,7 @@ const services = [
   Announcer,
   CampaignCreator,
   CampaignReader,
-  Decisions,
+  CampaignActions,
   Letters,
   Previewer,
   QrCodes,
@@ -23,7 +23,7 @@ const services = [
 ];
 
 @Module({
-  imports: [PrintingModule, RecipientsModule, WebhooksModule],
+  imports: [RenderingModule, RecipientsModule, WebhooksModule],
   providers: services,
   exports: services,
 })

@@ -1,26 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import { findBatch, findBatches, findLetter, findLetters, type BatchRow } from '#paper/letters';
+import {
+  batchView,
+  findBatch,
+  findBatches,
+  findLetter,
+  findLetters,
+  type BatchView,
+  type LetterView,
+} from '#paper/letters';
 import { LetterRenderer } from '#paper/rendering';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
-import { pageOf, type PageQuery } from '#platform/paging';
+import { pageOf, type ListWindow, type Page } from '#platform/paging';
 import { CampaignReader } from './campaign-reader.js';
-import type { LetterQuery } from './campaign.dto.js';
+import { LetterQuery } from './campaign.dto.js';
 import { QrCode } from './qr/qr-code.entity.js';
 import { QrLinks } from './qr/qr-links.js';
-
-function batchView(batch: BatchRow) {
-  const { id, campaignId, status, attempt, error, size, rest, updatedAt } = batch;
-  const sharing = (wanted: string) => (status === wanted ? rest : 0);
-  const letters = {
-    total: size,
-    sent: batch.sent + sharing('sent'),
-    failed: batch.failed + sharing('failed'),
-    unknown: sharing('unknown'),
-    canceled: batch.canceled + sharing('canceled'),
-  };
-  return { id, campaignId, status, attempt, error, letters, updatedAt };
-}
 
 /** A campaign's letters, and the batches that they go in. */
 @Injectable()
@@ -32,15 +27,15 @@ export class Letters {
     private readonly links: QrLinks,
   ) {}
 
-  async list(accountId: string, campaignId: string, query: LetterQuery) {
-    await this.campaigns.row(accountId, campaignId);
-    const filter = { status: query.status, scanned: query.scanned === 'true' };
-    return pageOf(query, ({ cursor, take }) =>
-      findLetters(this.db, campaignId, filter, cursor, take),
-    );
+  list(accountId: string, campaignId: string, query: unknown): Promise<Page<LetterView>> {
+    const read = async (window: ListWindow, { status, scanned }: LetterQuery) => {
+      await this.campaigns.find(accountId, campaignId);
+      return findLetters(this.db, campaignId, { status, scanned: scanned === 'true' }, window);
+    };
+    return pageOf(query, read, { order: 'ASC', Query: LetterQuery });
   }
 
-  async get(accountId: string, id: string) {
+  async get(accountId: string, id: string): Promise<LetterView> {
     const letter = await findLetter(this.db, accountId, id);
     if (!letter) throw notFound('Letter');
     return letter;
@@ -50,7 +45,7 @@ export class Letters {
   async pdf(accountId: string, id: string): Promise<Buffer> {
     const { campaignId, recipient, contentRemovedAt } = await this.get(accountId, id);
     assertContentKept('letter', contentRemovedAt);
-    const { design } = await this.campaigns.row(accountId, campaignId);
+    const { design } = await this.campaigns.find(accountId, campaignId);
     const code = await this.db.repository(QrCode).findOneBy({ campaignId, onLetters: true });
     const qrUrl = code && this.links.linkFor(code, id);
     const { pdf, faults } = await this.renderer.render(design, [{ id, recipient, qrUrl }]);
@@ -58,15 +53,16 @@ export class Letters {
     throw new Refusal(422, 'cannot_print', faults.map(({ reason }) => reason).join('; '));
   }
 
-  async batches(accountId: string, campaignId: string, query: PageQuery) {
-    await this.campaigns.row(accountId, campaignId);
-    return pageOf(query, async ({ cursor = '', take }) => {
+  batches(accountId: string, campaignId: string, query: unknown): Promise<Page<BatchView>> {
+    const read = async ({ cursor, take }: ListWindow) => {
+      await this.campaigns.find(accountId, campaignId);
       const later = (await findBatches(this.db, campaignId)).filter(({ id }) => id > cursor);
       return later.slice(0, take).map(batchView);
-    });
+    };
+    return pageOf(query, read, { order: 'ASC' });
   }
 
-  async batch(accountId: string, id: string) {
+  async batch(accountId: string, id: string): Promise<BatchView> {
     const batch = await findBatch(this.db, accountId, id);
     if (!batch) throw notFound('Batch');
     return batchView(batch);

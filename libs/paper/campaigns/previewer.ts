@@ -14,23 +14,11 @@ import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { reportOf } from './campaign-creator.js';
 import { readRequest, type CampaignInput } from './campaign-request.js';
+import type { PreviewView } from './campaign-view.js';
 
 const MAX_LISTED = 10_000;
 
-interface Unprintable {
-  row: number;
-  recipientId?: string;
-  name: string;
-  reason: string;
-}
-
-interface Counts {
-  letters: number;
-  pages: number;
-  sheets: number;
-  unprintable: Unprintable[];
-  unprintableCount: number;
-}
+type Counts = Omit<PreviewView, 'duplicates' | 'doNotMail' | 'import'>;
 
 /** Lays out every letter that a campaign would have, and stores nothing. */
 @Injectable()
@@ -48,7 +36,11 @@ export class Previewer {
   ) {}
 
   /** It stops early once `signal` says that nobody is waiting for the answer. */
-  async preview(accountId: string, input: CampaignInput, signal?: AbortSignal) {
+  async preview(
+    accountId: string,
+    input: CampaignInput,
+    signal?: AbortSignal,
+  ): Promise<PreviewView> {
     const { templateId, source, dedupe, qrUrl } = readRequest(input);
     const design = await this.templates.design(accountId, templateId);
     const intake = { total: 0, imported: 0, duplicates: 0, doNotMail: 0 };

@@ -28,3 +28,4 @@ export {
 } from './sql/send-letters-again.js';
 export { settleLetters, type Settled } from './sql/settle-letters.js';
 export { tallyCampaigns, type Tally } from './sql/tally-campaigns.js';
+export { BatchView, batchView, LetterCounts, LetterView } from './views.js';

@@ -1,20 +1,23 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#platform/database';
-import type { PageQuery } from '#platform/paging';
+import { entityReader, pageOf, type Page } from '#platform/paging';
+import { validated } from '#platform/validation';
 import { refusalOf } from './address/address.dto.js';
 import { checkAddress } from './address/check-address.js';
 import { keysOf, type Dedupe, type Keys } from './address/keys.js';
 import { addressOf, type PostalAddress } from './address/postal-address.js';
 import { DoNotMailEntry } from './do-not-mail.entity.js';
-import { readSource, type FileSource } from './import/read-source.js';
+import { readSource } from './import/read-source.js';
 import type { ImportReport } from './import/report.js';
 import { runImport } from './import/run-import.js';
 import { Importer } from './importer.js';
 import { LONG_WAITS } from './lists.js';
-import { findOwned, pageOwned } from './owned.js';
-import type { DoNotMailDto } from './recipient.dto.js';
+import { findOwned } from './find-owned.js';
+import { readListUpload, type ListUpload } from './list-upload.js';
+import { DoNotMailDto, DoNotMailImportDto } from './recipient.dto.js';
 import { findBlocked } from './sql/find-blocked.js';
 import { insertDoNotMail, type NewEntry } from './sql/insert-do-not-mail.js';
+import { doNotMailView, type DoNotMailView } from './views.js';
 
 /** People and addresses that no campaign of the account writes to. Adding one twice adds nothing. */
 @Injectable()
@@ -24,7 +27,8 @@ export class DoNotMail {
     private readonly importer: Importer,
   ) {}
 
-  async add(accountId: string, { scope, reason, ...given }: DoNotMailDto) {
+  async add(accountId: string, body: unknown) {
+    const { scope, reason, ...given } = validated(DoNotMailDto, body ?? {});
     const checked = checkAddress(given, { defaultCountry: 'US', nameless: scope !== 'person' });
     if ('message' in checked) throw refusalOf(checked);
     const wanted = entryOf({ ...checked.address, ...keysOf(checked.address) }, scope, reason);
@@ -32,15 +36,12 @@ export class DoNotMail {
       const created = (await insertDoNotMail(this.db, accountId, [wanted])) > 0;
       const entry = await this.repository.findOneBy({ accountId, matchKey: wanted.matchKey });
       // It is missing only if someone deleted it in between.
-      if (entry) return { entry, created };
+      if (entry) return { entry: doNotMailView(entry), created };
     }
   }
 
-  async import(
-    accountId: string,
-    source: FileSource,
-    scope?: Dedupe | null,
-  ): Promise<ImportReport> {
+  async import(accountId: string, upload: ListUpload): Promise<ImportReport> {
+    const { scope, ...source } = readListUpload(DoNotMailImportDto, upload);
     let added = 0;
     const report = await this.importer.inTurn(accountId, () =>
       readSource(
@@ -66,12 +67,12 @@ export class DoNotMail {
     return Object.assign(report, { imported: added, duplicates: report.imported - added });
   }
 
-  get(accountId: string, id: string): Promise<DoNotMailEntry> {
-    return findOwned(this.repository, 'Do-not-mail entry', { id, accountId });
+  async get(accountId: string, id: string): Promise<DoNotMailView> {
+    return doNotMailView(await findOwned(this.repository, 'Do-not-mail entry', { id, accountId }));
   }
 
-  page(accountId: string, query: PageQuery) {
-    return pageOwned(this.repository, { accountId }, query, 'DESC');
+  page(accountId: string, query: unknown): Promise<Page<DoNotMailView>> {
+    return pageOf(query, entityReader(this.repository, { accountId }, doNotMailView));
   }
 
   async remove(accountId: string, id: string): Promise<void> {

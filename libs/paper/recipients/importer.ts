@@ -9,8 +9,10 @@ import type { ImportedRow } from './import/outcome.js';
 import { readSource, type ImportSource } from './import/read-source.js';
 import type { ImportReport } from './import/report.js';
 import { runImport } from './import/run-import.js';
+import { readListUpload, type ListUpload } from './list-upload.js';
 import type { List } from './list.entity.js';
 import { Lists } from './lists.js';
+import { ImportOptionsDto } from './recipient.dto.js';
 import { changeCount } from './sql/change-count.js';
 import { findHeld } from './sql/find-held.js';
 import { insertRecipients } from './sql/insert-recipients.js';
@@ -38,11 +40,12 @@ export class Importer {
   }
 
   /** All of the rows that can be mailed are added, in one commit, or none is. */
-  intoList(accountId: string, listId: string, source: ImportSource, rules: ImportRules) {
+  intoList(accountId: string, listId: string, upload: ListUpload) {
+    const source = readListUpload(ImportOptionsDto, upload);
     return this.lists.change<ImportReport>(
       accountId,
       listId,
-      (tx, list) => store(tx, list, source, rules),
+      (tx, list) => store(tx, list, source, { dedupe: source.dedupe }),
       (begin) => this.inTurn(accountId, begin),
     );
   }
@@ -54,7 +57,7 @@ export class Importer {
     source: ImportSource,
     rules: ImportRules,
   ) {
-    const list = await this.lists.create(accountId, { name }, tx);
+    const list = await this.lists.insert(accountId, name, tx);
     const report = await store(tx, list, source, rules);
     list.recipientCount = report.imported;
     return { list, report };

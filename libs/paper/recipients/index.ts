@@ -35,3 +35,4 @@ export { isOnDoNotMail } from './sql/is-on-do-not-mail.js';
 export { readList, selectListed, type ListedRow } from './sql/read-list.js';
 export { readRejected } from './sql/read-rejected.js';
 export { removeOldRejectedRows } from './sql/remove-rejected-rows.js';
+export { DoNotMailView, ImportView, ListView, RecipientView } from './views.js';

@@ -1,22 +1,28 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '#platform/database';
 import { newId } from '#platform/ids';
-import type { PageQuery } from '#platform/paging';
-import { Lines } from './lines.js';
+import { entityReader, pageOf, type Page } from '#platform/paging';
+import { validated } from '#platform/validation';
+import { KeyedMutex } from './keyed-mutex.js';
 import { List } from './list.entity.js';
-import { findOwned, pageOwned } from './owned.js';
-import type { ListDto } from './recipient.dto.js';
+import { findOwned } from './find-owned.js';
+import { ListDto } from './recipient.dto.js';
+import { listView, type ListView } from './views.js';
 
 /** Long enough to wait out an import in another process, or to count a large file's rows. */
 export const LONG_WAITS = { lockTimeoutMs: 100_000, idleTimeoutMs: 120_000 };
 
 @Injectable()
 export class Lists {
-  private readonly writers = new Lines();
+  private readonly writers = new KeyedMutex();
 
   constructor(private readonly db: Database) {}
 
-  async create(accountId: string, { name }: ListDto, tx?: Transaction): Promise<List> {
+  async create(accountId: string, body: unknown): Promise<ListView> {
+    return listView(await this.insert(accountId, validated(ListDto, body ?? {}).name));
+  }
+
+  async insert(accountId: string, name: string, tx?: Transaction): Promise<List> {
     const now = new Date();
     const list = {
       id: newId(),
@@ -30,19 +36,20 @@ export class Lists {
     return list;
   }
 
-  get(accountId: string, id: string, tx?: Transaction): Promise<List> {
-    return findOwned(this.repository(tx), 'List', { id, accountId });
+  async get(accountId: string, id: string, tx?: Transaction): Promise<ListView> {
+    return listView(await findOwned(this.repository(tx), 'List', { id, accountId }));
   }
 
-  page(accountId: string, query: PageQuery) {
-    return pageOwned(this.repository(), { accountId }, query, 'DESC');
+  page(accountId: string, query: unknown): Promise<Page<ListView>> {
+    return pageOf(query, entityReader(this.repository(), { accountId }, listView));
   }
 
-  rename(accountId: string, id: string, { name }: ListDto): Promise<List> {
+  async rename(accountId: string, id: string, body: unknown): Promise<ListView> {
+    const { name } = validated(ListDto, body ?? {});
     return this.change(accountId, id, async (tx, list) => {
       const changes = { name: name.trim(), updatedAt: new Date() };
       await this.repository(tx).update(id, changes);
-      return Object.assign(list, changes);
+      return listView(Object.assign(list, changes));
     });
   }
 
@@ -71,7 +78,7 @@ export class Lists {
           { mode: 'for_no_key_update' },
         ),
       );
-    return this.writers.join(accountId + id.toLowerCase(), () =>
+    return this.writers.run(accountId + id.toLowerCase(), () =>
       admit(() => this.db.transaction(locked, LONG_WAITS)),
     );
   }

@@ -3,11 +3,12 @@ import { Injectable } from '@nestjs/common';
 import Papa from 'papaparse';
 import { Database } from '#platform/database';
 import { assertContentKept } from '#platform/errors';
-import type { PageQuery } from '#platform/paging';
+import { findInWindow, pageOf, type Page } from '#platform/paging';
 import { PastImport } from './import.entity.js';
 import { Lists } from './lists.js';
-import { findOwned, pageOwned } from './owned.js';
+import { findOwned } from './find-owned.js';
 import { readRejected } from './sql/read-rejected.js';
+import { importView, type ImportView } from './views.js';
 
 /** Without it, Excel reads UTF-8 as Windows-1252. */
 const BYTE_ORDER_MARK = '\ufeff';
@@ -23,20 +24,30 @@ export class PastImports {
     private readonly lists: Lists,
   ) {}
 
-  async page(accountId: string, listId: string, query: PageQuery) {
-    await this.lists.get(accountId, listId);
-    return pageOwned(this.db.repository(PastImport), { accountId, listId }, query, 'DESC');
+  page(accountId: string, listId: string, query: unknown): Promise<Page<ImportView>> {
+    return pageOf(query, async (window) => {
+      await this.lists.get(accountId, listId);
+      return (await findInWindow(this.repository, { accountId, listId }, window)).map(importView);
+    });
   }
 
-  get(accountId: string, listId: string, id: string): Promise<PastImport> {
-    return findOwned(this.db.repository(PastImport), 'Import', { id, accountId, listId });
+  async get(accountId: string, listId: string, id: string): Promise<ImportView> {
+    return importView(await this.find(accountId, listId, id));
   }
 
   /** Each rejected row as it came, after its number and the reason: ready to correct and import. */
   async rejectedCsv(accountId: string, listId: string, id: string): Promise<Readable> {
-    const found = await this.get(accountId, listId, id);
+    const found = await this.find(accountId, listId, id);
     assertContentKept('import', found.contentRemovedAt);
     return Readable.from(this.lines(found), { objectMode: false });
+  }
+
+  private get repository() {
+    return this.db.repository(PastImport);
+  }
+
+  private find(accountId: string, listId: string, id: string): Promise<PastImport> {
+    return findOwned(this.repository, 'Import', { id, accountId, listId });
   }
 
   private async *lines({ id, headers }: PastImport): AsyncIterable<string> {

@@ -1,15 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '#platform/database';
+import { findInWindow, pageOf, type ListWindow, type Page } from '#platform/paging';
+import { validated } from '#platform/validation';
 import { refusalOf } from './address/address.dto.js';
 import { addressOf } from './address/postal-address.js';
 import { readInlineRow } from './import/inline-row.js';
 import { Lists } from './lists.js';
-import { findOwned, pageOwned } from './owned.js';
-import type { NewRecipientDto, RecipientDto, RecipientsQuery } from './recipient.dto.js';
+import { findOwned } from './find-owned.js';
+import { NewRecipientDto, RecipientDto, RecipientsQuery } from './recipient.dto.js';
 import { StoredRecipient } from './recipient.entity.js';
 import { changeCount } from './sql/change-count.js';
 import { findHeld } from './sql/find-held.js';
 import { insertRecipients } from './sql/insert-recipients.js';
+import { recipientView, type RecipientView } from './views.js';
 
 @Injectable()
 export class Recipients {
@@ -19,8 +22,9 @@ export class Recipients {
   ) {}
 
   /** With `dedupe`, gives the recipient that the list already holds, if any, and adds nothing. */
-  async create(accountId: string, { listId, dedupe, ...given }: NewRecipientDto) {
-    const rows = [checked(given)];
+  async create(accountId: string, body: unknown) {
+    const { listId, dedupe, ...given } = validated(NewRecipientDto, body ?? {});
+    const rows = [normalized(given)];
     return this.lists.change(accountId, listId, async (tx, list) => {
       const [held] = dedupe ? await findHeld(tx, list.id, rows, dedupe) : [];
       if (held) return { recipient: await this.get(accountId, held, tx), created: false };
@@ -30,27 +34,26 @@ export class Recipients {
     });
   }
 
-  get(accountId: string, id: string, tx?: Transaction): Promise<StoredRecipient> {
-    const repository = (tx?.manager ?? this.db.source).getRepository(StoredRecipient);
-    return findOwned(repository, 'Recipient', { id, accountId });
+  async get(accountId: string, id: string, tx?: Transaction) {
+    return recipientView(await this.find(accountId, id, tx));
   }
 
   /** In the order they were added. */
-  async page(accountId: string, query: RecipientsQuery) {
-    const list =
-      query.listId === undefined ? undefined : await this.lists.get(accountId, query.listId);
-    const where = list ? { accountId, listId: list.id } : { accountId };
-    return pageOwned(this.db.repository(StoredRecipient), where, query, 'ASC');
+  page(accountId: string, query: unknown): Promise<Page<RecipientView>> {
+    const read = async (window: ListWindow, { listId }: RecipientsQuery) => {
+      const list = listId === undefined ? undefined : await this.lists.get(accountId, listId);
+      const where = list ? { accountId, listId: list.id } : { accountId };
+      const recipients = await findInWindow(this.db.repository(StoredRecipient), where, window);
+      return recipients.map(recipientView);
+    };
+    return pageOf(query, read, { order: 'ASC', Query: RecipientsQuery });
   }
 
   /** `fields` are merged into those there are, and null removes one. */
-  update(
-    accountId: string,
-    id: string,
-    { fields, ...parts }: RecipientDto,
-  ): Promise<StoredRecipient> {
+  async update(accountId: string, id: string, body: unknown): Promise<RecipientView> {
+    const { fields, ...parts } = validated(RecipientDto, body ?? {});
     return this.change(accountId, id, async (tx, before) => {
-      const after = checked({
+      const after = normalized({
         ...addressOf(before),
         ...parts,
         fields: fields === null ? {} : { ...before.fields, ...fields },
@@ -64,7 +67,7 @@ export class Recipients {
         updatedAt: new Date(),
       };
       await tx.manager.update(StoredRecipient, id, changes);
-      return Object.assign(before, changes);
+      return recipientView(Object.assign(before, changes));
     });
   }
 
@@ -75,19 +78,24 @@ export class Recipients {
     });
   }
 
+  private find(accountId: string, id: string, tx?: Transaction): Promise<StoredRecipient> {
+    const repository = (tx?.manager ?? this.db.source).getRepository(StoredRecipient);
+    return findOwned(repository, 'Recipient', { id, accountId });
+  }
+
   private async change<T>(
     accountId: string,
     id: string,
     work: (tx: Transaction, recipient: StoredRecipient) => Promise<T>,
   ) {
-    const { listId } = await this.get(accountId, id);
+    const { listId } = await this.find(accountId, id);
     return this.lists.change(accountId, listId, async (tx) =>
-      work(tx, await this.get(accountId, id, tx)),
+      work(tx, await this.find(accountId, id, tx)),
     );
   }
 }
 
-function checked(input: RecipientDto) {
+function normalized(input: RecipientDto) {
   const outcome = readInlineRow(input, 1, { defaultCountry: 'US' });
   if ('fault' in outcome) throw refusalOf(outcome.fault);
   return outcome.recipient;

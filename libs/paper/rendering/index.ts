@@ -15,5 +15,6 @@ export {
   type RenderOptions,
 } from './letter.js';
 export { MAX_QR_URL_BYTES, qrPng } from './press/qr.js';
-export { PrintingModule } from './printing.module.js';
+export { RenderingModule } from './rendering.module.js';
 export { ProofQuery, Proofs } from './proofs.js';
+export { LetterImageView, LetterTemplateView } from './views.js';

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { ArrayContains, IsNull, LessThan } from 'typeorm';
+import { ArrayContains, IsNull } from 'typeorm';
 import { Database } from '#platform/database';
 import { notFound, Refusal } from '#platform/errors';
 import { newId } from '#platform/ids';
-import { pageOf, type Page, type PageQuery } from '#platform/paging';
+import { entityReader, pageOf, type Page } from '#platform/paging';
 import { LetterAsset } from './letter-asset.entity.js';
 import { LetterPresses } from './letter-presses.js';
 import { LetterTemplate } from './letter-template.entity.js';
+import { imageView, type LetterImageView } from './views.js';
 
 export const imagesOf = (accountId: string) => ({
   accountId,
@@ -22,7 +23,7 @@ export class LetterImages {
     private readonly presses: LetterPresses,
   ) {}
 
-  async create(accountId: string, name: string, bytes: Buffer): Promise<LetterAsset> {
+  async create(accountId: string, name: string, bytes: Buffer): Promise<LetterImageView> {
     const size = await this.presses.inspect(accountId, 'file', 'inspectImage', bytes);
     const assets = this.db.repository(LetterAsset);
     const image = assets.create({
@@ -35,35 +36,30 @@ export class LetterImages {
       createdAt: new Date(),
     });
     await assets.insert(image);
-    return image;
+    return imageView(image);
   }
 
-  async get(accountId: string, id: string): Promise<LetterAsset> {
+  async get(accountId: string, id: string): Promise<LetterImageView> {
     const image = await this.db.repository(LetterAsset).findOneBy({ ...imagesOf(accountId), id });
     if (!image) throw notFound('Image');
-    return image;
+    return imageView(image);
   }
 
-  list(accountId: string, query: PageQuery): Promise<Page<LetterAsset>> {
-    return pageOf(query, ({ cursor, take }) =>
-      this.db.repository(LetterAsset).find({
-        where: { ...imagesOf(accountId), ...(cursor && { id: LessThan(cursor) }) },
-        order: { id: 'DESC' },
-        take,
-      }),
-    );
+  list(accountId: string, query: unknown): Promise<Page<LetterImageView>> {
+    const assets = this.db.repository(LetterAsset);
+    return pageOf(query, entityReader(assets, imagesOf(accountId), imageView));
   }
 
   async delete(accountId: string, id: string): Promise<void> {
     await this.get(accountId, id);
-    const user = await this.db
+    const template = await this.db
       .repository(LetterTemplate)
       .findOneBy({ accountId, imageIds: ArrayContains([id]) });
-    if (user) {
+    if (template) {
       throw new Refusal(
         409,
         'image_in_use',
-        `The template "${user.name}" (${user.id}) shows this image`,
+        `The template "${template.name}" (${template.id}) shows this image`,
       );
     }
     await this.db.repository(LetterAsset).update({ accountId, id }, { deletedAt: new Date() });

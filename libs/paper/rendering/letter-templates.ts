@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { In, LessThan, type EntityManager } from 'typeorm';
+import { In, type EntityManager } from 'typeorm';
 import { readAddress } from '#paper/recipients';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { newId } from '#platform/ids';
-import { pageOf, type Page, type PageQuery } from '#platform/paging';
+import { entityReader, pageOf, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { senderOf } from './job-of.js';
 import { LetterAsset } from './letter-asset.entity.js';
@@ -17,6 +17,7 @@ import type { LetterDesign, Paper } from './letter.js';
 import { asPdf17 } from './pdf-version.js';
 import { GEOMETRY, MM } from './press/geometry.js';
 import type { AssetSize } from './press/job.js';
+import { templateView, type LetterTemplateView } from './views.js';
 
 const MAX_IMAGES = 10;
 const DEFAULTS = {
@@ -42,7 +43,11 @@ export class LetterTemplates {
     private readonly assets: LetterAssets,
   ) {}
 
-  async create(accountId: string, input: unknown, letterhead?: Buffer): Promise<LetterTemplate> {
+  async create(
+    accountId: string,
+    input: unknown,
+    letterhead?: Buffer,
+  ): Promise<LetterTemplateView> {
     const dto = validated(CreateLetterTemplateDto, input);
     const now = new Date();
     const blank = { ...DEFAULTS, id: newId(), accountId, createdAt: now, updatedAt: now };
@@ -52,7 +57,7 @@ export class LetterTemplates {
       if (asset) await manager.insert(LetterAsset, asset);
       await manager.insert(LetterTemplate, template);
     });
-    return template;
+    return templateView(template);
   }
 
   async update(
@@ -60,10 +65,10 @@ export class LetterTemplates {
     id: string,
     input: unknown,
     letterhead?: Buffer,
-  ): Promise<LetterTemplate> {
+  ): Promise<LetterTemplateView> {
     const dto = validated(UpdateLetterTemplateDto, input);
     for (;;) {
-      const before = await this.get(accountId, id);
+      const before = await this.find(accountId, id);
       const { changes, asset } = await this.check(before, dto, letterhead);
       const after = await this.db.transaction(async ({ manager }) => {
         const current = await locked(manager, accountId, id);
@@ -74,28 +79,27 @@ export class LetterTemplates {
         await manager.update(LetterTemplate, { id }, { ...changes, updatedAt });
         return Object.assign(before, changes, { updatedAt });
       });
-      if (after) return after;
+      if (after) return templateView(after);
     }
   }
 
-  async get(accountId: string, id: string): Promise<LetterTemplate> {
+  async get(accountId: string, id: string): Promise<LetterTemplateView> {
+    return templateView(await this.find(accountId, id));
+  }
+
+  async find(accountId: string, id: string): Promise<LetterTemplate> {
     const template = await this.db.repository(LetterTemplate).findOneBy({ accountId, id });
     if (!template) throw notFound('Template');
     return template;
   }
 
-  list(accountId: string, query: PageQuery): Promise<Page<LetterTemplate>> {
-    return pageOf(query, ({ cursor, take }) =>
-      this.db.repository(LetterTemplate).find({
-        where: { accountId, ...(cursor && { id: LessThan(cursor) }) },
-        order: { id: 'DESC' },
-        take,
-      }),
-    );
+  list(accountId: string, query: unknown): Promise<Page<LetterTemplateView>> {
+    const templates = this.db.repository(LetterTemplate);
+    return pageOf(query, entityReader(templates, { accountId }, templateView));
   }
 
   async design(accountId: string, id: string): Promise<LetterDesign> {
-    return designOf(await this.get(accountId, id));
+    return designOf(await this.find(accountId, id));
   }
 
   async delete(accountId: string, id: string): Promise<void> {

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ApiPropertyOptional } from '@nestjs/swagger';
 import { IsOptional, IsString } from 'class-validator';
 import { Recipients, type PostalAddress } from '#paper/recipients';
-import { notFound, Refusal } from '#platform/errors';
-import { isId } from '#platform/ids';
+import { Refusal } from '#platform/errors';
+import { validated } from '#platform/validation';
 import { LetterRenderer } from './letter-renderer.js';
 import type { LetterTemplate } from './letter-template.entity.js';
 import { designOf, LetterTemplates } from './letter-templates.js';
@@ -63,18 +63,14 @@ export class Proofs {
     private readonly renderer: LetterRenderer,
   ) {}
 
-  async pdf(
-    accountId: string,
-    templateId: string,
-    { recipientId, qrUrl }: ProofQuery,
-  ): Promise<Buffer> {
-    const template = await this.templates.get(accountId, templateId);
-    if (recipientId && !isId(recipientId)) throw notFound('Recipient');
-    const tries = recipientId
+  async pdf(accountId: string, templateId: string, query: unknown): Promise<Buffer> {
+    const { recipientId, qrUrl } = validated(ProofQuery, query);
+    const template = await this.templates.find(accountId, templateId);
+    const candidates = recipientId
       ? [await this.recipients.get(accountId, recipientId)]
       : samplesFor(template);
     let reason = '';
-    for (const recipient of tries) {
+    for (const recipient of candidates) {
       const { pdf, faults } = await this.renderer.render(designOf(template), [
         { id: 'proof', recipient, qrUrl },
       ]);

@@ -1,3 +1,3 @@
-export { listEntities } from './list-entities.js';
+export { entityReader, findInWindow, type ListWindow } from './keyset.js';
 export { pageOf, PageQuery, type Page } from './page.js';
-export { resendList, type ListQuery, type ListWindow } from './resend-list.js';
+export { resendList, type ListQuery, type ResendList } from './resend-list.js';

@@ -1,4 +1,6 @@
 import { IsOptional, IsUUID, Matches } from 'class-validator';
+import { validated } from '#platform/validation';
+import { readPage, type ListWindow, type Order } from './keyset.js';
 
 const DEFAULT_LIMIT = 100;
 
@@ -18,18 +20,25 @@ export class PageQuery {
   cursor?: string;
 }
 
-export interface Page<Row> {
-  data: Row[];
+export interface Page<Item> {
+  data: Item[];
   nextCursor: string | null;
 }
 
-/** A page of the paper API. `find` gives up to `take` rows that come after the id `cursor`. */
-export async function pageOf<Row extends { id: string }>(
-  query: PageQuery,
-  find: (range: { cursor: string | undefined; take: number }) => Promise<Row[]>,
-): Promise<Page<Row>> {
-  const limit = Number(query.limit ?? DEFAULT_LIMIT);
-  const rows = await find({ cursor: query.cursor, take: limit + 1 });
-  const data = rows.slice(0, limit);
-  return { data, nextCursor: rows.length > limit ? (data.at(-1)?.id ?? null) : null };
+/**
+ * A page in the paper API's format, newest first unless `order` says otherwise. The query string is
+ * checked here, before `read` runs. Give `Query` if it has filters besides `limit` and `cursor`.
+ */
+export async function pageOf<Item extends { id: string }, Query extends PageQuery = PageQuery>(
+  input: unknown,
+  read: (window: ListWindow, query: Query) => Promise<Item[]>,
+  options: { order?: Order; Query?: new () => Query } = {},
+): Promise<Page<Item>> {
+  const query = validated(options.Query ?? PageQuery, input) as Query;
+  const { items, hasMore } = await readPage((window) => read(window, query), {
+    order: options.order ?? 'DESC',
+    cursor: query.cursor,
+    limit: Number(query.limit ?? DEFAULT_LIMIT),
+  });
+  return { data: items, nextCursor: hasMore ? (items.at(-1)?.id ?? null) : null };
 }

@@ -1,5 +1,6 @@
 import { invalid } from '#platform/errors';
 import { isId } from '#platform/ids';
+import { readPage, type WindowReader } from './keyset.js';
 
 export interface ListQuery {
   limit?: unknown;
@@ -13,20 +14,10 @@ export interface ResendList<Item> {
   data: Item[];
 }
 
-/** Rows with `id <operator> cursor`, by id in this order, at most `take` of them. */
-export interface ListWindow {
-  operator: '<' | '>';
-  cursor: string;
-  order: 'ASC' | 'DESC';
-  take: number;
-}
-
-const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
-
-/** One page of a list in the email API: newest first, with `limit` and `after` or `before`. */
+/** A page in Resend's format, newest first. `limit` and `after` or `before` are checked here. */
 export async function resendList<Item>(
   { limit = '20', after, before }: ListQuery,
-  read: (window: ListWindow) => Promise<Item[]>,
+  read: WindowReader<Item>,
 ): Promise<ResendList<Item>> {
   const size = typeof limit === 'string' || typeof limit === 'number' ? Number(limit) : NaN;
   if (!Number.isInteger(size) || size < 1 || size > 100) {
@@ -34,18 +25,13 @@ export async function resendList<Item>(
   }
   const backwards = before !== undefined;
   if (backwards && after !== undefined) throw invalid('before', 'Give after or before, not both');
-  const cursor = before ?? after ?? LAST_ID;
-  if (!isId(cursor)) {
+  const cursor = before ?? after;
+  if (cursor !== undefined && !isId(cursor)) {
     const field = backwards ? 'before' : 'after';
     throw invalid(field, `${field} must be the id of an item in the list`);
   }
 
-  const rows = await read({
-    operator: backwards ? '>' : '<',
-    cursor,
-    order: backwards ? 'ASC' : 'DESC',
-    take: size + 1,
-  });
-  const data = rows.slice(0, size);
-  return { object: 'list', has_more: rows.length > size, data: backwards ? data.reverse() : data };
+  const order = backwards ? 'ASC' : 'DESC';
+  const { items, hasMore } = await readPage(read, { order, cursor, limit: size });
+  return { object: 'list', has_more: hasMore, data: backwards ? items.reverse() : items };
 }

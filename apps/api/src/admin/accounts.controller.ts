@@ -1,14 +1,13 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { AccountDto, Accounts, ApiKeys } from '#accounts';
-import { validated } from '#platform/validation';
+import { Accounts, ApiKeys } from '#accounts';
+import { AccountKeys } from '#email/api-keys';
 import { Erasure } from '#privacy';
-import { CreateApiKeyDto } from '../api-keys/api-key.dto.js';
 import { Id } from '../http/route.js';
 import {
   ConsoleController,
   goTo,
-  Posted,
+  BodyForm,
   refusalOf,
   show,
   showRefused,
@@ -17,19 +16,19 @@ import {
 
 const limitIn = (text: string | undefined) => (text === undefined ? null : Number(text));
 
-const accountIn = ({ name, dailyQuota, rateLimit, onMismatch = 'replay' }: Form) =>
-  validated(AccountDto, {
-    name,
-    dailyQuota: limitIn(dailyQuota),
-    rateLimit: limitIn(rateLimit),
-    onMismatch,
-  });
+const accountIn = ({ name, dailyQuota, rateLimit, onMismatch = 'replay' }: Form) => ({
+  name,
+  dailyQuota: limitIn(dailyQuota),
+  rateLimit: limitIn(rateLimit),
+  onMismatch,
+});
 
 @ConsoleController('accounts')
 export class AccountPagesController {
   constructor(
     private readonly accounts: Accounts,
     private readonly keys: ApiKeys,
+    private readonly accountKeys: AccountKeys,
     private readonly erasure: Erasure,
   ) {}
 
@@ -39,7 +38,7 @@ export class AccountPagesController {
   }
 
   @Post()
-  async create(@Res() reply: FastifyReply, @Posted() form: Form) {
+  async create(@Res() reply: FastifyReply, @BodyForm() form: Form) {
     try {
       const { id } = await this.accounts.create(accountIn(form));
       await goTo(reply, `/admin/accounts/${id}`);
@@ -56,7 +55,7 @@ export class AccountPagesController {
   }
 
   @Post(':id')
-  update(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
+  update(@Res() reply: FastifyReply, @Id('Account') id: string, @BodyForm() form: Form) {
     return this.change(reply, id, async () => {
       await this.accounts.update(id, accountIn(form));
       return { done: 'Saved.' };
@@ -65,15 +64,12 @@ export class AccountPagesController {
 
   /** The answer is the only place that the token is ever shown. */
   @Post(':id/keys')
-  createKey(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
-    return this.change(reply, id, () => {
-      const { name, permission } = validated(CreateApiKeyDto, form);
-      return this.keys.create(id, { name, permission: permission ?? undefined });
-    });
+  createKey(@Res() reply: FastifyReply, @Id('Account') id: string, @BodyForm() form: Form) {
+    return this.change(reply, id, () => this.accountKeys.create(id, form));
   }
 
   @Post(':id/revoke')
-  revokeKey(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() { key = '' }: Form) {
+  revokeKey(@Res() reply: FastifyReply, @Id('Account') id: string, @BodyForm() { key = '' }: Form) {
     return this.change(reply, id, async () => {
       await this.keys.revoke(key, id);
       return { done: 'The API key is revoked.' };
@@ -81,7 +77,7 @@ export class AccountPagesController {
   }
 
   @Post(':id/erase')
-  erase(@Res() reply: FastifyReply, @Id('Account') id: string, @Posted() form: Form) {
+  erase(@Res() reply: FastifyReply, @Id('Account') id: string, @BodyForm() form: Form) {
     const { email, ...postal } = form;
     const recipient = Object.keys(postal).length > 0 ? postal : undefined;
     const work = async () => ({ erased: await this.erasure.erase(id, { email, recipient }) });

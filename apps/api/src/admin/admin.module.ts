@@ -1,10 +1,12 @@
 import { Module } from '@nestjs/common';
 import { AdminPassword } from '#accounts';
+import { AccountKeys } from '#email/api-keys';
+import { DomainsModule } from '#email/domains';
 import { EmailModule } from '#email/messages';
 import { EmailTraces, Finder, Health, Overview, PaperTraces } from '#monitoring';
 import { CampaignDrafts, CampaignsModule } from '#paper/campaigns';
 import { RecipientsModule } from '#paper/recipients';
-import { PrintingModule } from '#paper/rendering';
+import { RenderingModule } from '#paper/rendering';
 import { Erasure } from '#privacy';
 import { LoginController } from './access/login.controller.js';
 import { Sessions } from './access/sessions.js';
@@ -19,7 +21,7 @@ import { BullBoard } from './queues/bull-board.js';
 import { SearchController } from './search.controller.js';
 
 @Module({
-  imports: [CampaignsModule, EmailModule, PrintingModule, RecipientsModule],
+  imports: [CampaignsModule, DomainsModule, EmailModule, RenderingModule, RecipientsModule],
   controllers: [
     AccountPagesController,
     CampaignPagesController,
@@ -31,6 +33,7 @@ import { SearchController } from './search.controller.js';
     SearchController,
   ],
   providers: [
+    AccountKeys,
     AdminPassword,
     BullBoard,
     CampaignDrafts,

@@ -1,16 +1,21 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Emails } from '#email/messages';
-import { ResolveDto } from '#handover';
 import { EmailTraces, Finder, PaperTraces } from '#monitoring';
-import { Decisions } from '#paper/campaigns';
-import { validated } from '#platform/validation';
+import { CampaignActions } from '#paper/campaigns';
 import { Id } from '../http/route.js';
-import { Asked, ConsoleController, goBack, pageAt, Posted, show, type Form } from './pages.js';
+import {
+  QueryForm,
+  ConsoleController,
+  goBack,
+  pageAt,
+  BodyForm,
+  show,
+  type Form,
+} from './pages.js';
 
 /** A form names the attempt that it showed, so a second click or an old tab decides nothing. */
-const choiceIn = ({ action, attempt }: Form) =>
-  validated(ResolveDto, { action, attempt: Number(attempt) });
+const choiceIn = ({ action, attempt }: Form) => ({ action, attempt: Number(attempt) });
 
 @ConsoleController('decisions')
 export class DecisionsController {
@@ -19,11 +24,11 @@ export class DecisionsController {
     private readonly emailTraces: EmailTraces,
     private readonly paperTraces: PaperTraces,
     private readonly emails: Emails,
-    private readonly decisions: Decisions,
+    private readonly actions: CampaignActions,
   ) {}
 
   @Get()
-  async list(@Res() reply: FastifyReply, @Asked() { emailCursor, batchCursor }: Form) {
+  async list(@Res() reply: FastifyReply, @QueryForm() { emailCursor, batchCursor }: Form) {
     return show(reply, 'decisions', {
       emails: await this.emailTraces.list({ state: 'unknown' }, pageAt(emailCursor, '25')),
       batches: await this.paperTraces.unknownBatches(pageAt(batchCursor, '25')),
@@ -31,15 +36,15 @@ export class DecisionsController {
   }
 
   @Post('emails/:id')
-  async email(@Res() reply: FastifyReply, @Id('Email') id: string, @Posted() form: Form) {
+  async email(@Res() reply: FastifyReply, @Id('Email') id: string, @BodyForm() form: Form) {
     await this.emails.resolve(await this.finder.ownerOf(id, 'email'), id, choiceIn(form));
     return goBack(reply, form.next);
   }
 
   @Post('letters/:id')
-  async letter(@Res() reply: FastifyReply, @Id('Letter') id: string, @Posted() form: Form) {
+  async letter(@Res() reply: FastifyReply, @Id('Letter') id: string, @BodyForm() form: Form) {
     const accountId = await this.finder.ownerOf(id, 'letter', 'batch');
-    await this.decisions.resolveLetter(accountId, id, choiceIn(form));
+    await this.actions.resolveLetter(accountId, id, choiceIn(form));
     return goBack(reply, form.next);
   }
 }

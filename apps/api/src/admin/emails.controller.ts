@@ -6,7 +6,7 @@ import { EmailTraces, Finder } from '#monitoring';
 import { notFound } from '#platform/errors';
 import { Id } from '../http/route.js';
 import { Messages } from './email-preview.js';
-import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
+import { QueryForm, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 /** Sent with the message itself, so that it holds when the frame is opened as a page too. */
 const SANDBOX =
@@ -25,14 +25,14 @@ export class EmailPagesController {
   ) {}
 
   @Get()
-  async list(@Res() reply: FastifyReply, @Asked() asked: Form) {
-    const state = (['failed', 'unknown'] as const).find((one) => one === asked.state);
-    const account = asked.account && !state ? await this.accounts.find(asked.account) : undefined;
+  async list(@Res() reply: FastifyReply, @QueryForm() query: Form) {
+    const state = (['failed', 'unknown'] as const).find((one) => one === query.state);
+    const account = query.account && !state ? await this.accounts.find(query.account) : undefined;
     return show(reply, 'emails', {
       state,
       account,
       query: queryOf({ state, account: account?.id }),
-      emails: await this.traces.list({ state, accountId: account?.id }, pageAt(asked.cursor)),
+      emails: await this.traces.list({ state, accountId: account?.id }, pageAt(query.cursor)),
     });
   }
 

@@ -12,8 +12,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { fileURLToPath } from 'node:url';
 import { Liquid } from 'liquidjs';
 import { Refusal } from '#platform/errors';
-import { PageQuery } from '#platform/paging';
-import { validated } from '#platform/validation';
+import type { PageQuery } from '#platform/paging';
 import { refusalFor } from '../http/errors.js';
 import { FILTERS } from './filters.js';
 
@@ -42,11 +41,10 @@ const formIn = (part: 'query' | 'body') =>
     formOf(context.switchToHttp().getRequest<FastifyRequest>()[part]),
   );
 
-export const Asked = formIn('query');
-export const Posted = formIn('body');
+export const QueryForm = formIn('query');
+export const BodyForm = formIn('body');
 
-export const pageAt = (cursor: string | undefined, limit = '50') =>
-  validated(PageQuery, { cursor, limit });
+export const pageAt = (cursor: string | undefined, limit = '50'): PageQuery => ({ cursor, limit });
 
 /** The fields of a form that were filled in. */
 export const filledIn = (form: Record<string, unknown>) =>

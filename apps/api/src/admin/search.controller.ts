@@ -1,17 +1,17 @@
 import { Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Finder } from '#monitoring';
-import { Asked, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
+import { QueryForm, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 @ConsoleController('search')
 export class SearchController {
   constructor(private readonly finder: Finder) {}
 
   @Get()
-  async search(@Res() reply: FastifyReply, @Asked() asked: Form) {
-    const q = asked.q?.trim();
+  async search(@Res() reply: FastifyReply, @QueryForm() query: Form) {
+    const q = query.q?.trim();
     if (!q) return goTo(reply, '/admin');
-    const { named, emails, campaigns } = await this.finder.search(q, pageAt(asked.cursor));
+    const { named, emails, campaigns } = await this.finder.search(q, pageAt(query.cursor));
     const namedPath =
       named &&
       (named.kind === 'batch'
@@ -24,7 +24,7 @@ export class SearchController {
       ...campaigns.map(({ id }) => `campaigns/${id}`),
     ]);
     const [only] = paths;
-    if (only && paths.size === 1 && !asked.cursor) return goTo(reply, `/admin/${only}`);
+    if (only && paths.size === 1 && !query.cursor) return goTo(reply, `/admin/${only}`);
     return show(reply, 'search', { q, query: queryOf({ q }), named, namedPath, emails, campaigns });
   }
 }

@@ -1,10 +1,9 @@
-import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
+import { Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { AccountKeys, CreateApiKeyDto, RenameApiKeyDto } from '#email/api-keys';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
-import { OwnKeys } from './own-keys.js';
+import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
 
 const REFERENCE = { object: 'api_key', id: EXAMPLE_ID };
 const KEY = {
@@ -19,13 +18,13 @@ const KEY = {
 @ApiTags('API keys')
 @Controller('api-keys')
 export class ApiKeysController {
-  constructor(private readonly keys: OwnKeys) {}
+  constructor(private readonly keys: AccountKeys) {}
 
   @Post()
   @ApiOperation({ summary: 'Create a key; its token is shown only here' })
   @ApiLike({ ...REFERENCE, token: 'so_…' }, 201)
-  create(@AccountId() accountId: string, @Body() dto: CreateApiKeyDto) {
-    return this.keys.create(accountId, dto);
+  create(@AccountId() accountId: string, @JsonBody(CreateApiKeyDto) body: unknown) {
+    return this.keys.create(accountId, body);
   }
 
   @Get()
@@ -38,8 +37,12 @@ export class ApiKeysController {
   @Patch(':id')
   @ApiOperation({ summary: 'Rename a key' })
   @ApiLike(REFERENCE)
-  rename(@AccountId() accountId: string, @Id('API key') id: string, @Body() dto: RenameApiKeyDto) {
-    return this.keys.rename(accountId, id, dto.name);
+  rename(
+    @AccountId() accountId: string,
+    @IdAfterInput() id: string,
+    @JsonBody(RenameApiKeyDto) body: unknown,
+  ) {
+    return this.keys.rename(accountId, id, body);
   }
 
   @Delete(':id')

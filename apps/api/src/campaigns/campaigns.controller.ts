@@ -1,23 +1,24 @@
-import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
+import { Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
+  CampaignActions,
   CampaignCreator,
   CampaignReader,
+  CampaignView,
   CreateCampaignDto,
-  Decisions,
+  NewCampaignView,
   Previewer,
+  PreviewView,
   UpdateCampaignDto,
 } from '#paper/campaigns';
 import { MAX_FILE_BYTES } from '#paper/tables';
 import { Refusal } from '#platform/errors';
-import { PageQuery } from '#platform/paging';
-import { ApiData, ApiPage } from '../http/api-docs.js';
-import { keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
-import { AccountId, callerOf, Id, Route } from '../http/route.js';
+import { ApiData, ApiDataUnchecked, ApiPage } from '../http/api-docs.js';
+import { keyHeaderOf, sayIfReplayed } from '../http/idempotency-headers.js';
+import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { ApiListFile } from '../recipients/list-file.js';
-import { Campaign, NewCampaign, Preview } from './views.js';
 
 const UPLOAD = {
   fileField: 'file',
@@ -33,7 +34,7 @@ export class CampaignsController {
     private readonly creator: CampaignCreator,
     private readonly previewer: Previewer,
     private readonly reader: CampaignReader,
-    private readonly decisions: Decisions,
+    private readonly actions: CampaignActions,
   ) {}
 
   @Post()
@@ -43,8 +44,8 @@ export class CampaignsController {
     description: 'A replay is a 200 with the campaign as it is now.',
   })
   @ApiListFile(CreateCampaignDto, { orJson: true })
-  @ApiData(NewCampaign, 201)
-  @ApiData(Campaign)
+  @ApiDataUnchecked(NewCampaignView, 201)
+  @ApiData(CampaignView)
   async create(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
     const { answer, data } = await withUpload(request, UPLOAD, (upload) =>
       this.creator.create(callerOf(request).account, keyHeaderOf(request), upload),
@@ -58,7 +59,7 @@ export class CampaignsController {
   @Route({ bodyLimit })
   @ApiOperation({ summary: 'Count what a campaign would print, sending nothing' })
   @ApiListFile(CreateCampaignDto, { orJson: true })
-  @ApiData(Preview)
+  @ApiData(PreviewView)
   async preview(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
     const gone = new AbortController();
     reply.raw.once('close', () => gone.abort(new Refusal(400, 'aborted', 'The client went away')));
@@ -70,42 +71,42 @@ export class CampaignsController {
 
   @Get()
   @ApiOperation({ summary: 'List campaigns, newest first' })
-  @ApiPage(Campaign)
-  list(@AccountId() accountId: string, @Query() query: PageQuery) {
+  @ApiPage(CampaignView)
+  list(@AccountId() accountId: string, @Query() query: unknown) {
     return this.reader.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a campaign, with its status and progress' })
-  @ApiData(Campaign)
+  @ApiData(CampaignView)
   async get(@AccountId() accountId: string, @Id('Campaign') id: string) {
     return { data: await this.reader.get(accountId, id) };
   }
 
   @Patch(':id')
   @ApiOperation({ summary: 'Rename a campaign, or move its sendAt while it is pending' })
-  @ApiData(Campaign)
+  @ApiData(CampaignView)
   async update(
     @AccountId() accountId: string,
-    @Id('Campaign') id: string,
-    @Body() body: UpdateCampaignDto,
+    @IdAfterInput() id: string,
+    @JsonBody(UpdateCampaignDto) body: unknown,
   ) {
-    return { data: await this.decisions.update(accountId, id, body) };
+    return { data: await this.actions.update(accountId, id, body) };
   }
 
   @Post(':id/cancel')
   @HttpCode(200)
   @ApiOperation({ summary: 'Stop every letter not yet handed over' })
-  @ApiData(Campaign)
+  @ApiData(CampaignView)
   async cancel(@AccountId() accountId: string, @Id('Campaign') id: string) {
-    return { data: await this.decisions.cancel(accountId, id) };
+    return { data: await this.actions.cancel(accountId, id) };
   }
 
   @Post(':id/retry')
   @HttpCode(200)
   @ApiOperation({ summary: 'Send the letters known not to have gone out' })
-  @ApiData(Campaign)
+  @ApiData(CampaignView)
   async retry(@AccountId() accountId: string, @Id('Campaign') id: string) {
-    return { data: await this.decisions.retry(accountId, id) };
+    return { data: await this.actions.retry(accountId, id) };
   }
 }

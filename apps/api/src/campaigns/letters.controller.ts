@@ -1,30 +1,29 @@
-import { Body, Controller, Get, HttpCode, Post, Query, StreamableFile } from '@nestjs/common';
+import { Controller, Get, HttpCode, Post, Query, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { ResolveDto } from '#handover';
-import { Decisions, LetterQuery, Letters } from '#paper/campaigns';
-import { PageQuery } from '#platform/paging';
-import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { Batch, Letter } from './views.js';
+import { CampaignActions, LetterQuery, Letters } from '#paper/campaigns';
+import { BatchView, LetterView } from '#paper/letters';
+import { ApiData, ApiDataUnchecked, ApiFile, ApiPage } from '../http/api-docs.js';
+import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
 
 @ApiTags('Letters')
 @Controller('api/v1')
 export class LettersController {
   constructor(
     private readonly letters: Letters,
-    private readonly decisions: Decisions,
+    private readonly actions: CampaignActions,
   ) {}
 
   @Get('campaigns/:id/letters')
   @ApiOperation({ summary: "List a campaign's letters, in the order of its list" })
-  @ApiPage(Letter)
-  list(@AccountId() accountId: string, @Id('Campaign') id: string, @Query() query: LetterQuery) {
+  @ApiPage(LetterView, LetterQuery)
+  list(@AccountId() accountId: string, @IdAfterInput() id: string, @Query() query: unknown) {
     return this.letters.list(accountId, id, query);
   }
 
   @Get('letters/:id')
   @ApiOperation({ summary: 'Get a letter' })
-  @ApiData(Letter)
+  @ApiData(LetterView)
   async get(@AccountId() accountId: string, @Id('Letter') id: string) {
     return { data: await this.letters.get(accountId, id) };
   }
@@ -45,25 +44,25 @@ export class LettersController {
     summary: 'Settle an unknown letter',
     description: "Given a batch's id, it settles the whole batch and answers with that.",
   })
-  @ApiData(Letter)
+  @ApiDataUnchecked(LetterView)
   async resolve(
     @AccountId() accountId: string,
-    @Id('Letter') id: string,
-    @Body() body: ResolveDto,
+    @IdAfterInput() id: string,
+    @JsonBody(ResolveDto) body: unknown,
   ) {
-    return { data: await this.decisions.resolveLetter(accountId, id, body) };
+    return { data: await this.actions.resolveLetter(accountId, id, body) };
   }
 
   @Get('campaigns/:id/batches')
   @ApiOperation({ summary: "List a campaign's batches" })
-  @ApiPage(Batch)
-  batches(@AccountId() accountId: string, @Id('Campaign') id: string, @Query() query: PageQuery) {
+  @ApiPage(BatchView)
+  batches(@AccountId() accountId: string, @IdAfterInput() id: string, @Query() query: unknown) {
     return this.letters.batches(accountId, id, query);
   }
 
   @Get('batches/:id')
   @ApiOperation({ summary: 'Get a batch' })
-  @ApiData(Batch)
+  @ApiData(BatchView)
   async batch(@AccountId() accountId: string, @Id('Batch') id: string) {
     return { data: await this.letters.batch(accountId, id) };
   }
@@ -71,12 +70,12 @@ export class LettersController {
   @Post('batches/:id/resolve')
   @HttpCode(200)
   @ApiOperation({ summary: 'Settle every unknown letter of a batch' })
-  @ApiData(Batch)
+  @ApiData(BatchView)
   async resolveBatch(
     @AccountId() accountId: string,
-    @Id('Batch') id: string,
-    @Body() body: ResolveDto,
+    @IdAfterInput() id: string,
+    @JsonBody(ResolveDto) body: unknown,
   ) {
-    return { data: await this.decisions.resolveBatch(accountId, id, body) };
+    return { data: await this.actions.resolveBatch(accountId, id, body) };
   }
 }

@@ -1,10 +1,8 @@
-import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
+import { Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { CreateQrCodeDto, DestinationDto, QrCodes } from '#paper/campaigns';
-import { PageQuery } from '#platform/paging';
+import { CreateQrCodeDto, DestinationDto, QrCodes, QrCodeView } from '#paper/campaigns';
 import { ApiData, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { QrCode } from './views.js';
+import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
 
 @ApiTags('QR codes')
 @Controller('api/v1/qr-codes')
@@ -13,32 +11,32 @@ export class QrCodesController {
 
   @Post()
   @ApiOperation({ summary: 'Give a campaign its QR code', description: 'A second one is a 409.' })
-  @ApiData(QrCode, 201)
-  async create(@AccountId() accountId: string, @Body() body: CreateQrCodeDto) {
+  @ApiData(QrCodeView, 201)
+  async create(@AccountId() accountId: string, @JsonBody(CreateQrCodeDto) body: unknown) {
     return { data: await this.codes.create(accountId, body) };
   }
 
   @Get()
   @ApiOperation({ summary: 'List QR codes, newest first' })
-  @ApiPage(QrCode)
-  list(@AccountId() accountId: string, @Query() query: PageQuery) {
+  @ApiPage(QrCodeView)
+  list(@AccountId() accountId: string, @Query() query: unknown) {
     return this.codes.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a QR code, with its scans' })
-  @ApiData(QrCode)
+  @ApiData(QrCodeView)
   async get(@AccountId() accountId: string, @Id('QR code') id: string) {
     return { data: await this.codes.get(accountId, id) };
   }
 
   @Patch(':id')
   @ApiOperation({ summary: 'Change where a QR code leads, even after printing' })
-  @ApiData(QrCode)
+  @ApiData(QrCodeView)
   async update(
     @AccountId() accountId: string,
-    @Id('QR code') id: string,
-    @Body() body: DestinationDto,
+    @IdAfterInput() id: string,
+    @JsonBody(DestinationDto) body: unknown,
   ) {
     return { data: await this.codes.update(accountId, id, body) };
   }

@@ -1,10 +1,10 @@
-import { All, Body, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiExcludeEndpoint, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { All, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
+import { ApiExcludeEndpoint, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { CreateDomainDto, Domains, UpdateDomainDto } from '#email/domains';
 import { Refusal } from '#platform/errors';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
+import { AccountId, Id, JsonBody } from '../http/route.js';
 
 const REFERENCE = { object: 'domain', id: EXAMPLE_ID };
 const SUMMARY = {
@@ -33,10 +33,9 @@ export class DomainsController {
   constructor(private readonly domains: Domains) {}
 
   @Post()
-  @ApiBody({ type: CreateDomainDto })
   @ApiOperation({ summary: 'Add a domain and make its DKIM key' })
   @ApiLike(DOMAIN, 201)
-  create(@AccountId() accountId: string, @Body() body: unknown) {
+  create(@AccountId() accountId: string, @JsonBody(CreateDomainDto) body: unknown) {
     return this.domains.create(accountId, body);
   }
 
@@ -55,10 +54,13 @@ export class DomainsController {
   }
 
   @Patch(':id')
-  @ApiBody({ type: UpdateDomainDto })
   @ApiOperation({ summary: "Check a domain's options; only the defaults are supported" })
   @ApiLike(REFERENCE)
-  update(@AccountId() accountId: string, @Id('Domain') id: string, @Body() body: unknown) {
+  update(
+    @AccountId() accountId: string,
+    @Id('Domain') id: string,
+    @JsonBody(UpdateDomainDto) body: unknown,
+  ) {
     return this.domains.update(accountId, id, body);
   }
 
@@ -66,7 +68,7 @@ export class DomainsController {
   @HttpCode(200)
   @ApiOperation({ summary: 'Look for the DKIM record in DNS' })
   @ApiLike({ ...REFERENCE, status: 'verified' })
-  verify(@AccountId() accountId: string, @Id('Domain') id: string, @Body() body: unknown) {
+  verify(@AccountId() accountId: string, @Id('Domain') id: string, @JsonBody() body: unknown) {
     return this.domains.verify(accountId, id, body);
   }
 

@@ -1,9 +1,9 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { CreateEmailTemplateDto, EmailTemplates, UpdateEmailTemplateDto } from '#email/templates';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId, Route } from '../http/route.js';
+import { AccountId, JsonBody, Route } from '../http/route.js';
 
 const WRITING = { bodyLimit: 8 * 1024 * 1024 };
 const TIMES = { created_at: EXAMPLE_TIME, updated_at: EXAMPLE_TIME };
@@ -36,10 +36,9 @@ export class EmailTemplatesController {
 
   @Post()
   @Route(WRITING)
-  @ApiBody({ type: CreateEmailTemplateDto })
   @ApiOperation({ summary: 'Create a template, as a draft' })
   @ApiLike(REFERENCE, 201)
-  create(@AccountId() accountId: string, @Body() body: unknown) {
+  create(@AccountId() accountId: string, @JsonBody(CreateEmailTemplateDto) body: unknown) {
     return this.templates.create(accountId, body);
   }
 
@@ -59,13 +58,12 @@ export class EmailTemplatesController {
 
   @Patch(':idOrAlias')
   @Route(WRITING)
-  @ApiBody({ type: UpdateEmailTemplateDto })
   @ApiOperation({ summary: 'Change a template; emails use the change once it is published' })
   @ApiLike(REFERENCE)
   update(
     @AccountId() accountId: string,
     @Param('idOrAlias') handle: string,
-    @Body() body: unknown,
+    @JsonBody(UpdateEmailTemplateDto) body: unknown,
   ) {
     return this.templates.update(accountId, handle, body);
   }

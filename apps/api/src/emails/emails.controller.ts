@@ -1,4 +1,4 @@
-import { Body, Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
+import { Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
@@ -14,8 +14,8 @@ import type { Answer } from '#idempotency';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
 import { holdFor } from '../http/json-body.js';
-import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/keyed.js';
-import { AccountId, callerOf, Id, Route } from '../http/route.js';
+import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/idempotency-headers.js';
+import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
 import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 
 const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_JSON_BYTES } as const;
@@ -80,10 +80,10 @@ export class EmailsController {
   @ApiLike(REFERENCE)
   async update(
     @AccountId() accountId: string,
-    @Id('Email') id: string,
-    @Body() dto: RescheduleDto,
+    @IdAfterInput() id: string,
+    @JsonBody(RescheduleDto) body: unknown,
   ) {
-    await this.emails.reschedule(accountId, id, dto);
+    await this.emails.reschedule(accountId, id, body);
     return { object: 'email', id };
   }
 
@@ -100,7 +100,11 @@ export class EmailsController {
   @HttpCode(200)
   @ApiOperation({ summary: 'Settle an unknown email' })
   @ApiLike({ ...REFERENCE, resolved: true })
-  async resolve(@AccountId() accountId: string, @Id('Email') id: string, @Body() dto: ResolveDto) {
-    return { object: 'email', id, resolved: await this.emails.resolve(accountId, id, dto) };
+  async resolve(
+    @AccountId() accountId: string,
+    @IdAfterInput() id: string,
+    @JsonBody(ResolveDto) body: unknown,
+  ) {
+    return { object: 'email', id, resolved: await this.emails.resolve(accountId, id, body) };
   }
 }

@@ -1,8 +1,8 @@
-import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { Controller, HttpCode, Post } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Erasure, ErasureDto, ErasureReport } from '#privacy';
 import { ApiData } from '../http/api-docs.js';
-import { AccountId } from '../http/route.js';
+import { AccountId, JsonBody } from '../http/route.js';
 
 @ApiTags('Erasure')
 @Controller('api/v1/erasures')
@@ -17,7 +17,7 @@ export class ErasuresController {
       'Give `email`, `recipient` or both. It cannot be undone, and is safe to repeat. While one of their messages is being handed over the answer is 503: repeat the request.',
   })
   @ApiData(ErasureReport)
-  async erase(@AccountId() accountId: string, @Body() body: ErasureDto) {
-    return { data: await this.erasure.erase(accountId, body) };
+  async erase(@AccountId() accountId: string, @JsonBody(ErasureDto) body: unknown) {
+    return { data: await this.erasure.erase(accountId, body ?? {}) };
   }
 }

@@ -7,6 +7,7 @@ import {
   type SchemaObject,
 } from '@nestjs/swagger';
 import { STATUS_CODES } from 'node:http';
+import { PageQuery, type Page } from '#platform/paging';
 
 // What a route answers, for OpenAPI. Each route has an @ApiOperation and one of these.
 
@@ -49,24 +50,36 @@ export const ApiListOf = (item: object) =>
     optionalQuery('before', 'string', 'Items newer than this id'),
   );
 
+/** A decorator that compiles only on a handler that returns `Answer`. */
+type Returning<Answer> = <Handler extends (...args: never[]) => Answer | Promise<Answer>>(
+  controller: object,
+  method: string,
+  descriptor: TypedPropertyDescriptor<Handler>,
+) => void;
+
+const refTo = (View: Type) => ({ $ref: getSchemaPath(View) });
+
 const enveloped = (View: Type, properties: SchemaObject['properties'], status: number) =>
   applyDecorators(
     ApiExtraModels(View),
     answer({ type: 'object', required: ['data'], properties }, status),
   );
 
-export const ApiData = (View: Type, status = 200) =>
-  enveloped(View, { data: { $ref: getSchemaPath(View) } }, status);
+/** For a handler that answers with this view in only some cases, which its type cannot show. */
+export const ApiDataUnchecked = (View: Type, status = 200) =>
+  enveloped(View, { data: refTo(View) }, status);
 
-export const ApiPage = (View: Type) =>
-  enveloped(
-    View,
-    {
-      data: { type: 'array', items: { $ref: getSchemaPath(View) } },
-      nextCursor: { type: 'string', nullable: true },
-    },
-    200,
+export const ApiData: <T>(View: Type<T>, status?: number) => Returning<{ data: T }> =
+  ApiDataUnchecked;
+
+/** A page in the paper API's format, and the query string that asks for it. */
+export function ApiPage<T>(View: Type<T>, Query: Type = PageQuery): Returning<Page<T>> {
+  const data = { type: 'array', items: refTo(View) };
+  return applyDecorators(
+    enveloped(View, { data, nextCursor: { type: 'string', nullable: true } }, 200),
+    ApiQuery({ type: Query }),
   );
+}
 
 export const ApiDeleted = () => ApiLike({ data: { id: EXAMPLE_ID, deleted: true } });
 

@@ -1,9 +1,10 @@
-import { applyDecorators, createParamDecorator, Param } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, Param, type Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
-import { ApiExtension } from '@nestjs/swagger';
+import { ApiBody, ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
+import { NIL } from 'uuid';
 import type { Caller } from '#accounts';
-import { notFound } from '#platform/errors';
+import { notFound, Refusal } from '#platform/errors';
 import { isId } from '#platform/ids';
 
 export interface RouteRules {
@@ -50,3 +51,28 @@ export const Id = (what: string, name = 'id') =>
       return value.toLowerCase();
     },
   });
+
+/**
+ * A path id for a service that checks its input before it looks anything up. One that is not a UUID
+ * becomes the id that nothing has, so bad input is a 422 whatever is wrong with the id.
+ */
+export const IdAfterInput = () =>
+  Param('id', { transform: (value: string) => (isId(value) ? value.toLowerCase() : NIL) });
+
+const ReadableBody = createParamDecorator((_: unknown, context) => {
+  const { body } = context.switchToHttp().getRequest<FastifyRequest>();
+  if (body instanceof Refusal) throw body;
+  return body;
+});
+
+/**
+ * The parsed body, not yet checked: the service does that, and `Dto` is here only for OpenAPI. An
+ * idempotent route reads `request.body` instead, as its replay is due even to an unreadable body.
+ */
+export const JsonBody =
+  (Dto?: Type): ParameterDecorator =>
+  (controller, method = '', index) => {
+    ReadableBody()(controller, method, index);
+    const handler = Object.getOwnPropertyDescriptor(controller, method);
+    if (Dto && handler) ApiBody({ type: Dto })(controller, method, handler);
+  };

@@ -8,7 +8,6 @@ import { RequestMetrics } from '../metrics/request-metrics.js';
 import { mountOpenApi } from '../openapi/mount.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
-import { DtoPipe } from './dto.pipe.js';
 import { ErrorShapes, sendError } from './errors.js';
 import { parseJsonBodies } from './json-body.js';
 
@@ -37,6 +36,5 @@ export async function configureHttp(app: NestFastifyApplication): Promise<void> 
   await server.register(multipart);
   await mountAdmin(app);
   mountOpenApi(app);
-  app.useGlobalPipes(new DtoPipe());
   app.useGlobalFilters(new ErrorShapes());
 }

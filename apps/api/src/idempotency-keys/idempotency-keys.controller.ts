@@ -1,17 +1,9 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
-import { IsString, Length } from 'class-validator';
-import { listKeyUses } from '#idempotency';
+import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
+import { findKeyUses } from '#idempotency';
 import { Database } from '#platform/database';
 import { ApiLike, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
 import { AccountId } from '../http/route.js';
-
-class KeyQuery {
-  @ApiProperty()
-  @IsString()
-  @Length(1, 256)
-  key!: string;
-}
 
 @ApiTags('Idempotency keys')
 @Controller('api/v1/idempotency-keys')
@@ -24,6 +16,7 @@ export class IdempotencyKeysController {
     description:
       'An empty list is no proof, as the request may be in flight: retry with the same key.',
   })
+  @ApiQuery({ name: 'key', type: String })
   @ApiLike({
     data: [
       {
@@ -34,7 +27,7 @@ export class IdempotencyKeysController {
       },
     ],
   })
-  async find(@AccountId() accountId: string, @Query() { key }: KeyQuery) {
-    return { data: await listKeyUses(this.db, accountId, key.trim()) };
+  async find(@AccountId() accountId: string, @Query() query: unknown) {
+    return { data: await findKeyUses(this.db, accountId, query) };
   }
 }

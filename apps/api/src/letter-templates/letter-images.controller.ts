@@ -2,13 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { Controller, Delete, Get, Post, Query, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { LetterImages, MAX_ASSET_BYTES } from '#paper/rendering';
+import { LetterImages, LetterImageView, MAX_ASSET_BYTES } from '#paper/rendering';
 import { invalid, Refusal } from '#platform/errors';
-import { PageQuery } from '#platform/paging';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
-import { imageView, LetterImageView } from './views.js';
 
 const FORM = { fileField: 'file', maxBytes: MAX_ASSET_BYTES };
 
@@ -34,9 +32,7 @@ export class LetterImagesController {
           'missing_required_field',
         );
       return {
-        data: imageView(
-          await this.images.create(accountId, file.filename, await readFile(file.path)),
-        ),
+        data: await this.images.create(accountId, file.filename, await readFile(file.path)),
       };
     });
   }
@@ -44,16 +40,15 @@ export class LetterImagesController {
   @Get()
   @ApiOperation({ summary: 'List images, newest first' })
   @ApiPage(LetterImageView)
-  async list(@AccountId() accountId: string, @Query() query: PageQuery) {
-    const { data, nextCursor } = await this.images.list(accountId, query);
-    return { data: data.map(imageView), nextCursor };
+  list(@AccountId() accountId: string, @Query() query: unknown) {
+    return this.images.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get an image' })
   @ApiData(LetterImageView)
   async get(@AccountId() accountId: string, @Id('Image') id: string) {
-    return { data: imageView(await this.images.get(accountId, id)) };
+    return { data: await this.images.get(accountId, id) };
   }
 
   @Delete(':id')

@@ -1,21 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { Controller, Delete, Get, Patch, Post, Query, Req, StreamableFile } from '@nestjs/common';
-import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiConsumes, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import {
   CreateLetterTemplateDto,
   LetterTemplates,
+  LetterTemplateView,
   MAX_ASSET_BYTES,
   ProofQuery,
   Proofs,
   UpdateLetterTemplateDto,
-  type LetterTemplate,
 } from '#paper/rendering';
-import { PageQuery } from '#platform/paging';
 import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
+import { AccountId, Id, IdAfterInput } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
-import { LetterTemplateView, templateView } from './views.js';
 
 const FORM = {
   fileField: 'letterhead',
@@ -23,12 +21,12 @@ const FORM = {
   json: ['returnAddress', 'duplex', 'color'],
 };
 
-const saved = (
+const saveUpload = (
   request: FastifyRequest,
-  save: (input: unknown, letterhead?: Buffer) => Promise<LetterTemplate>,
+  save: (input: unknown, letterhead?: Buffer) => Promise<LetterTemplateView>,
 ) =>
   withUpload(request, FORM, async ({ fields, file }) => ({
-    data: templateView(await save(fields, file && (await readFile(file.path)))),
+    data: await save(fields, file && (await readFile(file.path))),
   }));
 
 @ApiTags('Letter templates')
@@ -45,7 +43,7 @@ export class LetterTemplatesController {
   @ApiBody({ type: CreateLetterTemplateDto })
   @ApiData(LetterTemplateView, 201)
   create(@AccountId() accountId: string, @Req() request: FastifyRequest) {
-    return saved(request, (input, letterhead) =>
+    return saveUpload(request, (input, letterhead) =>
       this.templates.create(accountId, input, letterhead),
     );
   }
@@ -53,26 +51,22 @@ export class LetterTemplatesController {
   @Get()
   @ApiOperation({ summary: 'List letter templates, newest first' })
   @ApiPage(LetterTemplateView)
-  async list(@AccountId() accountId: string, @Query() query: PageQuery) {
-    const { data, nextCursor } = await this.templates.list(accountId, query);
-    return { data: data.map(templateView), nextCursor };
+  list(@AccountId() accountId: string, @Query() query: unknown) {
+    return this.templates.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a letter template' })
   @ApiData(LetterTemplateView)
   async get(@AccountId() accountId: string, @Id('Template') id: string) {
-    return { data: templateView(await this.templates.get(accountId, id)) };
+    return { data: await this.templates.get(accountId, id) };
   }
 
   @Get(':id/proof')
   @ApiOperation({ summary: 'See one letter as it would print' })
+  @ApiQuery({ type: ProofQuery })
   @ApiFile('application/pdf')
-  async proof(
-    @AccountId() accountId: string,
-    @Id('Template') id: string,
-    @Query() query: ProofQuery,
-  ) {
+  async proof(@AccountId() accountId: string, @IdAfterInput() id: string, @Query() query: unknown) {
     const pdf = await this.proofs.pdf(accountId, id, query);
     return new StreamableFile(pdf, {
       type: 'application/pdf',
@@ -93,7 +87,7 @@ export class LetterTemplatesController {
     @Id('Template') id: string,
     @Req() request: FastifyRequest,
   ) {
-    return saved(request, (input, letterhead) =>
+    return saveUpload(request, (input, letterhead) =>
       this.templates.update(accountId, id, input, letterhead),
     );
   }

@@ -1,12 +1,17 @@
-import { Body, Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { DoNotMail, DoNotMailDto, DoNotMailImportDto, ImportReport } from '#paper/recipients';
-import { PageQuery } from '#platform/paging';
+import {
+  DoNotMail,
+  DoNotMailDto,
+  DoNotMailImportDto,
+  DoNotMailView,
+  ImportReport,
+} from '#paper/recipients';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { ApiListFile, withListFile } from './list-file.js';
-import { doNotMailView, DoNotMailView, viewPage } from './views.js';
+import { AccountId, Id, JsonBody } from '../http/route.js';
+import { withUpload } from '../http/upload.js';
+import { ApiListFile, LIST_FILE } from './list-file.js';
 
 const ENTRY = 'Do-not-mail entry';
 
@@ -24,12 +29,12 @@ export class DoNotMailController {
   @ApiData(DoNotMailView)
   async add(
     @AccountId() accountId: string,
-    @Body() body: DoNotMailDto,
+    @JsonBody(DoNotMailDto) body: unknown,
     @Res({ passthrough: true }) reply: FastifyReply,
   ) {
     const { entry, created } = await this.doNotMail.add(accountId, body);
     reply.status(created ? 201 : 200);
-    return { data: doNotMailView(entry) };
+    return { data: entry };
   }
 
   @Post('imports')
@@ -37,25 +42,24 @@ export class DoNotMailController {
   @ApiListFile(DoNotMailImportDto)
   @ApiData(ImportReport, 201)
   async import(@AccountId() accountId: string, @Req() request: FastifyRequest) {
-    return {
-      data: await withListFile(request, DoNotMailImportDto, (source) =>
-        this.doNotMail.import(accountId, source, source.scope),
-      ),
-    };
+    const data = await withUpload(request, LIST_FILE, (upload) =>
+      this.doNotMail.import(accountId, upload),
+    );
+    return { data };
   }
 
   @Get()
   @ApiOperation({ summary: 'List entries, newest first' })
   @ApiPage(DoNotMailView)
-  async page(@AccountId() accountId: string, @Query() query: PageQuery) {
-    return viewPage(await this.doNotMail.page(accountId, query), doNotMailView);
+  page(@AccountId() accountId: string, @Query() query: unknown) {
+    return this.doNotMail.page(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get an entry' })
   @ApiData(DoNotMailView)
   async get(@AccountId() accountId: string, @Id(ENTRY) id: string) {
-    return { data: doNotMailView(await this.doNotMail.get(accountId, id)) };
+    return { data: await this.doNotMail.get(accountId, id) };
   }
 
   @Delete(':id')

@@ -1,12 +1,18 @@
 import { Controller, Get, Post, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { Importer, ImportOptionsDto, ImportReport, Lists, PastImports } from '#paper/recipients';
-import { PageQuery } from '#platform/paging';
+import {
+  Importer,
+  ImportOptionsDto,
+  ImportReport,
+  ImportView,
+  Lists,
+  PastImports,
+} from '#paper/recipients';
 import { ApiData, ApiFile, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { ApiListFile, withListFile } from './list-file.js';
-import { importView, ImportView, viewPage } from './views.js';
+import { AccountId, Id, IdAfterInput } from '../http/route.js';
+import { withUpload } from '../http/upload.js';
+import { ApiListFile, LIST_FILE } from './list-file.js';
 
 @ApiTags('Lists')
 @Controller('api/v1/lists/:id/imports')
@@ -26,23 +32,19 @@ export class ImportsController {
     @Id('List') listId: string,
     @Req() request: FastifyRequest,
   ) {
+    // Before the upload, so that a wrong id does not cost a whole file.
     await this.lists.get(accountId, listId);
-    return {
-      data: await withListFile(request, ImportOptionsDto, (source) =>
-        this.importer.intoList(accountId, listId, source, { dedupe: source.dedupe }),
-      ),
-    };
+    const data = await withUpload(request, LIST_FILE, (upload) =>
+      this.importer.intoList(accountId, listId, upload),
+    );
+    return { data };
   }
 
   @Get()
   @ApiOperation({ summary: "List a list's imports, newest first" })
   @ApiPage(ImportView)
-  async page(
-    @AccountId() accountId: string,
-    @Id('List') listId: string,
-    @Query() query: PageQuery,
-  ) {
-    return viewPage(await this.past.page(accountId, listId, query), importView);
+  page(@AccountId() accountId: string, @IdAfterInput() listId: string, @Query() query: unknown) {
+    return this.past.page(accountId, listId, query);
   }
 
   @Get(':importId')
@@ -53,7 +55,7 @@ export class ImportsController {
     @Id('List') listId: string,
     @Id('Import', 'importId') id: string,
   ) {
-    return { data: importView(await this.past.get(accountId, listId, id)) };
+    return { data: await this.past.get(accountId, listId, id) };
   }
 
   @Get(':importId/rejected.csv')

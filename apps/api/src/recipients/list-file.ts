@@ -1,28 +1,8 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiExtraModels, getSchemaPath } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
 import { MAX_FILE_BYTES } from '#paper/tables';
-import { invalid } from '#platform/errors';
-import { validated } from '#platform/validation';
-import { withUpload, type UploadedFile } from '../http/upload.js';
 
-const RULES = { fileField: 'file', maxBytes: MAX_FILE_BYTES, json: ['mapping'] };
-
-export function withListFile<Options extends object, T>(
-  request: FastifyRequest,
-  Dto: new () => Options,
-  work: (source: Options & { file: UploadedFile }) => Promise<T>,
-): Promise<T> {
-  return withUpload(request, RULES, ({ fields, file }) => {
-    const options = validated(Dto, fields ?? {});
-    if (file) return work({ ...options, file });
-    throw invalid(
-      'file',
-      'Missing `file` field: send it as multipart/form-data',
-      'missing_required_field',
-    );
-  });
-}
+export const LIST_FILE = { fileField: 'file', maxBytes: MAX_FILE_BYTES, json: ['mapping'] };
 
 export function ApiListFile(Options: Type, { orJson = false } = {}) {
   const file = {

@@ -1,10 +1,8 @@
-import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
+import { Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { ListDto, Lists } from '#paper/recipients';
-import { PageQuery } from '#platform/paging';
+import { ListDto, Lists, ListView } from '#paper/recipients';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { listView, ListView, viewPage } from './views.js';
+import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
 
 @ApiTags('Lists')
 @Controller('api/v1/lists')
@@ -14,29 +12,33 @@ export class ListsController {
   @Post()
   @ApiOperation({ summary: 'Create a list' })
   @ApiData(ListView, 201)
-  async create(@AccountId() accountId: string, @Body() body: ListDto) {
-    return { data: listView(await this.lists.create(accountId, body)) };
+  async create(@AccountId() accountId: string, @JsonBody(ListDto) body: unknown) {
+    return { data: await this.lists.create(accountId, body) };
   }
 
   @Get()
   @ApiOperation({ summary: 'List lists, newest first' })
   @ApiPage(ListView)
-  async page(@AccountId() accountId: string, @Query() query: PageQuery) {
-    return viewPage(await this.lists.page(accountId, query), listView);
+  page(@AccountId() accountId: string, @Query() query: unknown) {
+    return this.lists.page(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a list' })
   @ApiData(ListView)
   async get(@AccountId() accountId: string, @Id('List') id: string) {
-    return { data: listView(await this.lists.get(accountId, id)) };
+    return { data: await this.lists.get(accountId, id) };
   }
 
   @Patch(':id')
   @ApiOperation({ summary: 'Rename a list' })
   @ApiData(ListView)
-  async rename(@AccountId() accountId: string, @Id('List') id: string, @Body() body: ListDto) {
-    return { data: listView(await this.lists.rename(accountId, id, body)) };
+  async rename(
+    @AccountId() accountId: string,
+    @IdAfterInput() id: string,
+    @JsonBody(ListDto) body: unknown,
+  ) {
+    return { data: await this.lists.rename(accountId, id, body) };
   }
 
   @Delete(':id')

@@ -1,10 +1,15 @@
-import { Body, Controller, Delete, Get, Patch, Post, Query, Res } from '@nestjs/common';
-import { ApiBody, ApiOperation, ApiTags, PartialType } from '@nestjs/swagger';
+import { Controller, Delete, Get, Patch, Post, Query, Res } from '@nestjs/common';
+import { ApiOperation, ApiTags, PartialType } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { NewRecipientDto, RecipientDto, Recipients, RecipientsQuery } from '#paper/recipients';
+import {
+  NewRecipientDto,
+  RecipientDto,
+  Recipients,
+  RecipientsQuery,
+  RecipientView,
+} from '#paper/recipients';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
-import { recipientView, RecipientView, viewPage } from './views.js';
+import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
 
 class RecipientChanges extends PartialType(RecipientDto) {}
 
@@ -22,26 +27,26 @@ export class RecipientsController {
   @ApiData(RecipientView)
   async create(
     @AccountId() accountId: string,
-    @Body() body: NewRecipientDto,
+    @JsonBody(NewRecipientDto) body: unknown,
     @Res({ passthrough: true }) reply: FastifyReply,
   ) {
     const { recipient, created } = await this.recipients.create(accountId, body);
     reply.status(created ? 201 : 200);
-    return { data: recipientView(recipient) };
+    return { data: recipient };
   }
 
   @Get()
   @ApiOperation({ summary: 'List recipients, in the order they were added' })
-  @ApiPage(RecipientView)
-  async page(@AccountId() accountId: string, @Query() query: RecipientsQuery) {
-    return viewPage(await this.recipients.page(accountId, query), recipientView);
+  @ApiPage(RecipientView, RecipientsQuery)
+  page(@AccountId() accountId: string, @Query() query: unknown) {
+    return this.recipients.page(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a recipient' })
   @ApiData(RecipientView)
   async get(@AccountId() accountId: string, @Id('Recipient') id: string) {
-    return { data: recipientView(await this.recipients.get(accountId, id)) };
+    return { data: await this.recipients.get(accountId, id) };
   }
 
   @Patch(':id')
@@ -49,14 +54,13 @@ export class RecipientsController {
     summary: 'Change a recipient',
     description: '`fields` are merged; null removes one.',
   })
-  @ApiBody({ type: RecipientChanges })
   @ApiData(RecipientView)
   async update(
     @AccountId() accountId: string,
-    @Id('Recipient') id: string,
-    @Body() body: RecipientDto,
+    @IdAfterInput() id: string,
+    @JsonBody(RecipientChanges) body: unknown,
   ) {
-    return { data: recipientView(await this.recipients.update(accountId, id, body)) };
+    return { data: await this.recipients.update(accountId, id, body) };
   }
 
   @Delete(':id')

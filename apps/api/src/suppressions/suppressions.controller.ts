@@ -1,5 +1,5 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
+import { Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import {
   AddSuppressionDto,
   AddSuppressionsDto,
@@ -8,7 +8,7 @@ import {
 } from '#email/suppressions';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId } from '../http/route.js';
+import { AccountId, JsonBody } from '../http/route.js';
 
 const REFERENCE = { object: 'suppression', id: EXAMPLE_ID };
 const REMOVED = { ...REFERENCE, deleted: true };
@@ -26,27 +26,24 @@ export class SuppressionsController {
   constructor(private readonly suppressions: Suppressions) {}
 
   @Post()
-  @ApiBody({ type: AddSuppressionDto })
   @ApiOperation({ summary: 'Stop email to an address' })
   @ApiLike(REFERENCE, 201)
-  add(@AccountId() accountId: string, @Body() body: unknown) {
+  add(@AccountId() accountId: string, @JsonBody(AddSuppressionDto) body: unknown) {
     return this.suppressions.add(accountId, body);
   }
 
   @Post('batch/add')
-  @ApiBody({ type: AddSuppressionsDto })
   @ApiOperation({ summary: 'Stop email to up to 100 addresses' })
   @ApiLike({ data: [REFERENCE] }, 201)
-  addMany(@AccountId() accountId: string, @Body() body: unknown) {
+  addMany(@AccountId() accountId: string, @JsonBody(AddSuppressionsDto) body: unknown) {
     return this.suppressions.addMany(accountId, body);
   }
 
   @Post('batch/remove')
   @HttpCode(200)
-  @ApiBody({ type: RemoveSuppressionsDto })
   @ApiOperation({ summary: 'Remove up to 100 suppressions, by address or by id' })
   @ApiLike({ data: [REMOVED] })
-  removeMany(@AccountId() accountId: string, @Body() body: unknown) {
+  removeMany(@AccountId() accountId: string, @JsonBody(RemoveSuppressionsDto) body: unknown) {
     return this.suppressions.removeMany(accountId, body);
   }
 

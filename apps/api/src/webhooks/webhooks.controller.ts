@@ -1,9 +1,9 @@
-import { Body, Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#platform/paging';
 import { CreateWebhookDto, UpdateWebhookDto, Webhooks } from '#webhooks';
 import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId, Id } from '../http/route.js';
+import { AccountId, Id, JsonBody } from '../http/route.js';
 
 const REFERENCE = { object: 'webhook', id: EXAMPLE_ID };
 const WITH_SECRET = { ...REFERENCE, signing_secret: 'whsec_…' };
@@ -21,10 +21,9 @@ export class WebhooksController {
   constructor(private readonly webhooks: Webhooks) {}
 
   @Post()
-  @ApiBody({ type: CreateWebhookDto })
   @ApiOperation({ summary: 'Create a webhook' })
   @ApiLike(WITH_SECRET, 201)
-  create(@AccountId() accountId: string, @Body() body: unknown) {
+  create(@AccountId() accountId: string, @JsonBody(CreateWebhookDto) body: unknown) {
     return this.webhooks.create(accountId, body);
   }
 
@@ -43,10 +42,13 @@ export class WebhooksController {
   }
 
   @Patch(':id')
-  @ApiBody({ type: UpdateWebhookDto })
   @ApiOperation({ summary: 'Change, disable or enable a webhook' })
   @ApiLike(REFERENCE)
-  update(@AccountId() accountId: string, @Id('Webhook') id: string, @Body() body: unknown) {
+  update(
+    @AccountId() accountId: string,
+    @Id('Webhook') id: string,
+    @JsonBody(UpdateWebhookDto) body: unknown,
+  ) {
     return this.webhooks.update(accountId, id, body);
   }
 

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { LessThan } from 'typeorm';
 import { qrPng } from '#paper/rendering';
 import { Grouper } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound, Refusal } from '#platform/errors';
 import { log } from '#platform/logging';
-import { pageOf, type PageQuery } from '#platform/paging';
+import { entityReader, pageOf, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { CampaignReader } from '../campaign-reader.js';
+import type { QrCodeView } from './qr-code-view.js';
 import { CreateQrCodeDto, DestinationDto } from './qr-code.dto.js';
 import { QrCode } from './qr-code.entity.js';
 import { idIn, isSigned, QrLinks } from './qr-links.js';
@@ -33,8 +33,8 @@ export class QrCodes {
   }
 
   async create(accountId: string, input: unknown) {
-    const { campaignId, url } = validated(CreateQrCodeDto, input);
-    await this.campaigns.row(accountId, campaignId);
+    const { campaignId, url } = validated(CreateQrCodeDto, input ?? {});
+    await this.campaigns.find(accountId, campaignId);
     const id = await this.db.transaction((tx) => insertQrCode(tx, campaignId, url));
     if (id) return this.get(accountId, id);
     const message = 'This campaign already has a QR code. Change its url with PATCH.';
@@ -47,28 +47,27 @@ export class QrCodes {
     return this.links.view(code);
   }
 
-  list(accountId: string, query: PageQuery) {
-    return pageOf(query, async ({ cursor, take }) => {
-      const where = { accountId, ...(cursor && { id: LessThan(cursor) }) };
-      const codes = await this.codes.find({ where, order: { id: 'DESC' }, take });
-      return codes.map((code) => this.links.view(code));
-    });
+  list(accountId: string, query: unknown): Promise<Page<QrCodeView>> {
+    return pageOf(
+      query,
+      entityReader(this.codes, { accountId }, (code) => this.links.view(code)),
+    );
   }
 
   async update(accountId: string, id: string, input: unknown) {
-    const { url } = validated(DestinationDto, input);
+    const { url } = validated(DestinationDto, input ?? {});
     await this.codes.update({ accountId, id }, { url, updatedAt: new Date() });
     return this.get(accountId, id);
   }
 
   async image(token: string): Promise<Buffer> {
-    const scanned = await this.named(token);
+    const scanned = await this.findByToken(token);
     return qrPng(this.links.linkFor(scanned, scanned.letterId ?? scanned.id));
   }
 
   /** Where a link leads, as a `Location` header can carry it. */
   async follow(token: string, { count }: { count: boolean }): Promise<string> {
-    const scanned = await this.named(token);
+    const scanned = await this.findByToken(token);
     if (count) await this.scans.add(scanned);
     return new URL(scanned.url).href;
   }
@@ -94,7 +93,7 @@ export class QrCodes {
     return [];
   }
 
-  private async named(token: string): Promise<Scanned> {
+  private async findByToken(token: string): Promise<Scanned> {
     const id = idIn(token);
     const scanned = id && (await findScanned(this.db, id));
     if (!scanned || !isSigned(scanned, id, token)) throw notFound('Link');

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Settings } from '#platform/config';
+import type { QrCodeView } from './qr-code-view.js';
 import type { QrCode } from './qr-code.entity.js';
 
 /** 64 bits cannot be guessed over HTTP, and every further character makes the printed code denser. */
@@ -8,7 +9,6 @@ const SIGNATURE_BYTES = 8;
 const TOKEN = /^[\w-]{32}$/;
 
 type Signer = Pick<QrCode, 'secret'>;
-export type QrCodeView = ReturnType<QrLinks['view']>;
 
 /** An id (of a letter, or of the code itself) and its signature. */
 export function tokenFor({ secret }: Signer, id: string): string {
@@ -33,7 +33,7 @@ export class QrLinks {
     return this.tracked(code, id) ?? code.url;
   }
 
-  view(code: QrCode) {
+  view(code: QrCode): QrCodeView {
     const { id, campaignId, url, scans, onLetters, createdAt, updatedAt } = code;
     return {
       id,

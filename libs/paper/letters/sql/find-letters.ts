@@ -1,24 +1,8 @@
-import type { Recipient } from '#paper/recipients';
 import type { Sql } from '#platform/database';
+import type { ListWindow } from '#platform/paging';
+import type { LetterView } from '../views.js';
 import type { LetterStatus } from './find-batches.js';
 import { BATCH_ERROR, BATCH_STATUS, WITH_HANDOVER } from './states.js';
-
-export interface LetterView {
-  id: string;
-  campaignId: string;
-  batchId: string;
-  recipientId: string;
-  recipient: Recipient;
-  status: LetterStatus;
-  error: string | null;
-  /** Goes on counting when the letter moves to another batch, so an old one never matches again. */
-  attempt: number;
-  /** The carrier's id for the letter, if it gives one. */
-  reference: string | null;
-  scans: number;
-  lastScannedAt: Date | null;
-  contentRemovedAt: Date | null;
-}
 
 export interface LetterFilter {
   status?: LetterStatus;
@@ -45,11 +29,10 @@ export function findLetters(
   sql: Sql,
   campaignId: string,
   { status, scanned }: LetterFilter,
-  after: string | undefined,
-  limit: number,
+  { cursor, take }: ListWindow,
 ) {
-  const wanted = `($2::uuid IS NULL OR l.id > $2) ${scanned ? 'AND l.scans > 0' : ''}`;
-  const values = [campaignId, after ?? null, limit];
+  const wanted = `l.id > $2 ${scanned ? 'AND l.scans > 0' : ''}`;
+  const values = [campaignId, cursor, take];
   if (!status) {
     return sql.query<LetterView>(
       `SELECT ${COLUMNS} ${FROM} WHERE l.campaign_id = $1 AND ${wanted} ORDER BY l.id LIMIT $3`,

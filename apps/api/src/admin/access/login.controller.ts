@@ -2,11 +2,11 @@ import { Get, Ip, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { AdminPassword } from '#accounts';
 import {
-  Asked,
+  QueryForm,
   ConsoleController,
   goBack,
   goTo,
-  Posted,
+  BodyForm,
   refusalOf,
   show,
   showRefused,
@@ -22,7 +22,7 @@ export class LoginController {
   ) {}
 
   @Get('login')
-  form(@Res() reply: FastifyReply, @Asked() { next }: Form) {
+  form(@Res() reply: FastifyReply, @QueryForm() { next }: Form) {
     return show(reply, 'login', { next });
   }
 
@@ -30,7 +30,7 @@ export class LoginController {
   async logIn(
     @Res() reply: FastifyReply,
     @Ip() ip: string,
-    @Posted() { password = '', next }: Form,
+    @BodyForm() { password = '', next }: Form,
   ) {
     try {
       await this.password.check(ip, password);

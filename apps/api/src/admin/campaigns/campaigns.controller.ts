@@ -2,11 +2,11 @@ import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
 import { Finder, PaperTraces } from '#monitoring';
-import { Decisions, Letters } from '#paper/campaigns';
+import { CampaignActions, Letters } from '#paper/campaigns';
 import { LETTER_STATUSES } from '#paper/letters';
 import { Id } from '../../http/route.js';
 import {
-  Asked,
+  QueryForm,
   ConsoleController,
   goTo,
   pageAt,
@@ -23,19 +23,19 @@ export class CampaignPagesController {
     private readonly finder: Finder,
     private readonly traces: PaperTraces,
     private readonly letters: Letters,
-    private readonly decisions: Decisions,
+    private readonly actions: CampaignActions,
   ) {}
 
   @Get('campaigns')
-  async list(@Res() reply: FastifyReply, @Asked() { cursor }: Form) {
+  async list(@Res() reply: FastifyReply, @QueryForm() { cursor }: Form) {
     return show(reply, 'campaigns', { campaigns: await this.traces.list(pageAt(cursor, '25')) });
   }
 
   @Get('campaigns/:id')
-  async one(@Res() reply: FastifyReply, @Id('Campaign') id: string, @Asked() asked: Form) {
+  async one(@Res() reply: FastifyReply, @Id('Campaign') id: string, @QueryForm() query: Form) {
     const accountId = await this.finder.ownerOf(id, 'campaign');
-    const status = LETTER_STATUSES.find((one) => one === asked.status);
-    const wanted = Object.assign(pageAt(asked.cursor, '25'), { status });
+    const status = LETTER_STATUSES.find((one) => one === query.status);
+    const wanted = Object.assign(pageAt(query.cursor, '25'), { status });
     return show(reply, 'campaign', {
       status,
       query: queryOf({ status }),
@@ -47,13 +47,13 @@ export class CampaignPagesController {
 
   @Post('campaigns/:id/cancel')
   async cancel(@Res() reply: FastifyReply, @Id('Campaign') id: string) {
-    await this.decisions.cancel(await this.finder.ownerOf(id, 'campaign'), id);
+    await this.actions.cancel(await this.finder.ownerOf(id, 'campaign'), id);
     return goTo(reply, `/admin/campaigns/${id}`);
   }
 
   @Post('campaigns/:id/retry')
   async retry(@Res() reply: FastifyReply, @Id('Campaign') id: string) {
-    await this.decisions.retry(await this.finder.ownerOf(id, 'campaign'), id);
+    await this.actions.retry(await this.finder.ownerOf(id, 'campaign'), id);
     return goTo(reply, `/admin/campaigns/${id}`);
   }
 

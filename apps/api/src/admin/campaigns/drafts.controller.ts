@@ -3,14 +3,14 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Accounts } from '#accounts';
 import { CampaignDrafts, type Draft } from '#paper/campaigns';
 import { PastImports } from '#paper/recipients';
-import { LetterTemplates, Proofs, type LetterTemplate } from '#paper/rendering';
+import { LetterTemplates, Proofs, type LetterTemplateView } from '#paper/rendering';
 import { MAX_FILE_BYTES } from '#paper/tables';
 import { invalid, notFound, Refusal } from '#platform/errors';
 import { isId } from '#platform/ids';
 import { withUpload, type Upload } from '../../http/upload.js';
 import { whenOver } from '../../http/when-over.js';
 import {
-  Asked,
+  QueryForm,
   ConsoleController,
   filledIn,
   formOf,
@@ -40,7 +40,7 @@ function templateIn(form: Form) {
 }
 
 /** The start of a new template, for someone who wants this one a little different. */
-function formFrom({ body, paper, returnAddress }: LetterTemplate) {
+function formFrom({ body, paper, returnAddress }: LetterTemplateView) {
   const { name, company, addressLine1, city, state, postalCode, country } = returnAddress ?? {};
   return { body, paper, sender: name || company, addressLine1, city, state, postalCode, country };
 }
@@ -57,7 +57,7 @@ export class DraftsController {
   ) {}
 
   @Get()
-  async form(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async form(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     const accounts = await this.accounts.list();
     const [only] = accounts.length === 1 ? accounts : [];
     const accountId = form.accountId ?? only?.id;
@@ -81,7 +81,7 @@ export class DraftsController {
   }
 
   @Get('review')
-  async review(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async review(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     const draft = draftIn(form);
     const gone = new AbortController();
     whenOver(reply, () => gone.abort(new Refusal(400, 'aborted', 'The page was closed')));
@@ -94,7 +94,7 @@ export class DraftsController {
   }
 
   @Get('proof')
-  async proof(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async proof(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     const { accountId, templateId, qrUrl } = draftIn(form);
     const { recipientId } = form;
     const pdf = await this.proofs
@@ -107,7 +107,7 @@ export class DraftsController {
   }
 
   @Get('rejected.csv')
-  async rejected(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async rejected(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     const { accountId, listId, importId } = draftIn(form);
     const csv = await this.imports.rejectedCsv(accountId, listId, importId);
     await reply
@@ -117,12 +117,12 @@ export class DraftsController {
   }
 
   @Post('confirm')
-  async confirm(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async confirm(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     return goTo(reply, `/admin/campaigns/${await this.drafts.confirm(draftIn(form))}`);
   }
 
   @Post('discard')
-  async discard(@Res() reply: FastifyReply, @Asked() form: Form) {
+  async discard(@Res() reply: FastifyReply, @QueryForm() form: Form) {
     await this.drafts.discard(draftIn(form));
     return goTo(reply, '/admin/campaigns');
   }

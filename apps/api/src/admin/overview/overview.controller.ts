@@ -4,7 +4,7 @@ import { setPaused } from '#handover';
 import { CHANNELS, Health, Overview } from '#monitoring';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
-import { Asked, ConsoleController, goTo, Posted, show, type Form } from '../pages.js';
+import { QueryForm, ConsoleController, goTo, BodyForm, show, type Form } from '../pages.js';
 import { chartOf } from './chart.js';
 import { serverChecks, workerChecks } from './checks.js';
 
@@ -17,7 +17,7 @@ export class OverviewController {
   ) {}
 
   @Get()
-  async page(@Res() reply: FastifyReply, @Asked() { by }: Form) {
+  async page(@Res() reply: FastifyReply, @QueryForm() { by }: Form) {
     const servers = await this.health.check();
     const checks = serverChecks(servers);
     if (servers.postgres !== 'up') return show(reply.status(503), 'overview', { checks });
@@ -32,7 +32,7 @@ export class OverviewController {
   }
 
   @Post('switch')
-  async flip(@Res() reply: FastifyReply, @Posted() { pause, resume }: Form) {
+  async flip(@Res() reply: FastifyReply, @BodyForm() { pause, resume }: Form) {
     const channel = CHANNELS.find(({ name }) => name === (pause ?? resume));
     if (!channel) throw notFound('Channel');
     await setPaused(this.db, channel.name, pause !== undefined);

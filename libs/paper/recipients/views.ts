@@ -1,18 +1,15 @@
 import { ApiProperty } from '@nestjs/swagger';
-import {
-  AddressDto,
-  addressOf,
-  DEDUPE_MODES,
-  type Dedupe,
-  type DoNotMailEntry,
-  type List,
-  type PastImport,
-  type StoredRecipient,
-} from '#paper/recipients';
-import type { Page } from '#platform/paging';
+import { TextOrNull, Uuid } from '#platform/api-schema';
+import { AddressDto } from './address/address.dto.js';
+import { DEDUPE_MODES, type Dedupe } from './address/keys.js';
+import { addressOf, type PostalAddress } from './address/postal-address.js';
+import type { DoNotMailEntry } from './do-not-mail.entity.js';
+import type { PastImport } from './import.entity.js';
+import type { List } from './list.entity.js';
+import type { StoredRecipient } from './recipient.entity.js';
 
 export class ListView {
-  @ApiProperty({ format: 'uuid' }) id!: string;
+  @Uuid() id!: string;
   @ApiProperty() name!: string;
   @ApiProperty() recipientCount!: number;
   @ApiProperty() createdAt!: Date;
@@ -20,8 +17,8 @@ export class ListView {
 }
 
 export class RecipientView extends AddressDto {
-  @ApiProperty({ format: 'uuid' }) id!: string;
-  @ApiProperty({ format: 'uuid' }) listId!: string;
+  @Uuid() id!: string;
+  @Uuid() listId!: string;
   @ApiProperty({ type: 'object', additionalProperties: { type: 'string' } })
   fields!: Record<string, string>;
   @ApiProperty() createdAt!: Date;
@@ -29,8 +26,8 @@ export class RecipientView extends AddressDto {
 }
 
 export class ImportView {
-  @ApiProperty({ format: 'uuid' }) id!: string;
-  @ApiProperty({ type: String, nullable: true }) filename!: string | null;
+  @Uuid() id!: string;
+  @TextOrNull() filename!: string | null;
   @ApiProperty() total!: number;
   @ApiProperty() imported!: number;
   @ApiProperty() duplicates!: number;
@@ -40,9 +37,9 @@ export class ImportView {
 }
 
 export class DoNotMailView extends AddressDto {
-  @ApiProperty({ format: 'uuid' }) id!: string;
+  @Uuid() id!: string;
   @ApiProperty({ enum: DEDUPE_MODES }) scope!: Dedupe;
-  @ApiProperty({ type: String, nullable: true }) reason!: string | null;
+  @TextOrNull() reason!: string | null;
   @ApiProperty() createdAt!: Date;
 }
 
@@ -50,7 +47,7 @@ export function listView({ id, name, recipientCount, createdAt, updatedAt }: Lis
   return { id, name, recipientCount, createdAt, updatedAt };
 }
 
-export function recipientView(recipient: StoredRecipient): RecipientView {
+export function recipientView(recipient: StoredRecipient): RecipientView & PostalAddress {
   const { id, listId, fields, createdAt, updatedAt } = recipient;
   return { id, listId, ...addressOf(recipient), fields, createdAt, updatedAt };
 }
@@ -65,8 +62,3 @@ export function doNotMailView(entry: DoNotMailEntry): DoNotMailView {
   const { id, scope, reason, createdAt } = entry;
   return { id, scope, ...addressOf(entry), reason, createdAt };
 }
-
-export const viewPage = <Row, View>({ data, nextCursor }: Page<Row>, view: (row: Row) => View) => ({
-  data: data.map(view),
-  nextCursor,
-});

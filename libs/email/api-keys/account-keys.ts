@@ -3,9 +3,10 @@ import { IsNull } from 'typeorm';
 import { ApiKey, ApiKeys } from '#accounts';
 import { Domains } from '#email/domains';
 import { Database } from '#platform/database';
-import { invalid, notFound } from '#platform/errors';
-import { listEntities, type ListQuery } from '#platform/paging';
-import type { CreateApiKeyDto } from './api-key.dto.js';
+import { invalid } from '#platform/errors';
+import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { validated } from '#platform/validation';
+import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
 
 const view = ({ id, name, permission, domainId, createdAt, lastUsedAt }: ApiKey) => ({
   id,
@@ -16,16 +17,17 @@ const view = ({ id, name, permission, domainId, createdAt, lastUsedAt }: ApiKey)
   last_used_at: lastUsedAt,
 });
 
-/** What an account may do with its own keys. It is here because `#accounts` knows nothing of domains. */
+/** An account's own keys. A key can be bound to a domain, which `#accounts` knows nothing of. */
 @Injectable()
-export class OwnKeys {
+export class AccountKeys {
   constructor(
     private readonly db: Database,
     private readonly keys: ApiKeys,
     private readonly domains: Domains,
   ) {}
 
-  async create(accountId: string, { name, permission, domain_id: domainId }: CreateApiKeyDto) {
+  async create(accountId: string, body: unknown) {
+    const { name, permission, domain_id: domainId } = validated(CreateApiKeyDto, body ?? {});
     if (typeof domainId === 'string') {
       if (permission !== 'sending_access') {
         throw invalid('domain_id', 'domain_id needs the permission sending_access');
@@ -41,19 +43,14 @@ export class OwnKeys {
   }
 
   list(accountId: string, query: ListQuery) {
-    return listEntities(
-      this.db.repository(ApiKey),
-      { accountId, revokedAt: IsNull() },
+    return resendList(
       query,
-      view,
+      entityReader(this.db.repository(ApiKey), { accountId, revokedAt: IsNull() }, view),
     );
   }
 
-  async rename(accountId: string, id: string, name: string) {
-    const { affected } = await this.db
-      .repository(ApiKey)
-      .update({ id, accountId, revokedAt: IsNull() }, { name });
-    if (!affected) throw notFound('API key');
+  async rename(accountId: string, id: string, body: unknown) {
+    await this.keys.rename(id, accountId, validated(RenameApiKeyDto, body ?? {}).name);
     return { object: 'api_key', id };
   }
 

@@ -14,4 +14,4 @@ const services = [LetterImages, LetterRenderer, LetterTemplates, Proofs];
   providers: [...services, LetterAssets, LetterPresses],
   exports: services,
 })
-export class PrintingModule {}
+export class RenderingModule {}

@@ -37,9 +37,9 @@ const CANCEL_WAIT_MS = 2000;
 
 const idsOf = (batches: BatchRow[]) => batches.map(({ id }) => id);
 
-/** What people decide about a campaign once it exists. Each is safe to repeat. */
+/** Changing, canceling, retrying and resolving a campaign that exists. Each is safe to repeat. */
 @Injectable()
-export class Decisions {
+export class CampaignActions {
   constructor(
     private readonly db: Database,
     private readonly jobs: Jobs,
@@ -49,8 +49,8 @@ export class Decisions {
   ) {}
 
   async update(accountId: string, id: string, input: unknown) {
-    const { name, sendAt } = validated(UpdateCampaignDto, input);
-    await this.decide(accountId, id, async (tx) => {
+    const { name, sendAt } = validated(UpdateCampaignDto, input ?? {});
+    await this.change(accountId, id, async (tx) => {
       const changes: Partial<Campaign> = { updatedAt: new Date(), ...(name && { name }) };
       if (sendAt !== undefined) {
         changes.sendAt = sendAt === null ? null : new Date(sendAt);
@@ -68,7 +68,7 @@ export class Decisions {
   }
 
   async cancel(accountId: string, id: string) {
-    await this.decide(accountId, id, async (tx) => {
+    await this.change(accountId, id, async (tx) => {
       await cancelUnmarked(tx, idsOf(await findBatches(tx, id)), CANCELED);
       await lockCampaigns(tx, [id]);
       await haltBatches(tx, id, 'canceled', CANCELED);
@@ -84,9 +84,11 @@ export class Decisions {
   }
 
   async retry(accountId: string, id: string) {
-    await this.decide(accountId, id, async (tx, campaign) => {
-      const worthIt = (await findBatches(tx, id)).filter(({ rest, failed }) => rest + failed > 0);
-      const requeued = await requeueUnsent(tx, idsOf(worthIt), 'Retried on request');
+    await this.change(accountId, id, async (tx, campaign) => {
+      const withUnsent = (await findBatches(tx, id)).filter(
+        ({ rest, failed }) => rest + failed > 0,
+      );
+      const requeued = await requeueUnsent(tx, idsOf(withUnsent), 'Retried on request');
       // A retry does not bring sendAt forward.
       const { sendAt } = campaign;
       if (sendAt && sendAt > new Date()) {
@@ -106,32 +108,19 @@ export class Decisions {
   }
 
   async resolveBatch(accountId: string, id: string, input: unknown) {
-    const { action, attempt } = validated(ResolveDto, input);
-    const { campaignId } = await this.letters.batch(accountId, id);
-    await this.decide(accountId, campaignId, async (tx) => {
-      const resend = action === 'resend';
-      const verdict = resend
-        ? ({ attempt, state: 'queued', detail: 'Resent on request' } as const)
-        : ({ attempt, state: 'sent', detail: 'Marked as sent on request' } as const);
-      if (!(await settleUnknown(tx, id, verdict)) || !resend) return [];
-      await lockCampaigns(tx, [campaignId]);
-      await reopenUnknownLetters(tx, id);
-      await resumeBatches(tx, [id]);
-      return [id];
-    });
-    return this.letters.batch(accountId, id);
+    return this.settleBatch(accountId, id, validated(ResolveDto, input ?? {}));
   }
 
   /** `id` may also name a batch, to settle all its letters. */
   async resolveLetter(accountId: string, id: string, input: unknown) {
-    const { action, attempt } = validated(ResolveDto, input);
+    const { action, attempt } = validated(ResolveDto, input ?? {});
     const shown = await findLetter(this.db, accountId, id);
     if (!shown) {
       if (!(await findBatch(this.db, accountId, id))) throw notFound('Letter');
-      return this.resolveBatch(accountId, id, input);
+      return this.settleBatch(accountId, id, { action, attempt });
     }
     const { batchId } = shown;
-    await this.decide(accountId, shown.campaignId, async (tx, campaign) => {
+    await this.change(accountId, shown.campaignId, async (tx, campaign) => {
       // Holds off a late answer from the batch's last holder.
       await lockHandovers(tx, [batchId]);
       await lockCampaigns(tx, [campaign.id]);
@@ -152,16 +141,32 @@ export class Decisions {
     return this.letters.get(accountId, id);
   }
 
-  /** `decision` gives the batches that it queued. */
-  private async decide(
+  private async settleBatch(accountId: string, id: string, { action, attempt }: ResolveDto) {
+    const { campaignId } = await this.letters.batch(accountId, id);
+    await this.change(accountId, campaignId, async (tx) => {
+      const resend = action === 'resend';
+      const verdict = resend
+        ? ({ attempt, state: 'queued', detail: 'Resent on request' } as const)
+        : ({ attempt, state: 'sent', detail: 'Marked as sent on request' } as const);
+      if (!(await settleUnknown(tx, id, verdict)) || !resend) return [];
+      await lockCampaigns(tx, [campaignId]);
+      await reopenUnknownLetters(tx, id);
+      await resumeBatches(tx, [id]);
+      return [id];
+    });
+    return this.letters.batch(accountId, id);
+  }
+
+  /** Changes to one campaign run one at a time. `work` gives the batches that it queued. */
+  private async change(
     accountId: string,
     id: string,
-    decision: (tx: Transaction, campaign: Campaign) => Promise<string[]>,
+    work: (tx: Transaction, campaign: Campaign) => Promise<string[]>,
   ): Promise<void> {
     const { queued, afterCommit } = await this.db.transaction(async (tx) => {
-      await this.reader.row(accountId, id, tx);
+      await this.reader.find(accountId, id, tx);
       await queueForCampaign(tx, id);
-      const queued = await decision(tx, await this.reader.row(accountId, id, tx));
+      const queued = await work(tx, await this.reader.find(accountId, id, tx));
       await lockCampaigns(tx, [id]);
       if (queued.length > 0) await tx.manager.update(Campaign, { id }, { announced: null });
       return { queued, afterCommit: await this.announcer.announceEndings(tx, [id]) };

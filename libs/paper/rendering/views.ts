@@ -1,16 +1,19 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { AddressDto, type PostalAddress } from '#paper/recipients';
-import { PAPERS, USE_TYPES, type LetterAsset, type LetterTemplate } from '#paper/rendering';
+import { Uuid } from '#platform/api-schema';
+import type { LetterAsset } from './letter-asset.entity.js';
+import type { LetterTemplate } from './letter-template.entity.js';
+import { PAPERS, USE_TYPES, type Paper, type UseType } from './letter.js';
 
 export class LetterTemplateView {
-  @ApiProperty({ format: 'uuid' }) id!: string;
+  @Uuid() id!: string;
   @ApiProperty() name!: string;
   @ApiProperty() body!: string;
-  @ApiProperty({ enum: PAPERS }) paper!: string;
+  @ApiProperty({ enum: PAPERS }) paper!: Paper;
   @ApiProperty({ type: AddressDto, nullable: true }) returnAddress!: PostalAddress | null;
   @ApiProperty() duplex!: boolean;
   @ApiProperty() color!: boolean;
-  @ApiProperty({ enum: USE_TYPES }) useType!: string;
+  @ApiProperty({ enum: USE_TYPES }) useType!: UseType;
   @ApiProperty() hasLetterhead!: boolean;
   @ApiProperty({ type: [String], description: 'The fields that the body reads.' })
   fields!: string[];
@@ -18,39 +21,23 @@ export class LetterTemplateView {
   @ApiProperty() updatedAt!: Date;
 }
 
-export function templateView(template: LetterTemplate): LetterTemplateView {
-  const {
-    id,
-    name,
-    body,
-    paper,
-    returnAddress,
-    duplex,
-    color,
-    useType,
-    fields,
-    createdAt,
-    updatedAt,
-  } = template;
-  const hasLetterhead = template.letterheadId !== null;
-  return Object.assign(new LetterTemplateView(), {
-    id,
-    name,
-    body,
-    paper,
-    returnAddress,
-    duplex,
-    color,
-    useType,
-    hasLetterhead,
-    fields,
-    createdAt,
-    updatedAt,
-  });
-}
+export const templateView = (template: LetterTemplate): LetterTemplateView => ({
+  id: template.id,
+  name: template.name,
+  body: template.body,
+  paper: template.paper,
+  returnAddress: template.returnAddress,
+  duplex: template.duplex,
+  color: template.color,
+  useType: template.useType,
+  hasLetterhead: template.letterheadId !== null,
+  fields: template.fields,
+  createdAt: template.createdAt,
+  updatedAt: template.updatedAt,
+});
 
 export class LetterImageView {
-  @ApiProperty({ format: 'uuid' }) id!: string;
+  @Uuid() id!: string;
   @ApiProperty({ description: 'The name of the uploaded file.' }) name!: string;
   @ApiProperty({ description: 'In pixels.' }) width!: number;
   @ApiProperty({ description: 'In pixels.' }) height!: number;
@@ -60,5 +47,5 @@ export class LetterImageView {
 
 export function imageView({ id, name, width, height, createdAt }: LetterAsset): LetterImageView {
   const markdown = `![](image:${id} "50mm")`;
-  return Object.assign(new LetterImageView(), { id, name, width, height, markdown, createdAt });
+  return { id, name, width, height, markdown, createdAt };
 }

@@ -1,0 +1,2 @@
+export { AccountKeys } from './account-keys.js';
+export { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';

@@ -1,0 +1,14 @@
+import { ApiProperty } from '@nestjs/swagger';
+
+// Decorators for the fields of views. A view is a class that is both what a service returns and the
+// OpenAPI schema of that answer. Swagger is slow to load, so what the CLI needs must not import this.
+
+export const Uuid = () => ApiProperty({ format: 'uuid' });
+
+// Decorator metadata gives no type for a union with null, so these name it.
+
+export const TextOrNull = (description?: string) =>
+  ApiProperty({ type: String, nullable: true, description });
+
+export const TimeOrNull = (description?: string) =>
+  ApiProperty({ type: Date, nullable: true, description });
