@@ -1,10 +1,11 @@
 // Compiles apps/ and libs/ into dist/. With --if-stale, only when a source file has changed.
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fail, failureOf } from './failure.js';
 
-const STAMP = 'dist/.built';
+const COMPILER = 'node_modules/.bin/nest';
+const DIGEST_FILE = 'dist/.built';
 
 const sources = ['apps', 'libs']
   .flatMap((top) => readdirSync(top, { recursive: true }).map((path) => join(top, path)))
@@ -15,12 +16,11 @@ for (const path of ['.swcrc', 'nest-cli.json', ...sources.sort()]) {
   hash.update(path).update(readFileSync(path));
 }
 const digest = hash.digest('hex');
-const isFresh = existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest;
+const isFresh = existsSync(DIGEST_FILE) && readFileSync(DIGEST_FILE, 'utf8') === digest;
 
 if (!isFresh || !process.argv.includes('--if-stale')) {
-  // Standard output is left to the caller: "npm pack" prints the file's name there.
-  const { status, error } = spawnSync('node_modules/.bin/nest', ['build'], { stdio: [0, 2, 2] });
-  if (error) console.error('The compiler is missing: run "npm ci" first.');
-  if (status !== 0) process.exit(1);
-  writeFileSync(STAMP, digest);
+  if (!existsSync(COMPILER)) fail('The compiler is missing: run "npm ci" first.');
+  const failure = failureOf(COMPILER, ['build']);
+  if (failure) fail(`Cannot compile: ${failure}.`);
+  writeFileSync(DIGEST_FILE, digest);
 }

@@ -8,7 +8,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
   familyOf,
@@ -106,6 +106,7 @@ test('from npm pack, run by an ordinary user', async () => {
   const tarball = await succeed(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder);
   const packed = (await succeed(folder, 'tar', '-tzf', tarball)).split('\n');
   expect(packed.filter((path) => /\.(spec\.|map$|ts$)|\/\./.test(path))).toEqual([]);
+  expect(packed).toContain('package/CHANGELOG.md');
   const cwd = await installInto('from tarball', join(folder, tarball));
   const bin = join(cwd, 'node_modules/.bin/sendonce');
   if (process.getuid() !== 0) return expectToSendAndPrint({ command: [bin, 'start'], cwd });
@@ -122,9 +123,14 @@ test('from a git URL', async () => {
   await expectToSendAndPrint({ command: [join(cwd, 'node_modules/.bin/sendonce'), 'start'], cwd });
 });
 
-test('npm start in a new clone', async () => {
+// Node 20 and 22 ship npm 10, which refuses some lockfiles that npm 11 writes and accepts.
+test('npm start in a new clone, with npm 10', async () => {
+  const bin = join(await installInto('npm 10', 'npm@10'), 'node_modules/.bin');
+  const env = { ...NETWORK, PATH: bin + delimiter + process.env.PATH };
+  expect((await run(['npm', '--version'], { env })).stdout).toMatch(/^10\./);
+
   const cwd = join(folder, 'new clone');
   await succeed(folder, 'git', 'clone', repository, cwd);
-  await expectToSendAndPrint({ command: ['npm', 'start'], cwd, env: NETWORK });
+  await expectToSendAndPrint({ command: ['npm', 'start'], cwd, env });
   expect(await succeed(cwd, 'git', 'status', '--porcelain')).toBe('');
 });
