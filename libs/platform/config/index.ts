@@ -1,4 +1,3 @@
 export { ConfigModule } from './config.module.js';
 export { isLoopback } from './loopback.js';
-export { required } from './readers.js';
-export { Settings } from './settings.js';
+export { required, Settings } from './settings.js';

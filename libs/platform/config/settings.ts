@@ -1,71 +1,80 @@
 import { resolve } from 'node:path';
 import {
-  dnsServers,
-  flag,
-  networks,
-  oneOf,
-  text,
-  url,
-  wholeNumber,
-  type Environment,
-} from './readers.js';
+  cleanEnv,
+  str,
+  type OptionalValidatorSpec,
+  type RequiredValidatorSpec,
+  type ValidatorSpec,
+} from 'envalid';
+import { messageOf } from '#platform/errors';
+import { dnsServers, flag, networks, oneOf, port, url, wholeNumber } from './validators.js';
+
+const optional = { default: undefined };
+
+/** A base class, so that the variables are there before the fields of `Settings` are set. */
+class Environment {
+  readonly #variables;
+
+  constructor(variables: Record<string, string | undefined> = process.env) {
+    this.#variables = variables;
+  }
+
+  protected read<T>(name: string, validator: OptionalValidatorSpec<T>): T | undefined;
+  protected read<T>(name: string, validator: RequiredValidatorSpec<T>): T;
+  protected read(name: string, validator: ValidatorSpec<unknown>): unknown {
+    // An empty value counts as unset, which is how Compose passes on a variable that has none.
+    const value = this.#variables[name]?.trim() || undefined;
+    try {
+      // With no reporter envalid throws, where it would print a banner and exit.
+      return cleanEnv({ value }, { value: validator }, { reporter: null }).value;
+    } catch (error) {
+      throw new Error(`${name} ${messageOf(error)}`, { cause: error });
+    }
+  }
+}
 
 /** Every setting, read and checked once at start-up. A bad value throws one line that names it. */
-export class Settings {
-  readonly host: string;
-  readonly port: number;
-  readonly workerPort?: number;
-  readonly databaseUrl?: string;
-  readonly databasePoolSize: number;
-  readonly redisUrl?: string;
-  readonly dataDir: string;
-  readonly smtpUrl?: string;
-  readonly smtpConnections: number;
-  readonly smtpIngressPort?: number;
+export class Settings extends Environment {
+  readonly host = this.read('HOST', str<string>({ default: '127.0.0.1' }));
+  readonly port = this.read('PORT', port({ default: 3000 }));
+  readonly workerPort = this.read('WORKER_PORT', port(optional));
+  readonly databaseUrl = this.read('DATABASE_URL', url('postgres', 'postgresql')(optional));
+  readonly databasePoolSize = this.read(
+    'DATABASE_POOL_SIZE',
+    wholeNumber(2, 1000)({ default: 10 }),
+  );
+  readonly redisUrl = this.read('REDIS_URL', url('redis', 'rediss')(optional));
+  readonly dataDir = resolve(this.read('DATA_DIR', str({ default: '.sendonce' })));
+  readonly smtpUrl = this.read('SMTP_URL', url('smtp', 'smtps', 'file')(optional));
+  readonly smtpConnections = this.read('SMTP_CONNECTIONS', wholeNumber(1, 1000)({ default: 20 }));
+  readonly smtpIngressPort = this.read('SMTP_INGRESS_PORT', port(optional));
   /** Accepts mail over SMTP with TLS from the first byte, as on port 465. Needs a certificate. */
-  readonly smtpIngressTlsPort?: number;
+  readonly smtpIngressTlsPort = this.read('SMTP_INGRESS_TLS_PORT', port(optional));
   /** The PEM file of the SMTP ports' certificate. Without one, only this machine may submit. */
-  readonly smtpIngressCert?: string;
+  readonly smtpIngressCert = this.read('SMTP_INGRESS_CERT', str(optional));
   /** The PEM file of that certificate's private key. */
-  readonly smtpIngressKey?: string;
-  readonly printUrl?: string;
+  readonly smtpIngressKey = this.read('SMTP_INGRESS_KEY', str(optional));
+  readonly printUrl = this.read('PRINT_URL', url('file', 'ipp', 'ipps', 'lob')(optional));
   /** A folder of fonts for scripts that the built-in ones lack; the same for API and workers. */
-  readonly fontDir?: string;
-  readonly publicUrl?: string;
-  readonly adminPassword?: string;
+  readonly fontDir = this.read('FONT_DIR', str(optional));
+  readonly publicUrl = this.read('PUBLIC_URL', url('https', 'http')(optional))?.replace(/\/+$/, '');
+  readonly adminPassword = this.read('ADMIN_PASSWORD', str(optional));
   /** Reverse proxies whose `X-Forwarded-*` headers are believed. */
-  readonly trustedProxies?: string[];
-  readonly allowPrivateUrls: boolean;
+  readonly trustedProxies = this.read('TRUSTED_PROXIES', networks(optional));
+  readonly allowPrivateUrls = this.read('ALLOW_PRIVATE_URLS', flag({ default: false }));
   /** Resolvers for verifying domains, such as `10.0.0.2,10.0.0.3:5353`. Unset, those of the system. */
-  readonly dnsServers?: string[];
+  readonly dnsServers = this.read('DNS_SERVERS', dnsServers(optional));
   /** Days after which finished mail loses its content. Unset, it is kept. */
-  readonly retentionDays?: number;
-  readonly leaseSeconds: number;
-  readonly logLevel: string;
+  readonly retentionDays = this.read('RETENTION_DAYS', wholeNumber(1, 36_500)(optional));
+  readonly leaseSeconds = this.read('LEASE_SECONDS', wholeNumber(2, 3600)({ default: 15 }));
+  readonly logLevel = this.read(
+    'LOG_LEVEL',
+    oneOf('debug', 'info', 'warn', 'error', 'silent')({ default: 'info' }),
+  );
+}
 
-  constructor(env: Environment = process.env) {
-    this.host = text(env, 'HOST') ?? '127.0.0.1';
-    this.port = wholeNumber(env, 'PORT', 0, 65535) ?? 3000;
-    this.workerPort = wholeNumber(env, 'WORKER_PORT', 0, 65535);
-    this.databaseUrl = url(env, 'DATABASE_URL', ['postgres', 'postgresql']);
-    this.databasePoolSize = wholeNumber(env, 'DATABASE_POOL_SIZE', 2, 1000) ?? 10;
-    this.redisUrl = url(env, 'REDIS_URL', ['redis', 'rediss']);
-    this.dataDir = resolve(text(env, 'DATA_DIR') ?? '.sendonce');
-    this.smtpUrl = url(env, 'SMTP_URL', ['smtp', 'smtps', 'file']);
-    this.smtpConnections = wholeNumber(env, 'SMTP_CONNECTIONS', 1, 1000) ?? 20;
-    this.smtpIngressPort = wholeNumber(env, 'SMTP_INGRESS_PORT', 0, 65535);
-    this.smtpIngressTlsPort = wholeNumber(env, 'SMTP_INGRESS_TLS_PORT', 0, 65535);
-    this.smtpIngressCert = text(env, 'SMTP_INGRESS_CERT');
-    this.smtpIngressKey = text(env, 'SMTP_INGRESS_KEY');
-    this.printUrl = url(env, 'PRINT_URL', ['file', 'ipp', 'ipps', 'lob']);
-    this.fontDir = text(env, 'FONT_DIR');
-    this.publicUrl = url(env, 'PUBLIC_URL', ['https', 'http'])?.replace(/\/+$/, '');
-    this.adminPassword = text(env, 'ADMIN_PASSWORD');
-    this.trustedProxies = networks(env, 'TRUSTED_PROXIES');
-    this.allowPrivateUrls = flag(env, 'ALLOW_PRIVATE_URLS') ?? false;
-    this.dnsServers = dnsServers(env, 'DNS_SERVERS');
-    this.retentionDays = wholeNumber(env, 'RETENTION_DAYS', 1, 36_500);
-    this.leaseSeconds = wholeNumber(env, 'LEASE_SECONDS', 2, 3600) ?? 15;
-    this.logLevel = oneOf(env, 'LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info';
-  }
+/** For a setting that only some commands need. */
+export function required<T>(value: T | undefined, name: string): T {
+  if (value === undefined) throw new Error(`${name} is not set`);
+  return value;
 }
