@@ -1,16 +1,5 @@
-import { getMetadataStorage, validateSync } from 'class-validator';
+import { validateSync } from 'class-validator';
 import { invalid, Refusal } from '#platform/errors';
-
-// class-validator gathers a DTO's rules anew for every object, which costs more than applying them.
-// They are fixed once the class is defined, and no DTO here uses groups or schemas.
-const storage = getMetadataStorage();
-const gatherRules = storage.getTargetValidationMetadatas.bind(storage);
-const rulesByDto = new Map<unknown, ReturnType<typeof gatherRules>>();
-storage.getTargetValidationMetadatas = (Dto, ...rest) => {
-  const rules = rulesByDto.get(Dto) ?? gatherRules(Dto, ...rest);
-  rulesByDto.set(Dto, rules);
-  return rules;
-};
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
