@@ -96,6 +96,7 @@ describe('a failure is one line', () => {
   test.each([
     ['api', { DATABASE_URL: undefined }, /DATABASE_URL is not set/],
     ['start', { SMTP_URL: 'me:hunter2@relay' }, /SMTP_URL must be a valid URL/],
+    ['worker', { SMTP_URL: 'smtp://me:hunter2@127.0.0.1?pool=1' }, /"pool" is not an option/],
     ['start', { PORT: 'http' }, /PORT must be a whole number/],
     ['api', { TRUSTED_PROXIES: '10.0.0.0/33' }, /TRUSTED_PROXIES must be IP addresses/],
     ['start', { DATA_DIR: '/dev/null/data' }, /Cannot write to DATA_DIR/],

@@ -1,4 +1,4 @@
-import { SmtpRelay } from '../../libs/email/relays/smtp-relay.js';
+import { openRelay, readRelayConfigs } from '../../libs/email/relays/index.js';
 import { afterAttempt } from '../../libs/email/messages/delivery/verdict.js';
 import { until } from '../support/index.js';
 import { times } from '../support/mail.js';
@@ -8,7 +8,8 @@ let smtp, relay;
 
 async function start(options = {}) {
   smtp = await startSmtpSink(options);
-  relay = new SmtpRelay(smtp.url.replace('//', '//user:password@'));
+  const smtpUrl = smtp.url.replace('//', '//user:password@');
+  relay = openRelay(readRelayConfigs({ smtpUrl, smtpConnections: 20 })[0]);
 }
 afterEach(async () => {
   relay.close();

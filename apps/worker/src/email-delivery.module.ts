@@ -1,7 +1,7 @@
 import { Module, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { DomainsModule } from '#email/domains';
 import { Consequences, EmailChannel, Screening } from '#email/messages';
-import { openRelay, type Relay } from '#email/relays';
+import { openRelay, readRelayConfigs, type Relay } from '#email/relays';
 import { SuppressionsModule } from '#email/suppressions';
 import { Channels } from '#handover';
 import { Settings } from '#platform/config';
@@ -25,14 +25,14 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicatio
   ) {}
 
   onApplicationBootstrap(): void {
-    const { smtpUrl, smtpConnections } = this.settings;
-    if (!smtpUrl) {
+    const [config] = readRelayConfigs(this.settings);
+    if (!config) {
       log.warn('SMTP_URL is not set: this worker leaves email queued');
       return;
     }
-    this.relay = openRelay(smtpUrl);
+    this.relay = openRelay(config);
     this.channels.serve(
-      new EmailChannel(this.db, this.relay, smtpConnections, this.screening, this.consequences),
+      new EmailChannel(this.db, this.relay, config.connections, this.screening, this.consequences),
     );
   }
 

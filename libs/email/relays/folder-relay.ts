@@ -1,6 +1,5 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { MarkRefused } from '#handover';
 import { messageOf } from '#platform/errors';
 import { newId } from '#platform/ids';
@@ -10,8 +9,8 @@ import type { Attempt, Outgoing, Relay } from './relay.js';
 export class FolderRelay implements Relay {
   readonly name: string;
 
-  constructor(url: string) {
-    this.name = fileURLToPath(url);
+  constructor(folder: string) {
+    this.name = folder;
   }
 
   async send(outgoing: Outgoing): Promise<Attempt> {

@@ -1,6 +1,7 @@
 import { FolderRelay } from './folder-relay.js';
+import type { RelayConfig } from './relay-config.js';
 import type { Relay } from './relay.js';
 import { SmtpRelay } from './smtp-relay.js';
 
-export const openRelay = (url: string): Relay =>
-  url.startsWith('file:') ? new FolderRelay(url) : new SmtpRelay(url);
+export const openRelay = ({ target }: RelayConfig): Relay =>
+  'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(target);

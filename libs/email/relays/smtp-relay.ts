@@ -2,7 +2,7 @@ import { CircuitBreaker } from '#handover';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import type { Attempt, Outgoing, Relay } from './relay.js';
-import { readSmtpUrl, type SmtpAddress } from './smtp-address.js';
+import type { SmtpAddress } from './relay-config.js';
 import { SmtpSession } from './smtp-session.js';
 
 const IDLE_MS = 30_000;
@@ -12,7 +12,6 @@ const MAX_PROBE_MS = 10_000;
 /** A pool of connections that knows when the relay itself is the trouble, and when it is back. */
 export class SmtpRelay implements Relay {
   readonly name: string;
-  private readonly address: SmtpAddress;
   private readonly open = new Set<SmtpSession>();
   private readonly opening = new Set<Promise<unknown>>();
   private idle: { session: SmtpSession; since: number }[] = [];
@@ -23,8 +22,7 @@ export class SmtpRelay implements Relay {
   private probe?: NodeJS.Timeout;
   private readonly reaper = setInterval(() => this.quitIdle(IDLE_MS), IDLE_MS / 2);
 
-  constructor(url: string) {
-    this.address = readSmtpUrl(url);
+  constructor(private readonly address: SmtpAddress) {
     this.name = `${this.address.options.host}:${this.address.options.port}`;
   }
 

@@ -6,7 +6,7 @@ import SMTPConnection, {
 } from 'nodemailer/lib/smtp-connection';
 import { messageOf } from '#platform/errors';
 import { isAboutLogin, type Attempt, type Ending, type Outgoing, type Refusals } from './relay.js';
-import type { SmtpAddress } from './smtp-address.js';
+import type { SmtpAddress } from './relay-config.js';
 
 type SendError = NonNullable<Parameters<SMTPConnectionSendCallback>[0]>;
 

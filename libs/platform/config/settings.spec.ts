@@ -51,7 +51,7 @@ it.each([
   expect(errorFrom({ [name]: value }).message).toMatch(new RegExp(`^${name} must be .+$`));
 });
 
-it.each(['DATABASE_URL', 'REDIS_URL', 'SMTP_URL', 'PRINT_URL', 'PUBLIC_URL'])(
+it.each(['DATABASE_URL', 'REDIS_URL', 'PRINT_URL', 'PUBLIC_URL'])(
   'keeps the password in a bad %s out of the error',
   (name) => {
     const error = errorFrom({ [name]: 'ftp://me:hunter2@localhost' });

@@ -45,7 +45,8 @@ export class Settings extends Environment {
   );
   readonly redisUrl = this.read('REDIS_URL', url('redis', 'rediss')(optional));
   readonly dataDir = resolve(this.read('DATA_DIR', str({ default: '.sendonce' })));
-  readonly smtpUrl = this.read('SMTP_URL', url('smtp', 'smtps', 'file')(optional));
+  /** One URL, or several between white space. `readRelayConfigs` takes it apart and checks it. */
+  readonly smtpUrl = this.read('SMTP_URL', str(optional));
   readonly smtpConnections = this.read('SMTP_CONNECTIONS', wholeNumber(1, 1000)({ default: 20 }));
   readonly smtpIngressPort = this.read('SMTP_INGRESS_PORT', port(optional));
   /** Accepts mail over SMTP with TLS from the first byte, as on port 465. Needs a certificate. */

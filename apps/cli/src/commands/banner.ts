@@ -22,6 +22,9 @@ function destination(setting: string, url: string | undefined, intoFolder: strin
 export function banner(settings: Settings, credentials: Credentials, listeningOn: string): string {
   const url = listeningOn.replace(/\/\/(0\.0\.0\.0|\[::\])/, '//127.0.0.1');
   const password = settings.adminPassword ? 'as in ADMIN_PASSWORD' : credentials.adminPassword;
+  const relays = (settings.smtpUrl?.split(/\s+/) ?? [undefined]).map((relay) =>
+    destination('SMTP_URL', relay, 'captured, not sent: .eml files in'),
+  );
   const curl = [
     `curl ${url}/emails`,
     `-H 'Authorization: Bearer ${credentials.apiKey}'`,
@@ -41,7 +44,7 @@ Sendonce is running. Ctrl-C stops it.
   Admin user      admin
   Admin password  ${password}
 
-  Email           ${destination('SMTP_URL', settings.smtpUrl, 'captured, not sent: .eml files in')}
+  Email           ${relays.join('; or else ')}
   Letters         ${destination('PRINT_URL', settings.printUrl, 'written as PDF files to')}
   Data            ${settings.dataDir}
 

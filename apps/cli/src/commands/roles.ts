@@ -18,6 +18,7 @@ export async function runWorker({ supervised = false }): Promise<void> {
   if (!supervised && !settings.smtpUrl && !settings.printUrl) {
     throw new Error('The worker needs SMTP_URL or PRINT_URL, and neither is set');
   }
+  (await import('#email/relays')).readRelayConfigs(settings);
   await run((await import('../../../worker/src/main.js')).startWorker, settings);
 }
 

@@ -6,6 +6,8 @@ import { banner } from './banner.js';
 export async function start(): Promise<void> {
   const settings = new Settings();
   const stopping = stopRequested();
+  // A mistake in SMTP_URL is told now, before any server has been started.
+  if (settings.smtpUrl) (await import('#email/relays')).readRelayConfigs(settings);
   const dataDir = new DataDir(settings.dataDir);
   await dataDir.claim();
   // Whoever was reading may be gone by the time there is something to say about stopping.
