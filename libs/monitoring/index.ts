@@ -6,5 +6,5 @@ export type { WorkerReport } from './overview/sql/list-workers.js';
 export { COUNT_LIMIT } from './overview/sql/measure-backlog.js';
 export type { Activity } from './overview/sql/sum-activity.js';
 export { EmailTraces } from './trace/email-traces.js';
-export { Finder } from './trace/finder.js';
+export { MessageFinder } from './trace/message-finder.js';
 export { PaperTraces } from './trace/paper-traces.js';

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
-
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import { RedisLink } from '#platform/redis';
@@ -15,7 +14,11 @@ type ChannelStatus = Backlog & { workers: WorkerReport[] };
 
 const DATABASE_WAIT_MS = 3000;
 
-const OF_CHANNEL: [name: string, help: string, value: (of: ChannelStatus) => number | boolean][] = [
+const CHANNEL_GAUGES: [
+  name: string,
+  help: string,
+  value: (of: ChannelStatus) => number | boolean,
+][] = [
   ['backlog', 'Messages or batches that are due', (of) => of.due],
   ['scheduled', 'Messages or batches that wait for their time or a retry', (of) => of.later],
   ['in_flight', 'Messages or batches that workers hold', (of) => of.inHand],
@@ -36,7 +39,7 @@ export class Metrics {
   readonly registry = new Registry();
   private readonly postgresUp = this.gauge('postgres_up', '1 when Postgres answered this scrape');
   private readonly redisUp = this.gauge('redis_up', '1 when Redis answered this scrape');
-  private readonly ofChannel = OF_CHANNEL.map(([name, help, value]) => ({
+  private readonly channelGauges = CHANNEL_GAUGES.map(([name, help, value]) => ({
     gauge: this.gauge(name, help, ['channel']),
     value,
   }));
@@ -48,15 +51,15 @@ export class Metrics {
     private readonly tallies: Tallies,
   ) {
     collectDefaultMetrics({ register: this.registry });
-    this.tally('replays', 'Requests answered from an earlier one with their key', { replay: {} });
-    this.tally('mismatches', 'Replays whose body differed from the first', { mismatch: {} });
+    this.counter('replays', 'Requests answered from an earlier one with their key', { replay: {} });
+    this.counter('mismatches', 'Replays whose body differed from the first', { mismatch: {} });
     const outcomes = CHANNELS.flatMap(({ name: channel }) =>
       ['sent', 'failed', 'unknown'].map(
         (outcome) => [`${channel}.${outcome}`, { channel, outcome }] as const,
       ),
     );
-    this.tally('outcomes', 'Hand-overs ended; for print, batches', Object.fromEntries(outcomes));
-    this.tally('letters', 'Letters ended', {
+    this.counter('outcomes', 'Hand-overs ended; for print, batches', Object.fromEntries(outcomes));
+    this.counter('letters', 'Letters ended', {
       'letter.sent': { outcome: 'sent' },
       'letter.failed': { outcome: 'failed' },
     });
@@ -69,7 +72,7 @@ export class Metrics {
     ]);
     this.postgresUp.set(Number(channels !== undefined));
     this.redisUp.set(Number(redisUp));
-    for (const { gauge, value } of this.ofChannel) {
+    for (const { gauge, value } of this.channelGauges) {
       // Without Postgres these are left out: an old value would pass for a present one.
       gauge.reset();
       for (const of of channels ?? []) gauge.set({ channel: of.channel }, Number(value(of)));
@@ -100,7 +103,11 @@ export class Metrics {
   }
 
   /** Every series starts at 0, or Prometheus would miss its first increase. */
-  private tally(name: string, help: string, labelsByTally: Record<string, Record<string, string>>) {
+  private counter(
+    name: string,
+    help: string,
+    labelsByTally: Record<string, Record<string, string>>,
+  ) {
     const series = Object.entries(labelsByTally);
     const { totals } = this.tallies;
     new Counter({

@@ -7,11 +7,9 @@ import { ConfigModule, type Settings } from '#platform/config';
 import { DatabaseModule } from '#platform/database';
 import { RedisModule } from '#platform/redis';
 import { TalliesModule } from '#platform/tallies';
-import { DomainChecksModule } from './domain-checks.module.js';
 import { EmailDeliveryModule } from './email-delivery.module.js';
-import { KeyExpiry } from './key-expiry.js';
+import { HousekeepingModule } from './housekeeping.module.js';
 import { PrintModule } from './print.module.js';
-import { RetentionModule } from './retention.module.js';
 import { StatusServer } from './status-server.js';
 import { WebhookDeliveryModule } from './webhook-delivery.module.js';
 
@@ -26,12 +24,11 @@ import { WebhookDeliveryModule } from './webhook-delivery.module.js';
 
     EmailDeliveryModule,
     PrintModule,
-
     WebhookDeliveryModule,
-    DomainChecksModule,
-    RetentionModule,
+
+    HousekeepingModule,
   ],
-  providers: [AdminPassword, Health, KeyExpiry, Metrics, Overview, StatusServer],
+  providers: [AdminPassword, Health, Metrics, Overview, StatusServer],
 })
 export class WorkerModule {
   static with(settings: Settings): DynamicModule {

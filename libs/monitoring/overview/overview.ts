@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-
 import { Database } from '#platform/database';
 import { CHANNELS } from '../channels.js';
 import { listLiveWorkers } from './sql/list-workers.js';

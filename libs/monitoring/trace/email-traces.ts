@@ -5,7 +5,8 @@ import { notFound } from '#platform/errors';
 import { pageOf, type PageQuery } from '#platform/paging';
 import { findEmails, type EmailFilter, type EmailRow } from './sql/find-emails.js';
 import { findReplays } from './sql/find-replays.js';
-import { timelineOf, verdictOf } from './story.js';
+import { timelineOf } from './timeline.js';
+import { verdictOf } from './verdict.js';
 
 function summaryOf(row: EmailRow) {
   const recipients = recipientsOf(row.envelopeTo, row);

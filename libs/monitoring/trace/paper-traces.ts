@@ -8,7 +8,8 @@ import { pageOf, type PageQuery } from '#platform/paging';
 import { findKeyOfCampaign } from './sql/find-by-key.js';
 import { findReplays } from './sql/find-replays.js';
 import { findUnknownBatches } from './sql/find-unknown-batches.js';
-import { timelineOf, verdictOf, type Moment, type Origin } from './story.js';
+import { timelineOf, type TimelineEntry, type OriginalRequest } from './timeline.js';
+import { verdictOf } from './verdict.js';
 
 /** What became of campaigns and letters, in every account. */
 @Injectable()
@@ -36,9 +37,9 @@ export class PaperTraces {
 
   async campaign(accountId: string, id: string) {
     const campaign = await this.reader.get(accountId, id);
-    const origin = await this.originOf(campaign);
+    const origin = await this.requestOf(campaign);
     const { publishedAt: at } = campaign;
-    const began: Moment[] = at ? [{ at, tone: 'wait', title: 'Printing began' }] : [];
+    const began: TimelineEntry[] = at ? [{ at, tone: 'wait', title: 'Printing began' }] : [];
     return { ...campaign, key: origin.key, timeline: timelineOf(origin, [], began) };
   }
 
@@ -52,21 +53,22 @@ export class PaperTraces {
     const verdict = verdictOf({ state, history: batch.history });
     // Its own record says only that it was tried in another batch, not how that ended.
     const moved = letter.attempt > batch.attempt;
-    const outranBatch = state === 'sent' && batch.history.some((one) => one.state === 'unknown');
+    const batchWasUnknown =
+      state === 'sent' && batch.history.some((one) => one.state === 'unknown');
     return {
       ...letter,
       campaign,
       moved,
       mark: batch.mark,
       verdict:
-        state === 'sent' && (moved || outranBatch) && verdict.text === 'Sent once'
+        state === 'sent' && (moved || batchWasUnknown) && verdict.text === 'Sent once'
           ? { ...verdict, text: moved ? 'Sent, after an earlier try' : 'Sent, at most once' }
           : verdict,
-      timeline: timelineOf(await this.originOf(campaign), batch.history),
+      timeline: timelineOf(await this.requestOf(campaign), batch.history),
     };
   }
 
-  private async originOf({ id, createdAt }: CampaignView): Promise<Origin> {
+  private async requestOf({ id, createdAt }: CampaignView): Promise<OriginalRequest> {
     const used = await findKeyOfCampaign(this.db, id);
     const replays = used ? await findReplays(this.db, used.requestId) : [];
     return { createdAt, key: used?.key ?? null, replays };

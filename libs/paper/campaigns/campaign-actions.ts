@@ -30,7 +30,7 @@ import { CampaignReader } from './campaign-reader.js';
 import { UpdateCampaignDto } from './campaign.dto.js';
 import { Campaign } from './campaign.entity.js';
 import { Letters } from './letters.js';
-import { lockCampaigns, queueForCampaign } from './sql/lock-campaign.js';
+import { lockCampaigns, lockDecisions } from './sql/lock-campaign.js';
 
 const CANCELED = 'Canceled on request';
 const CANCEL_WAIT_MS = 2000;
@@ -165,7 +165,7 @@ export class CampaignActions {
   ): Promise<void> {
     const { queued, afterCommit } = await this.db.transaction(async (tx) => {
       await this.reader.find(accountId, id, tx);
-      await queueForCampaign(tx, id);
+      await lockDecisions(tx, id);
       const queued = await work(tx, await this.reader.find(accountId, id, tx));
       await lockCampaigns(tx, [id]);
       if (queued.length > 0) await tx.manager.update(Campaign, { id }, { announced: null });

@@ -15,8 +15,8 @@ import { validated } from '#platform/validation';
 import { CampaignCreator } from './campaign-creator.js';
 import { Previewer } from './previewer.js';
 
-/** Longer lists are laid out only when asked for, as that takes more than a page should. */
-const LAID_OUT_UNASKED = 2000;
+/** Longer lists are laid out only when asked for, as that would make the review page slow. */
+const MAX_AUTO_LAYOUT_ROWS = 2000;
 const ROWS_SHOWN = 50;
 
 /** A campaign that has not been confirmed. It names only rows in Postgres, and travels in a URL. */
@@ -68,7 +68,7 @@ export class CampaignDrafts {
   async review(draft: Draft, layOutAll: boolean, signal: AbortSignal) {
     const { accountId, listId, importId, templateId } = draft;
     const imported = await this.imports.get(accountId, listId, importId);
-    const laidOut = layOutAll || imported.imported <= LAID_OUT_UNASKED;
+    const laidOut = layOutAll || imported.imported <= MAX_AUTO_LAYOUT_ROWS;
     const preview =
       laidOut && (await this.previewer.preview(accountId, { fields: fieldsOf(draft) }, signal));
     return {

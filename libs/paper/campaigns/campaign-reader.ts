@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
-import { tallyCampaigns } from '#paper/letters';
+import { readProgress } from '#paper/letters';
 import { Database, type Transaction } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { findInWindow, pageOf, type Page } from '#platform/paging';
@@ -42,13 +42,13 @@ export class CampaignReader {
 
   async views(campaigns: Campaign[], tx = this.pool): Promise<CampaignView[]> {
     const ids = campaigns.map(({ id }) => id);
-    const tallies = await tallyCampaigns(tx, ids);
+    const progressById = await readProgress(tx, ids);
     const codes = await tx.manager.findBy(QrCode, { campaignId: In(ids) });
     return campaigns.map((campaign) => {
-      const tally = tallies.get(campaign.id);
-      if (!tally) throw new Error(`Campaign ${campaign.id} has no batches`);
+      const progress = progressById.get(campaign.id);
+      if (!progress) throw new Error(`Campaign ${campaign.id} has no batches`);
       const code = codes.find(({ campaignId }) => campaignId === campaign.id);
-      return campaignView(campaign, tally, code ? this.links.view(code) : null);
+      return campaignView(campaign, progress, code ? this.links.view(code) : null);
     });
   }
 }

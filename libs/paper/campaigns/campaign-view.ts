@@ -1,5 +1,5 @@
 import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
-import { LetterCounts, type Tally } from '#paper/letters';
+import { LetterCounts, type CampaignProgress } from '#paper/letters';
 import { ImportReport } from '#paper/recipients';
 import { TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import type { Campaign } from './campaign.entity.js';
@@ -66,16 +66,16 @@ export class PreviewView {
 
 export function campaignView(
   campaign: Campaign,
-  tally: Tally,
+  progress: CampaignProgress,
   qrCode: QrCodeView | null,
 ): CampaignView {
   const { id, name, listId, listName, templateId, dedupe, sendAt, publishedAt } = campaign;
-  const { total, sent, failed, unknown, canceled, live, changedAt } = tally;
+  const { total, sent, failed, unknown, canceled, live, changedAt } = progress;
   const finished = Math.floor((100 * (sent + failed + unknown + canceled)) / total);
   return {
     id,
     name,
-    status: statusOf(campaign, tally),
+    status: statusOf(campaign, progress),
     progress: live ? Math.min(finished, 99) : 100,
     listId,
     listName,
@@ -87,22 +87,29 @@ export function campaignView(
     updatedAt: changedAt > campaign.updatedAt ? changedAt : campaign.updatedAt,
     qrCode,
     letters: { total, sent, failed, unknown, canceled },
-    error: errorOf(tally),
-    delay: tally.delay,
+    error: errorOf(progress),
+    delay: progress.delay,
   };
 }
 
 /** A canceled campaign is `processing` until its counts are final. */
-function statusOf({ publishedAt }: Campaign, tally: Tally): CampaignStatus {
-  if (tally.live) return publishedAt ? 'processing' : 'pending';
-  if (tally.stopped) return 'canceled';
-  return tally.failed + tally.unknown > 0 ? 'failed' : 'completed';
+function statusOf({ publishedAt }: Campaign, progress: CampaignProgress): CampaignStatus {
+  if (progress.live) return publishedAt ? 'processing' : 'pending';
+  if (progress.stopped) return 'canceled';
+  return progress.failed + progress.unknown > 0 ? 'failed' : 'completed';
 }
 
-function errorOf({ total, failed, failure, unknown, doubt }: Tally): string | null {
+function errorOf({
+  total,
+  failed,
+  failure,
+  unknown,
+  unknownReason,
+}: CampaignProgress): string | null {
   const faults = [
     failed > 0 && `${failed} of ${total} letters failed: ${failure ?? ''}`,
-    unknown > 0 && `${unknown} of ${total} letters may or may not have gone: ${doubt ?? ''}`,
+    unknown > 0 &&
+      `${unknown} of ${total} letters may or may not have gone: ${unknownReason ?? ''}`,
   ];
   return faults.filter(Boolean).join('; ') || null;
 }

@@ -1,5 +1,4 @@
 import type { Lease } from '#handover';
-
 import type { Answer, Carrier, Letter, Parcel } from '#paper/carriers';
 import type { LetterDesign, LetterRenderer } from '#paper/rendering';
 import { ERASED, type Database } from '#platform/database';
@@ -13,19 +12,19 @@ export interface Mark {
   /** The marked parcel is every unsettled letter up to this one. */
   through: string;
   evidence: unknown;
-  /** When the parcel was first marked. It paces the asking and decides nothing else. */
+  /** When the parcel was first marked. It only sets how long to wait before asking the carrier again. */
   at: number;
 }
 
 export type BatchLease = Lease<Settled[], Mark>;
 
 /** Why a run ended: the carrier's last answer, or else a reason to send no more. */
-export interface Ending {
+export interface RunResult {
   verdict: Answer['verdict'] | 'canceled' | 'failed' | 'interrupted';
   detail?: string;
 }
 
-export interface Tools {
+export interface PrintServices {
   db: Database;
   carrier: Carrier;
   renderer: LetterRenderer;
@@ -37,14 +36,14 @@ export interface PrintOrder {
   qrUrlFor: (letterId: string) => string | null;
 }
 
-/** A carrier's words go into Postgres and onto pages. */
-const tidy = (text: string) => text.replaceAll('\0', '').slice(0, 500).toWellFormed();
+/** Postgres refuses NUL and half a surrogate pair, and a carrier's reply can be of any length. */
+const storable = (text: string) => text.replaceAll('\0', '').slice(0, 500).toWellFormed();
 
-/** One holder's pass through a batch, parcel by parcel. */
+/** Hands a batch's letters to the carrier under one lease, a parcel at a time. */
 export class BatchRun {
   /** Saved with each mark, and written to the letters with the outcome. */
   readonly settled: Map<string, Settled>;
-  /** The mark that the row bears. */
+  /** The latest mark committed on the batch's hand-over. */
   mark: Mark | null;
   /** How many letters the carrier took that have no status of their own. */
   taken = 0;
@@ -52,17 +51,17 @@ export class BatchRun {
   constructor(
     private readonly lease: BatchLease,
     private readonly order: PrintOrder,
-    private readonly tools: Tools,
+    private readonly services: PrintServices,
   ) {
     this.settled = new Map(lease.progress?.map((letter) => [letter.id, letter]));
     this.mark = lease.priorMark;
   }
 
-  async run(): Promise<Ending> {
-    const { db, carrier } = this.tools;
-    let ending: Ending = this.mark ? await this.askAbout(this.mark) : { verdict: 'taken' };
+  async run(): Promise<RunResult> {
+    const { db, carrier } = this.services;
+    let result: RunResult = this.mark ? await this.askAbout(this.mark) : { verdict: 'taken' };
     let after = this.mark?.through;
-    while (ending.verdict === 'taken') {
+    while (result.verdict === 'taken') {
       const halt = await readHalt(db, this.lease.id);
       const limit = halt ? 1 : carrier.parcelSize;
       const letters = await readOpenLetters(db, this.lease, { after, limit });
@@ -74,45 +73,47 @@ export class BatchRun {
       for (const { id } of letters.filter(({ blocked }) => blocked)) {
         this.settle({ id, status: 'canceled', error: 'The recipient is on the do-not-mail list' });
       }
-      // A retry or a resend opens letters again, whoever they were for.
+      // A retry or a resend reopens letters even if their recipient has been erased.
       for (const { id } of letters.filter(({ erased }) => erased)) {
         this.settle({ id, status: 'canceled', error: ERASED });
       }
-      ending = await this.pass(letters, after, 'not_taken', (parcel) => carrier.send(parcel));
+      result = await this.handleParcel(letters, after, 'not_taken', (parcel) =>
+        carrier.send(parcel),
+      );
     }
-    return ending;
+    return result;
   }
 
   settle(letter: Settled): void {
     this.settled.set(
       letter.id,
-      'error' in letter ? { ...letter, error: tidy(letter.error) } : letter,
+      'error' in letter ? { ...letter, error: storable(letter.error) } : letter,
     );
   }
 
   /** Marked letters count as handed over: neither a cancel nor the do-not-mail list reaches them. */
-  private async askAbout({ through, evidence, carrier: name }: Mark): Promise<Ending> {
-    const { db, carrier } = this.tools;
+  private async askAbout({ through, evidence, carrier: name }: Mark): Promise<RunResult> {
+    const { db, carrier } = this.services;
     const letters = await readOpenLetters(db, this.lease, { through });
-    return this.pass(letters, through, 'unclear', async (parcel) => {
+    return this.handleParcel(letters, through, 'unclear', async (parcel) => {
       if (name === carrier.name) return carrier.ask(parcel, evidence);
       return { verdict: 'unknown', detail: `It was being handed to another carrier (${name})` };
     });
   }
 
-  private async pass(
+  private async handleParcel(
     open: OpenLetter[],
     through: string,
     ifThrown: 'not_taken' | 'unclear',
     step: (parcel: Parcel) => Promise<Answer>,
-  ): Promise<Ending> {
+  ): Promise<RunResult> {
     const letters = open.filter(({ id }) => !this.settled.has(id));
     if (letters.length === 0) return { verdict: 'taken' };
 
     let markError: unknown;
     const parcel = this.parcelOf(letters, async (evidence) => {
       const at = this.mark?.through === through ? this.mark.at : Date.now();
-      const mark = { carrier: this.tools.carrier.name, through, evidence, at };
+      const mark = { carrier: this.services.carrier.name, through, evidence, at };
       await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
         markError = error;
         throw error;
@@ -121,19 +122,19 @@ export class BatchRun {
       ifThrown = 'unclear';
     });
     const { verdict, detail, fates } = await step(parcel).catch((error: unknown): Answer => {
-      // A refused mark is no answer from the carrier: the lease is just given back.
+      // A mark that failed is not the carrier's answer, so there is no outcome to record.
       if (error === markError) throw error;
       return { verdict: ifThrown, detail: messageOf(error) };
     });
     for (const fate of fates ?? []) this.settle(fate);
     if (verdict === 'taken') this.taken += letters.filter(({ id }) => !this.settled.has(id)).length;
-    return { verdict, detail: detail && tidy(detail) };
+    return { verdict, detail: detail && storable(detail) };
   }
 
   private parcelOf(open: OpenLetter[], mark: Parcel['mark']): Parcel {
     const { id: batchId, lane: campaignId, attempt, token } = this.lease;
     const { design, qrUrlFor } = this.order;
-    const { db, renderer } = this.tools;
+    const { db, renderer } = this.services;
     const letters = open.map(({ id, recipient, generation }): Letter => {
       return { id, recipient, generation, qrUrl: qrUrlFor(id) };
     });

@@ -1,4 +1,10 @@
-export { BatchRun, type BatchLease, type Ending, type Mark, type Tools } from './batch-run.js';
+export {
+  BatchRun,
+  type BatchLease,
+  type RunResult,
+  type Mark,
+  type PrintServices,
+} from './batch-run.js';
 export {
   blankLetters,
   groupByCampaign,
@@ -19,7 +25,7 @@ export { freezeLetters, type Intake } from './sql/freeze-letters.js';
 export { haltBatches, resumeBatches, setBatchDelay } from './sql/halt-batches.js';
 export { insertBatches, PRINT_CHANNEL } from './sql/insert-batches.js';
 export { addLetterScansFrom, LETTER_ORIGINS } from './sql/letter-scans.js';
-export { findFinished, readOpenLetters, readSettled } from './sql/read-batch.js';
+export { findFinishedBatches, readOpenLetters, readSettled } from './sql/read-batch.js';
 export { removeLetterContentHolding, removeOldLetterContent } from './sql/remove-letter-content.js';
 export {
   moveToNewBatches,
@@ -27,5 +33,5 @@ export {
   reopenUnknownLetters,
 } from './sql/send-letters-again.js';
 export { settleLetters, type Settled } from './sql/settle-letters.js';
-export { tallyCampaigns, type Tally } from './sql/tally-campaigns.js';
+export { readProgress, type CampaignProgress } from './sql/read-progress.js';
 export { BatchView, batchView, LetterCounts, LetterView } from './views.js';

@@ -3,7 +3,7 @@ import { AdminPassword } from '#accounts';
 import { AccountKeys } from '#email/api-keys';
 import { DomainsModule } from '#email/domains';
 import { EmailModule } from '#email/messages';
-import { EmailTraces, Finder, Health, Overview, PaperTraces } from '#monitoring';
+import { EmailTraces, MessageFinder, Health, Overview, PaperTraces } from '#monitoring';
 import { CampaignDrafts, CampaignsModule } from '#paper/campaigns';
 import { RecipientsModule } from '#paper/recipients';
 import { RenderingModule } from '#paper/rendering';
@@ -14,7 +14,7 @@ import { AccountPagesController } from './accounts.controller.js';
 import { CampaignPagesController } from './campaigns/campaigns.controller.js';
 import { DraftsController } from './campaigns/drafts.controller.js';
 import { DecisionsController } from './decisions.controller.js';
-import { Messages } from './email-preview.js';
+import { EmailPreview } from './email-preview.js';
 import { EmailPagesController } from './emails.controller.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { BullBoard } from './queues/bull-board.js';
@@ -39,9 +39,9 @@ import { SearchController } from './search.controller.js';
     CampaignDrafts,
     EmailTraces,
     Erasure,
-    Finder,
+    MessageFinder,
     Health,
-    Messages,
+    EmailPreview,
     Overview,
     PaperTraces,
     Sessions,

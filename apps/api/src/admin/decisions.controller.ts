@@ -1,7 +1,7 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Emails } from '#email/messages';
-import { EmailTraces, Finder, PaperTraces } from '#monitoring';
+import { EmailTraces, MessageFinder, PaperTraces } from '#monitoring';
 import { CampaignActions } from '#paper/campaigns';
 import { Id } from '../http/route.js';
 import {
@@ -20,7 +20,7 @@ const choiceIn = ({ action, attempt }: Form) => ({ action, attempt: Number(attem
 @ConsoleController('decisions')
 export class DecisionsController {
   constructor(
-    private readonly finder: Finder,
+    private readonly finder: MessageFinder,
     private readonly emailTraces: EmailTraces,
     private readonly paperTraces: PaperTraces,
     private readonly emails: Emails,

@@ -10,7 +10,7 @@ const CID = /cid:([^\s"')>]+)/gi;
 
 /** An email's content as a mail program would show it, whether it came as JSON or over SMTP. */
 @Injectable()
-export class Messages {
+export class EmailPreview {
   constructor(
     private readonly db: Database,
     private readonly attachments: EmailAttachments,

@@ -2,10 +2,10 @@ import { Get, Param, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
 import { Emails } from '#email/messages';
-import { EmailTraces, Finder } from '#monitoring';
+import { EmailTraces, MessageFinder } from '#monitoring';
 import { notFound } from '#platform/errors';
 import { Id } from '../http/route.js';
-import { Messages } from './email-preview.js';
+import { EmailPreview } from './email-preview.js';
 import { QueryForm, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 /** Sent with the message itself, so that it holds when the frame is opened as a page too. */
@@ -20,8 +20,8 @@ export class EmailPagesController {
     private readonly accounts: Accounts,
     private readonly emails: Emails,
     private readonly traces: EmailTraces,
-    private readonly messages: Messages,
-    private readonly finder: Finder,
+    private readonly messages: EmailPreview,
+    private readonly finder: MessageFinder,
   ) {}
 
   @Get()

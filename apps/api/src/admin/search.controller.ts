@@ -1,11 +1,11 @@
 import { Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Finder } from '#monitoring';
+import { MessageFinder } from '#monitoring';
 import { QueryForm, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
 
 @ConsoleController('search')
 export class SearchController {
-  constructor(private readonly finder: Finder) {}
+  constructor(private readonly finder: MessageFinder) {}
 
   @Get()
   async search(@Res() reply: FastifyReply, @QueryForm() query: Form) {

@@ -6,7 +6,7 @@ export interface Identity {
   campaignId: string | null;
 }
 
-/** What an id names and whose it is, which the services of the API need to be told. */
+/** What an id names, and its account: the console has only the id, and services need both. */
 export async function identify(sql: Sql, id: string): Promise<Identity | undefined> {
   const ofCampaign = (kind: string, table: string) => `
     SELECT '${kind}', c.account_id, c.id FROM ${table} t JOIN campaigns c ON c.id = t.campaign_id

@@ -14,7 +14,7 @@ import {
   type Transaction,
 } from '#platform/database';
 import { rewriteEvents } from '#webhooks';
-import { lockCampaigns, queueForCampaign } from '../sql/lock-campaign.js';
+import { lockCampaigns, lockDecisions } from '../sql/lock-campaign.js';
 
 export async function findLettersTo(db: Database, accountId: string, personKey: string) {
   const letters = await db.query<{ id: string }>(
@@ -47,7 +47,7 @@ async function eraseInCampaign(
   ids: string[],
 ) {
   // Every decision about a campaign takes its locks in this order.
-  await queueForCampaign(tx, campaignId);
+  await lockDecisions(tx, campaignId);
   await lockBatchesOf(tx, ids);
   await lockCampaigns(tx, [campaignId]);
   const locked = await readLettersToErase(tx, ids);

@@ -2,7 +2,7 @@ import { CircuitBreaker, type Channel, type Outcome } from '#handover';
 import {
   BatchRun,
   findBatchFailures,
-  findFinished,
+  findFinishedBatches,
   haltBatches,
   PRINT_CHANNEL,
   readOpenLetters,
@@ -10,10 +10,10 @@ import {
   setBatchDelay,
   settleLetters,
   type BatchLease,
-  type Ending,
+  type RunResult,
   type Mark,
   type Settled,
-  type Tools,
+  type PrintServices,
 } from '#paper/letters';
 import type { Transaction } from '#platform/database';
 import { messageOf } from '#platform/errors';
@@ -22,7 +22,6 @@ import type { Tallies } from '#platform/tallies';
 import type { Announcer } from '../announcer.js';
 import type { QrLinks } from '../qr/qr-links.js';
 import { lockCampaigns } from '../sql/lock-campaign.js';
-
 import { beginPrinting } from './sql/begin-printing.js';
 
 /** How long a carrier may take to reject a letter that it took. */
@@ -35,7 +34,8 @@ const askAgainAfter = (waitedMs: number) => Math.min(Math.max(waitedMs, 0), MAX_
 
 const ageOf = (mark: Mark | null) => (mark ? Date.now() - mark.at : Infinity);
 
-interface Alongside {
+/** What is stored about a batch in the transaction that records its hand-over's outcome. */
+interface BatchOutcome {
   batchId: string;
   campaignId: string;
   letters: Settled[];
@@ -52,9 +52,13 @@ export class PrintChannel implements Channel<Settled[], Mark> {
   private readonly breaker = new CircuitBreaker(MAX_DELAY_MS);
 
   constructor(
-    private readonly tools: Tools & { links: QrLinks; announcer: Announcer; tallies: Tallies },
+    private readonly services: PrintServices & {
+      links: QrLinks;
+      announcer: Announcer;
+      tallies: Tallies;
+    },
   ) {
-    const { renderer } = tools;
+    const { renderer } = services;
     // Each press has its next batch loaded while the last is being written out.
     this.capacity = { perLane: 2 * renderer.threads, total: 2 * renderer.threads + 2 };
   }
@@ -68,7 +72,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
   }
 
   async recordAlongside(tx: Transaction, alongside: unknown[]) {
-    const records = alongside as Alongside[];
+    const records = alongside as BatchOutcome[];
     const campaigns = [...new Set(records.map(({ campaignId }) => campaignId))];
     await lockCampaigns(tx, campaigns);
     for (const { batchId, campaignId, letters, stop, delay = null } of records) {
@@ -76,32 +80,32 @@ export class PrintChannel implements Channel<Settled[], Mark> {
       await setBatchDelay(tx, batchId, delay);
       if (stop !== undefined) await haltBatches(tx, campaignId, 'failed', stop);
     }
-    return this.tools.announcer.announceEndings(tx, campaigns);
+    return this.services.announcer.announceEndings(tx, campaigns);
   }
 
   async faultsWithin(ids: string[]): Promise<string[]> {
-    const batches = await findBatchFailures(this.tools.db, ids);
+    const batches = await findBatchFailures(this.services.db, ids);
     return batches.map(({ id, failed, error }) => `${id}: ${failed} letters failed: ${error}`);
   }
 
-  /** Removes what stopped holders left behind. Listing comes first, so a new attempt's are safe. */
+  /** Removes what interrupted attempts left at the carrier. It lists first, to spare a new attempt's. */
   async sweep(): Promise<void> {
-    const leftovers = (await this.tools.carrier.leftovers?.()) ?? [];
+    const leftovers = (await this.services.carrier.leftovers?.()) ?? [];
     if (leftovers.length === 0) return;
     const ids = leftovers.map(({ batchId }) => batchId);
-    const finished = await findFinished(this.tools.db, ids);
+    const finished = await findFinishedBatches(this.services.db, ids);
     for (const leftover of leftovers) if (finished.has(leftover.batchId)) await leftover.remove();
   }
 
   private async print(lease: BatchLease): Promise<void> {
-    const { db, links, tallies } = this.tools;
+    const { db, links, tallies } = this.services;
     const { design, qrCode } = await beginPrinting(db, lease.lane);
     const qrUrlFor = (letterId: string) => qrCode && links.linkFor(qrCode, letterId);
-    const run = new BatchRun(lease, { design, qrUrlFor }, this.tools);
-    const ending = await run.run();
-    const outcome = await this.outcomeOf(lease, run, ending);
-    const { verdict, detail } = ending;
-    const alongside: Alongside = {
+    const run = new BatchRun(lease, { design, qrUrlFor }, this.services);
+    const result = await run.run();
+    const outcome = await this.outcomeOf(lease, run, result);
+    const { verdict, detail } = result;
+    const alongside: BatchOutcome = {
       batchId: lease.id,
       campaignId: lease.lane,
       letters: [...run.settled.values()],
@@ -116,7 +120,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     tallies.add('letter.failed', count('failed'));
   }
 
-  private async outcomeOf(lease: BatchLease, run: BatchRun, { verdict, detail }: Ending) {
+  private async outcomeOf(lease: BatchLease, run: BatchRun, { verdict, detail }: RunResult) {
     const as = (outcome: Outcome<Settled[]>) => ({ detail, ...outcome });
     if (verdict === 'interrupted') return as({ state: 'queued', delayMs: 0 });
     if (verdict === 'not_taken') {
@@ -129,7 +133,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     }
     if (verdict === 'unknown') {
       // Letters past the marked parcel are known not to have gone, so a retry may send them.
-      for (const { id } of await readOpenLetters(this.tools.db, lease, {
+      for (const { id } of await readOpenLetters(this.services.db, lease, {
         after: run.mark?.through,
       })) {
         run.settle({ id, status: 'failed', error: 'Not sent, as its batch was interrupted' });
@@ -138,7 +142,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     }
     if (verdict === 'taken') this.breaker.reset();
 
-    const own = [...(await readSettled(this.tools.db, lease.id)), ...run.settled.values()];
+    const own = [...(await readSettled(this.services.db, lease.id)), ...run.settled.values()];
     const wait = await this.review(lease, run, own);
     if (wait) return wait;
     if (verdict !== 'taken') return as({ state: verdict === 'canceled' ? 'canceled' : 'failed' });
@@ -159,10 +163,10 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     for (const { id, status, reference } of letters) {
       if (status === 'sent' && reference) taken.set(reference, id);
     }
-    if (!this.tools.carrier.review || taken.size === 0) return undefined;
+    if (!this.services.carrier.review || taken.size === 0) return undefined;
     let detail = 'The carrier is still checking the letters that it took';
     try {
-      const { failures, pending } = await this.tools.carrier.review(lease.id, taken);
+      const { failures, pending } = await this.services.carrier.review(lease.id, taken);
       for (const failure of failures) run.settle(failure);
       if (!pending) return undefined;
     } catch (error) {

@@ -8,7 +8,7 @@ export async function lockCampaigns(tx: Transaction, ids: string[]): Promise<voi
   await tx.query('SELECT FROM campaigns WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE', [ids]);
 }
 
-/** Puts people's decisions on one campaign in order, without holding up the workers. */
-export async function queueForCampaign(tx: Transaction, id: string): Promise<void> {
+/** Makes decisions about one campaign run one at a time. Workers do not take this lock. */
+export async function lockDecisions(tx: Transaction, id: string): Promise<void> {
   await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`campaign ${id}`]);
 }

@@ -1,6 +1,6 @@
 import { selectListed, type Dedupe } from '#paper/recipients';
 import type { Sql } from '#platform/database';
-import { batchIds, idInSeries, newIdSeries } from './batching.js';
+import { batchIds, idInSeries, newIdSeries } from './id-series.js';
 import type { BatchedCampaign } from './insert-batches.js';
 
 export interface Intake {
@@ -10,7 +10,7 @@ export interface Intake {
   doNotMail: number;
 }
 
-// Someone who must not be mailed does not use up their address's one letter.
+// Blocked recipients are numbered apart, so that one does not make a housemate count as a duplicate.
 const FREEZE = `
   WITH listed AS (${selectListed('$1', '$2')}), judged AS (
     SELECT *, NOT blocked AND 1 < row_number() OVER (

@@ -20,7 +20,7 @@ export async function insertBatches(
   letters: number,
 ): Promise<void> {
   const { id: lane, accountId, sendAt, batchSize } = campaign;
-  // Dated in the past, they would count as work that has waited that long.
+  // A due time in the past would show in the backlog's age as time spent waiting.
   const dueAt = sendAt && sendAt > new Date() ? sendAt : null;
   await insertHandovers(
     sql,

@@ -35,15 +35,15 @@ export async function readHalt(sql: Sql, id: string): Promise<Halt | undefined> 
   return (await sql.query<Halt>(text, [id]))[0];
 }
 
-/** Letters that earlier holders settled, or a person did. */
+/** The batch's letters that have a status of their own, from an earlier attempt or a decision. */
 export const readSettled = (sql: Sql, id: string) =>
   sql.query<{ id: string; status: string; reference: string | null }>(
     'SELECT id, status, reference FROM letters WHERE batch_id = $1 AND status IS NOT NULL',
     [id],
   );
 
-/** Those of these batches that no mark can need anything for any more. */
-export async function findFinished(sql: Sql, ids: string[]): Promise<Set<string>> {
+/** Those of these batches that have ended, so that the carrier will not be asked about them again. */
+export async function findFinishedBatches(sql: Sql, ids: string[]): Promise<Set<string>> {
   const rows = await sql.query<{ id: string }>(
     `SELECT id FROM handovers WHERE id = ANY ($1) AND state IN ('sent', 'failed', 'canceled')`,
     [ids],

@@ -1,20 +1,21 @@
 import type { Sql } from '#platform/database';
-import { batchIds, idInSeries, newIdSeries } from './batching.js';
+import { batchIds, idInSeries, newIdSeries } from './id-series.js';
 import { insertBatches, type BatchedCampaign } from './insert-batches.js';
 import { recountBatches } from './recount-batches.js';
 
-const AFRESH = 'status = NULL, error = NULL, reference = NULL, generation = generation + 1';
+const REOPENED = 'status = NULL, error = NULL, reference = NULL, generation = generation + 1';
 
 /** For batches that are queued again as they are. */
 export async function reopenFailedLetters(sql: Sql, batches: string[]): Promise<void> {
-  await sql.query(`UPDATE letters SET ${AFRESH} WHERE batch_id = ANY ($1) AND status = 'failed'`, [
-    batches,
-  ]);
+  await sql.query(
+    `UPDATE letters SET ${REOPENED} WHERE batch_id = ANY ($1) AND status = 'failed'`,
+    [batches],
+  );
   await recountBatches(sql, batches);
 }
 
 export async function reopenUnknownLetters(sql: Sql, batch: string): Promise<void> {
-  await sql.query(`UPDATE letters SET ${AFRESH} WHERE batch_id = $1 AND status IS NULL`, [batch]);
+  await sql.query(`UPDATE letters SET ${REOPENED} WHERE batch_id = $1 AND status IS NULL`, [batch]);
 }
 
 /**
@@ -30,7 +31,7 @@ export async function moveToNewBatches(
   const series = newIdSeries();
   const [{ count }] = (await sql.query<{ count: number }>(
     `WITH moved AS (
-       UPDATE letters SET ${AFRESH}, batch_id = ${idInSeries('$2', 'place / $4')},
+       UPDATE letters SET ${REOPENED}, batch_id = ${idInSeries('$2', 'place / $4')},
          earlier_attempts = earlier_attempts + (SELECT attempt FROM handovers WHERE id = batch_id)
        FROM (
          SELECT id, row_number() OVER (ORDER BY id) - 1 AS place FROM letters

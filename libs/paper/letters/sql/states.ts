@@ -8,5 +8,5 @@ export const BATCH_STATUS = `CASE h.state WHEN 'queued' THEN 'pending'
 
 export const BATCH_ERROR = `CASE WHEN h.state IN ('failed', 'unknown') THEN h.detail END`;
 
-/** A lookup for each batch: a join could read every email's hand-over too. */
+/** One index lookup for each batch. With a plain join the planner may scan every channel's rows. */
 export const WITH_HANDOVER = `CROSS JOIN LATERAL (SELECT * FROM handovers WHERE id = b.id OFFSET 0) h`;

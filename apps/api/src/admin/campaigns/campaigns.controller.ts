@@ -1,7 +1,7 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
-import { Finder, PaperTraces } from '#monitoring';
+import { MessageFinder, PaperTraces } from '#monitoring';
 import { CampaignActions, Letters } from '#paper/campaigns';
 import { LETTER_STATUSES } from '#paper/letters';
 import { Id } from '../../http/route.js';
@@ -20,7 +20,7 @@ import {
 export class CampaignPagesController {
   constructor(
     private readonly accounts: Accounts,
-    private readonly finder: Finder,
+    private readonly finder: MessageFinder,
     private readonly traces: PaperTraces,
     private readonly letters: Letters,
     private readonly actions: CampaignActions,

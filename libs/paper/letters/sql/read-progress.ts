@@ -1,7 +1,7 @@
 import type { Sql } from '#platform/database';
 import { IS_LIVE, WITH_HANDOVER } from './states.js';
 
-export interface Tally {
+export interface CampaignProgress {
   campaignId: string;
   total: number;
   sent: number;
@@ -13,14 +13,14 @@ export interface Tally {
   /** Letters were stopped by a cancel, not only by the do-not-mail list. */
   stopped: boolean;
   failure: string | null;
-  doubt: string | null;
+  unknownReason: string | null;
   delay: string | null;
   changedAt: Date;
 }
 
 const rest = (state: string) => `CASE WHEN h.state = '${state}' THEN b.rest ELSE 0 END`;
 
-const TALLY = `
+const PROGRESS = `
   SELECT b.campaign_id AS "campaignId", sum(b.size) AS total,
     sum(b.sent + ${rest('sent')}) AS sent,
     sum(b.failed + ${rest('failed')}) AS failed,
@@ -29,14 +29,17 @@ const TALLY = `
     bool_or(${IS_LIVE}) AS live,
     bool_or(${rest('canceled')} > 0) AS stopped,
     coalesce(min(h.detail) FILTER (WHERE ${rest('failed')} > 0), min(b.first_error)) AS failure,
-    min(h.detail) FILTER (WHERE h.state = 'unknown') AS doubt,
+    min(h.detail) FILTER (WHERE h.state = 'unknown') AS "unknownReason",
     min(b.delay) FILTER (WHERE ${IS_LIVE}) AS delay,
     max(h.updated_at) AS "changedAt"
   FROM batches b ${WITH_HANDOVER}
   WHERE b.campaign_id = ANY ($1) GROUP BY b.campaign_id`;
 
 /** Reads one row for each batch and no letter, so polling a large campaign is cheap. */
-export async function tallyCampaigns(sql: Sql, ids: string[]): Promise<Map<string, Tally>> {
-  const tallies = await sql.query<Tally>(TALLY, [ids]);
-  return new Map(tallies.map((tally) => [tally.campaignId, tally]));
+export async function readProgress(
+  sql: Sql,
+  ids: string[],
+): Promise<Map<string, CampaignProgress>> {
+  const rows = await sql.query<CampaignProgress>(PROGRESS, [ids]);
+  return new Map(rows.map((progress) => [progress.campaignId, progress]));
 }

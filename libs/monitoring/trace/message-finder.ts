@@ -12,8 +12,9 @@ import { identify, type Identity } from './sql/identify.js';
 const ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 const MAX_CAMPAIGNS = 20;
 
+/** Finds emails, campaigns and letters in any account, by id, key, address or name. */
 @Injectable()
-export class Finder {
+export class MessageFinder {
   constructor(
     private readonly db: Database,
     private readonly emails: EmailTraces,

@@ -1,4 +1,5 @@
-import { timelineOf, verdictOf } from './story.js';
+import { timelineOf } from './timeline.js';
+import { verdictOf } from './verdict.js';
 
 const historyOf = (...entries) =>
   entries.map(([attempt, state, detail = '250 OK'], second) => {
