@@ -13,6 +13,11 @@ test.each([
   ['<div style="display: none"><div>Pre</div>view</div>Seen', 'Seen'],
   ['<p hidden>Preview<p>Seen</p>', 'Seen'],
   ['<div><span hidden>Preview</div><div>Seen</div>', 'Seen'],
+  ['<p style="color:red;DISPLAY :\n none">Preview</p><p style="border:none">a</p>b', 'a\n\nb'],
+  ['<div data-skip-in-text="true">Preview</div><body>Seen</body> too', 'Seen too'],
+  ['<a href="tel:123"><b>123</b></a>', '123'],
+  ['<ol type="i" start="10000"><li><p>a</p></ol>', '1. a'],
+  ['<p>a</p><table><tr><td>&nbsp;<tr><td><div></div></table><p>b</p>', 'a\n\nb'],
   ['<pre>a\n  b</pre>', 'a\n  b'],
   ['1 < 2', '1 < 2'],
 ])('%s', (html, text) => {
@@ -23,5 +28,14 @@ test.each(['<div>', '<ul><li>', '<a href="#">', '</b>', ' '])(
   '%j may repeat without end',
   (tag) => {
     expect(textFromHtml(`${tag.repeat(100_000)}deep`)).toMatch(/^[ -]*deep$/);
+  },
+);
+
+test.each(['<font>#  ', '<p>#</p >', '#</p>'])(
+  'no word is lost from a long run of %j',
+  (markup) => {
+    const words = Array.from({ length: 12_000 }, (_, index) => `w${index}`);
+    const html = words.map((word) => markup.replace('#', word)).join('');
+    expect(textFromHtml(html).split(/\s+/)).toEqual(words);
   },
 );
