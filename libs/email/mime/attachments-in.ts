@@ -15,7 +15,7 @@ const isFile = ({ multipart, contentType, disposition, filename }: Node) =>
 
 /** The files in a message that a mail client wrote. An enclosed message counts as one file. */
 export async function attachmentsIn(message: AsyncIterable<Buffer>): Promise<Attachment[]> {
-  // Few installations ever need it, and it brings every character set with it.
+  // Loaded on first use: it pulls in every character set, and few installations ever need it.
   const { Splitter } = (await import('@zone-eu/mailsplit')).default;
   const parts = new Map<Node, Buffer[]>();
   const splitter = new Splitter({ ignoreEmbedded: true }).on('data', (chunk) => {

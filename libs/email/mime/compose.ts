@@ -44,7 +44,7 @@ type Part = Encoded['body'][];
 export function compose(message: Message): Buffer {
   const pieces = [headOf(message), ...bodyOf(message)];
   const last = pieces.at(-1);
-  // Base64 and an empty body end in one already.
+  // The message must end in a line break. Base64 and an empty body already do.
   const end = typeof last === 'string' || Buffer.isBuffer(last) ? last.at(-1) : undefined;
   if (end !== undefined && end !== '\n' && end !== 10) pieces.push('\r\n');
 
@@ -109,7 +109,10 @@ const leaf = (head: string, { encoding, body }: Encoded): Part => [
 const textPart = (subtype: string, text: string) =>
   leaf(`Content-Type: text/${subtype}; charset=utf-8\r\n`, encodeText(text));
 
-function filePart({ filename, contentType, contentId, content }: Attachment, shown: string): Part {
+function filePart(
+  { filename, contentType, contentId, content }: Attachment,
+  disposition: string,
+): Part {
   const type = parseHeaderValue(contentTypeOf(filename, contentType));
   // Some readers look for the name here alone.
   if (filename) type.params.name = filename;
@@ -117,12 +120,12 @@ function filePart({ filename, contentType, contentId, content }: Attachment, sho
     header('Content-Type', buildHeaderValue(type)) +
     header(
       'Content-Disposition',
-      buildHeaderValue({ value: shown, params: filename ? { filename } : {} }),
+      buildHeaderValue({ value: disposition, params: filename ? { filename } : {} }),
     ) +
     (contentId ? `Content-ID: ${bracketed(contentId)}\r\n` : '');
   // RFC 2046 wants an enclosed message unencoded, and some readers will not open it otherwise.
-  const asItIs = /^message\//i.test(type.value) && is7bit(content.toString('latin1'));
-  return leaf(head, asItIs ? { encoding: '7bit', body: content } : encodeBytes(content));
+  const isUnencoded = /^message\//i.test(type.value) && is7bit(content.toString('latin1'));
+  return leaf(head, isUnencoded ? { encoding: '7bit', body: content } : encodeBytes(content));
 }
 
 const bracketed = (id: string) => `<${id.replace(/[^!-;=?-~]/g, '')}>`;

@@ -44,15 +44,18 @@ export function header(name: string, value: string): string {
 
 /** A sender's own header. ASCII stays as written, since programs read these: URLs, ids, JSON. */
 export function customHeader(name: string, value: string): string {
-  if (canGoPlain(value)) return header(name, value);
+  if (needsNoEncoding(value)) return header(name, value);
   // Only the words that need it, so that the address in `Zoë <z@example.com>` stays an address.
   const inPart = encodeWords(value, 'B', WORD_LENGTH);
-  return header(name, canGoPlain(inPart) ? inPart : encoded(value));
+  return header(name, needsNoEncoding(inPart) ? inPart : encoded(value));
 }
 
 /** A header for people to read, which decodes to the same text even if it looks encoded. */
 export function textHeader(name: string, text: string): string {
-  return header(name, canGoPlain(text) && !/=\?|^\s|\s$|\s\s|\t/.test(text) ? text : encoded(text));
+  return header(
+    name,
+    needsNoEncoding(text) && !/=\?|^\s|\s$|\s\s|\t/.test(text) ? text : encoded(text),
+  );
 }
 
 export const dateHeader = (date: Date) =>
@@ -64,11 +67,11 @@ export function addressHeader(name: string, mailboxes: Mailbox[]): string {
 
 function encodeMailbox({ name, address }: Mailbox): string {
   if (!name) return address;
-  if (/^\w+(?: \w+)*$/.test(name) && canGoPlain(name)) return `${name} <${address}>`;
+  if (/^\w+(?: \w+)*$/.test(name) && needsNoEncoding(name)) return `${name} <${address}>`;
   const quoted = quoteString(name);
-  return `${canGoPlain(quoted) && !/=\?|\s\s/.test(name) ? quoted : encoded(name)} <${address}>`;
+  return `${needsNoEncoding(quoted) && !/=\?|\s\s/.test(name) ? quoted : encoded(name)} <${address}>`;
 }
 
-const canGoPlain = (text: string) => !NOT_PRINTABLE_ASCII.test(text) && !UNFOLDABLE.test(text);
+const needsNoEncoding = (text: string) => !NOT_PRINTABLE_ASCII.test(text) && !UNFOLDABLE.test(text);
 
 const encoded = (text: string) => encodeWord(text.replace(/[\r\n]+/g, ' '), 'B', WORD_LENGTH);

@@ -7,16 +7,16 @@ export const withCrlf = (text: string) => text.replace(/\r\n?|\n/g, '\r\n');
 export function bytesWithCrlf(bytes: Buffer): Buffer {
   const length = lengthWithCrlf(bytes);
   if (length === bytes.length) return bytes;
-  const mended = Buffer.allocUnsafe(length);
+  const converted = Buffer.allocUnsafe(length);
   for (let from = 0, to = 0; from < bytes.length; from++) {
     const byte = bytes[from] ?? 0;
     if (byte === CR || byte === LF) {
       if (byte === CR && bytes[from + 1] === LF) from++;
-      mended[to++] = CR;
-      mended[to++] = LF;
-    } else mended[to++] = byte;
+      converted[to++] = CR;
+      converted[to++] = LF;
+    } else converted[to++] = byte;
   }
-  return mended;
+  return converted;
 }
 
 export function lengthWithCrlf(bytes: Buffer): number {

@@ -7,11 +7,11 @@ import { bytesWithCrlf, lengthWithCrlf } from './line-ends.js';
 import { parseMailbox, type Mailbox } from './mailbox.js';
 
 const MAX_HEAD_BYTES = 256 * 1024;
-// Parsing costs far more than passing on, and the text comes before the files in a message.
+// Only the start of a message is parsed for its summary: parsing is slow, and the text comes first.
 const SUMMARY_BYTES = 2 * 1024 * 1024;
 const SUMMARY_LINES = 50_000;
 const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
-const NEVER_PASSED_ON = new Set(['bcc', 'resent-bcc', 'return-path']);
+const REMOVED_HEADERS = new Set(['bcc', 'resent-bcc', 'return-path']);
 
 export interface Summary {
   from: Mailbox[];
@@ -57,7 +57,7 @@ export class Submission {
         if (!name) throw invalid('headers', `Header ${index + 1} is not of the form "Name: value"`);
         return { name, source: `${source}\r\n` };
       })
-      .filter(({ name }) => !NEVER_PASSED_ON.has(name));
+      .filter(({ name }) => !REMOVED_HEADERS.has(name));
   }
 
   /** Takes a header that is meant for this server out of the message, and gives its value. */

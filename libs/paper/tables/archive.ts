@@ -16,7 +16,7 @@ export interface XmlHandlers {
   text?(text: string): void;
 }
 
-export const damaged = () => unreadable('is a damaged workbook: open it and save it again');
+export const damagedWorkbook = () => unreadable('is a damaged workbook: open it and save it again');
 
 /** The parts of an XLSX file. yauzl fails a part that unpacks to more than it declares. */
 export class Archive {
@@ -29,7 +29,7 @@ export class Archive {
     let zip: ZipFile | undefined;
     try {
       zip = await openPromise(path, { autoClose: false });
-      if (zip.entryCount > MAX_PARTS) throw damaged();
+      if (zip.entryCount > MAX_PARTS) throw damagedWorkbook();
       const parts = new Map<string, Entry>();
       let bytes = 0;
       for await (const entry of zip.eachEntry()) {
@@ -40,7 +40,7 @@ export class Archive {
       return new Archive(zip, parts);
     } catch (error) {
       zip?.close();
-      throw error instanceof Refusal ? error : damaged();
+      throw error instanceof Refusal ? error : damagedWorkbook();
     }
   }
 
@@ -50,11 +50,11 @@ export class Archive {
 
   async *text(part: string): AsyncIterable<string> {
     const entry = this.parts.get(part.toLowerCase());
-    if (!entry) throw damaged();
+    if (!entry) throw damagedWorkbook();
     try {
       yield* (await this.zip.openReadStreamPromise(entry)).setEncoding('utf8');
     } catch {
-      throw damaged();
+      throw damagedWorkbook();
     }
   }
 
@@ -71,13 +71,13 @@ export class Archive {
       .on('cdata', (text) => handlers.text?.(text));
     try {
       for await (const chunk of this.text(part)) {
-        if ((sinceLastTag += chunk.length) > MAX_TOKEN_LENGTH) throw damaged();
+        if ((sinceLastTag += chunk.length) > MAX_TOKEN_LENGTH) throw damagedWorkbook();
         parser.write(chunk);
         yield;
       }
       parser.end();
     } catch (error) {
-      throw error instanceof Refusal ? error : damaged();
+      throw error instanceof Refusal ? error : damagedWorkbook();
     }
   }
 

@@ -1,4 +1,4 @@
-import { damaged, type Archive } from './archive.js';
+import { damagedWorkbook, type Archive } from './archive.js';
 import { counted, MAX_ROW_LENGTH, MAX_SHARED_TEXT_BYTES, megabytes, overLimit } from './limits.js';
 
 /** Gathers a cell's or a shared string's text from its runs. */
@@ -34,13 +34,16 @@ export class CellText {
   }
 }
 
-/** A workbook's texts, which cells refer to by number. Packed, as strings would take several times more. */
+/**
+ * A workbook's shared strings, which cells refer to by number. They are packed into one buffer,
+ * because JavaScript strings would take several times the memory.
+ */
 export class SharedTexts {
   private readonly bytes: Buffer;
   private readonly offsets: Uint32Array;
   private count = 0;
 
-  /** Only the pages that get written take up memory. */
+  /** Sized for the worst case, which is cheap: only the pages that get written take up memory. */
   private constructor(xmlBytes: number) {
     this.bytes = Buffer.allocUnsafeSlow(xmlBytes);
     this.offsets = new Uint32Array(Math.ceil(xmlBytes / '<si/>'.length) + 1);
@@ -67,7 +70,7 @@ export class SharedTexts {
   }
 
   at(index: number): string {
-    if (!(Number.isInteger(index) && index >= 0 && index < this.count)) throw damaged();
+    if (!(Number.isInteger(index) && index >= 0 && index < this.count)) throw damagedWorkbook();
     return this.bytes.toString('utf8', this.offsets[index], this.offsets[index + 1]);
   }
 

@@ -18,7 +18,9 @@ export async function openDelimited(path: string, encoding?: string): Promise<Ta
 
   const declared = SEPARATOR_LINE.exec(start)?.[1];
   return (declared ? [declared] : SEPARATORS).map((separator) => ({
-    head: new Splitter(separator).split(start, start.length < HEAD_LENGTH).rows.slice(0, HEAD_ROWS),
+    head: new RowSplitter(separator)
+      .split(start, start.length < HEAD_LENGTH)
+      .rows.slice(0, HEAD_ROWS),
     encodingGuessed: file.encodingGuessed,
     rowsAtMost: () => linesAtMost(path),
     rows: () => readRows(file, separator),
@@ -43,18 +45,18 @@ function refuseOtherKinds(start: string): void {
 }
 
 async function* readRows(file: TextFile, separator: string): AsyncIterable<Row[]> {
-  const splitter = new Splitter(separator);
-  const strictly = (text: string, isLast: boolean) => {
+  const splitter = new RowSplitter(separator);
+  const splitOrThrow = (text: string, isLast: boolean) => {
     const { rows, fault } = splitter.split(text, isLast);
     if (fault) throw fault;
     return rows;
   };
-  for await (const chunk of file.chunks()) yield strictly(chunk, false);
-  yield strictly('', true);
+  for await (const chunk of file.chunks()) yield splitOrThrow(chunk, false);
+  yield splitOrThrow('', true);
 }
 
 /** Turns chunks of text into rows, keeping back the row that a chunk ends in. */
-class Splitter {
+class RowSplitter {
   private rest = '';
   private lastNumber = 0;
   private readonly spaceBeforeQuote: RegExp;

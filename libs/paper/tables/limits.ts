@@ -4,11 +4,11 @@ const MB = 1024 * 1024;
 
 export const MAX_FILE_BYTES = 100 * MB;
 export const MAX_ROWS = 500_000;
-/** Empty rows included. A full sheet has half as many. */
+/** Counts empty rows too. It is twice the rows of a full Excel sheet. */
 export const MAX_LINES = 2 * 1_048_576;
 export const MAX_COLUMNS = 500;
 export const MAX_ROW_LENGTH = 100_000;
-/** Of a workbook's parts, and of the text that any file's rows come to. */
+/** Limits both a workbook's unzipped parts and the total text of any file's rows. */
 export const MAX_UNPACKED_BYTES = 512 * MB;
 /** A workbook's table of distinct texts has to be held in memory. */
 export const MAX_SHARED_TEXT_BYTES = 128 * MB;

@@ -7,7 +7,7 @@ import { openWorkbook } from './workbook.js';
 export interface FileOptions {
   sheet?: string;
   encoding?: string;
-  /** Whose spreadsheet shows the dates and numbers. */
+  /** The country whose conventions format a workbook's dates and numbers. */
   country: string;
 }
 

@@ -25,7 +25,7 @@ export async function* readSheet(workbook: Workbook, part: string): AsyncIterabl
 
 class RowGatherer implements XmlHandlers {
   rows: Row[] = [];
-  /** Of the text in `rows`. */
+  /** The number of characters in `rows`. */
   length = 0;
   private row: Row = { number: 0, cells: [] };
   private rowLength = 0;
@@ -56,7 +56,7 @@ class RowGatherer implements XmlHandlers {
 
   close(element: string): void {
     this.cellText.close(element);
-    if (element === 'c') this.addCell(this.shown(this.cellText.take()));
+    if (element === 'c') this.addCell(this.displayedText(this.cellText.take()));
     if (element === 'row' && this.row.cells.length > 0) {
       this.rows.push(this.row);
       this.length += this.rowLength;
@@ -84,7 +84,7 @@ class RowGatherer implements XmlHandlers {
     cells[this.column] = text;
   }
 
-  private shown(stored: string): string {
+  private displayedText(stored: string): string {
     const { texts, styles } = this.workbook;
     const style = Number(this.cell.s ?? 0);
     if (!stored) return '';

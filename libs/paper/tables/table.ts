@@ -5,7 +5,7 @@ export interface Row {
   number: number;
   /** Up to the last that is not blank. */
   cells: string[];
-  /** In text: how many cells it was written with. */
+  /** In a text file, how many cells the row was written with, blank ones included. */
   width?: number;
   hidden?: boolean;
 }

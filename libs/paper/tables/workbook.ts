@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { decode } from 'saxen';
 import { invalid } from '#platform/errors';
-import { Archive, damaged, type Attributes } from './archive.js';
+import { Archive, damagedWorkbook, type Attributes } from './archive.js';
 import { SharedTexts } from './cell-text.js';
 import { counted, overLimit } from './limits.js';
 import { NumberStyles } from './number-styles.js';
@@ -78,7 +78,7 @@ async function readIndex(archive: Archive) {
 }
 
 async function elementsOf(archive: Archive, part: string) {
-  if ((archive.sizeOf(part) ?? 0) > MAX_INDEX_BYTES) throw damaged();
+  if ((archive.sizeOf(part) ?? 0) > MAX_INDEX_BYTES) throw damagedWorkbook();
   const found: [string, Attributes][] = [];
   await archive.parse(part, { open: (name, attributes) => found.push([name, attributes()]) });
   return (wanted: string) =>

@@ -1,20 +1,20 @@
 import { invalid } from '#platform/errors';
 import { isRecord } from '#platform/validation';
-import { attachmentRefusal, attachmentsTooLarge } from './attachment-refusals.js';
+import { attachmentRefusal, attachmentsTooLarge } from './attachments.js';
 import { Base64Decoder, ByteArrayDecoder, type ContentDecoder } from './content-decoders.js';
 import { MAX_ATTACHMENTS, MAX_EMAIL_BYTES } from './limits.js';
 
 const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
   Buffer.from('"\\:,[]{}');
-/** `attachments[0].content.data` */
+/** The deepest path that can hold content is `attachments[0].content.data`. */
 const MAX_DEPTH = 4;
-/** Enough for those names with every letter escaped. */
+/** Room for any name in that path with every letter written as a `\u` escape. */
 const MAX_NAME_LENGTH = 80;
 
 /**
  * Decodes each attachment's content as a request arrives, and leaves `[n]` in its place in the JSON.
  * Parsed as JSON, 40 MB costs several times that as base64, and gigabytes as an array of numbers.
- * It only follows where it is in the text: JSON.parse is still the judge of what is left.
+ * It tracks its position in the JSON but does not validate it: JSON.parse does that for the rest.
  */
 export class AttachmentSieve {
   /** Bytes of content decoded so far. */

@@ -2,12 +2,17 @@ import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
 import { contentTypeOf, isFileType, type Attachment } from '#email/mime';
 import { overloaded, type Hold } from '#platform/concurrency';
-import { Refusal } from '#platform/errors';
+import { invalid, Refusal } from '#platform/errors';
 import { Outbound, OutboundError, type Limits } from '#platform/http-client';
 import { validated } from '#platform/validation';
-import { attachmentRefusal, attachmentsTooLarge } from './attachment-refusals.js';
 import { MAX_EMAIL_BYTES } from './limits.js';
 import { AttachmentDto } from './send-email.dto.js';
+
+export const attachmentRefusal = (field: string, fault: string) =>
+  invalid(field, `${field} ${fault}`, 'invalid_attachment');
+
+export const attachmentsTooLarge = () =>
+  attachmentRefusal('attachments', 'must not be larger than 40 MB in all');
 
 const DOWNLOAD_MS = 30_000;
 

@@ -2,7 +2,7 @@
 export interface ContentDecoder {
   /** The byte that ends the value. */
   readonly closer: number;
-  /** What is wrong when `decode` gives undefined. It reads on from the field's name. */
+  /** The error message, less the field's name, for when `decode` gives undefined. */
   readonly fault: string;
   decode(piece: Buffer, isLast: boolean): Buffer | undefined;
 }
@@ -11,7 +11,7 @@ const CUT_ESCAPE = /\\(?:u.{0,3})?$/;
 const NOT_BASE64 = /[^\w+/-]/;
 const LAST_GROUP = /^(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?|[\w+/-]{4})?$/;
 
-/** Node.js skips what is not base64, and would attach the rest as if nothing were wrong. */
+/** Validates as it decodes, because Buffer.from silently skips characters that are not base64. */
 export class Base64Decoder implements ContentDecoder {
   readonly closer = '"'.charCodeAt(0);
   readonly fault = 'is not base64';
