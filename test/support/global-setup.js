@@ -7,9 +7,9 @@ export default async function setUp({ rootDir }) {
   execFileSync(process.execPath, ['scripts/build.js', '--if-stale'], { cwd: rootDir });
   // The launcher comes from dist/, so it can be imported only after the build.
   const { startPostgres } = await import('./servers.js');
-  const { locate, REDIS } = await import('../../dist/apps/cli/src/launcher/index.js');
+  const { findOrInstall, REDIS } = await import('../../dist/apps/cli/src/launcher/index.js');
   // Installing it could take longer than a test is given.
-  await locate(REDIS);
+  await findOrInstall(REDIS);
 
   const folder = mkdtempSync(join(tmpdir(), 'sendonce-tests-'));
   // Some tests run a program as another user, in a folder below this one.

@@ -3,14 +3,14 @@ import { Argument, Command, Option } from 'commander';
 import type { AccountOptions } from './commands/accounts.js';
 import type { EraseOptions } from './commands/erase.js';
 import type { KeyOptions } from './commands/keys.js';
-import type { Output } from './commands/print.js';
-import { exit, fail } from './exit.js';
+import type { OutputOptions } from './commands/output.js';
+import { exit, exitWithError } from './exit.js';
 
 const { version } = createRequire(import.meta.url)('../../../../package.json') as {
   version: string;
 };
 
-// Each command imports what it needs when it runs, so that none pays for loading the others.
+// Each command is imported when it runs, because loading them all would slow every one down.
 const roles = () => import('./commands/roles.js');
 const accounts = () => import('./commands/accounts.js');
 const keys = () => import('./commands/keys.js');
@@ -40,11 +40,12 @@ program
 program
   .command('migrate')
   .description('bring the database up to date')
-  .action(async () => (await import('./commands/migrate.js')).runMigrations());
+  .action(async () => (await import('./commands/database.js')).runMigrations());
 
-const printing = (command: Command) => command.option('--json', 'print JSON and nothing else');
-const withLimits = (command: Command) =>
-  printing(command)
+const withJsonOption = (command: Command) =>
+  command.option('--json', 'print JSON and nothing else');
+const withLimitOptions = (command: Command) =>
+  withJsonOption(command)
     .option('--daily-quota <n>', 'emails per UTC day, or "unlimited"')
     .option('--rate-limit <n>', 'requests a second, or "unlimited"')
     .addOption(
@@ -56,39 +57,41 @@ const withLimits = (command: Command) =>
 
 const accountCommands = program.command('accounts').description('create, list and update accounts');
 
-withLimits(accountCommands.command('create <name>'))
+withLimitOptions(accountCommands.command('create <name>'))
   .description('create an account and its first API key')
   .action(async (name: string, options: AccountOptions) =>
     (await accounts()).create(name, options),
   );
 
-printing(accountCommands.command('list'))
+withJsonOption(accountCommands.command('list'))
   .description('list the accounts')
-  .action(async (options: Output) => (await accounts()).list(options));
+  .action(async (options: OutputOptions) => (await accounts()).list(options));
 
-withLimits(accountCommands.command('update <account>'))
+withLimitOptions(accountCommands.command('update <account>'))
   .description('change an account, given by id or name')
   .option('--name <name>', 'a new name')
   .action(async (id: string, options: AccountOptions) => (await accounts()).update(id, options));
 
 const keyCommands = program.command('keys').description('create, list and revoke API keys');
 
-printing(keyCommands.command('create <account>'))
+withJsonOption(keyCommands.command('create <account>'))
   .description('create an API key for an account, given by id or name')
   .option('--name <name>', 'what the key is for')
   .option('--sending-only', 'the key may send email and nothing else')
   .action(async (account: string, options: KeyOptions) => (await keys()).create(account, options));
 
-printing(keyCommands.command('list [account]'))
+withJsonOption(keyCommands.command('list [account]'))
   .description('list the keys that still work')
-  .action(async (id: string | undefined, options: Output) => (await keys()).list(id, options));
+  .action(async (id: string | undefined, options: OutputOptions) =>
+    (await keys()).list(id, options),
+  );
 
 keyCommands
   .command('revoke <id>')
   .description('stop a key from working')
   .action(async (id: string) => (await keys()).revoke(id));
 
-printing(program.command('erase <account>'))
+withJsonOption(program.command('erase <account>'))
   .description("erase one person's data from an account, and stop their unsent mail")
   .option('--email <address>', 'their email address')
   .option('--name <name>', 'their name, with their postal address in the options below')
@@ -118,8 +121,8 @@ for (const [name, description] of Object.entries({
       ]),
     )
     .action(async (channel: string | undefined) =>
-      (await import('./commands/pause.js')).switchChannels(channel, name === 'pause'),
+      (await import('./commands/pause.js')).setChannelsPaused(channel, name === 'pause'),
     );
 }
 
-await program.parseAsync().then(() => exit(0), fail);
+await program.parseAsync().then(() => exit(0), exitWithError);

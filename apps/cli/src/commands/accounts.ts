@@ -1,17 +1,17 @@
 import { Accounts, ApiKeys, type Account, type AccountDto } from '#accounts';
 import { withDatabase } from './database.js';
-import { print, type Output } from './print.js';
+import { print, type OutputOptions } from './output.js';
 
 const NO_LIMIT = 'unlimited';
 
-export interface AccountOptions extends Output {
+export interface AccountOptions extends OutputOptions {
   name?: string;
   dailyQuota?: string;
   rateLimit?: string;
   onMismatch?: AccountDto['onMismatch'];
 }
 
-function limitOf(option: string, value: string | undefined): number | null | undefined {
+function parseLimit(option: string, value: string | undefined): number | null | undefined {
   if (value === undefined) return undefined;
   if (value === NO_LIMIT) return null;
   if (/^\d+$/.test(value)) return Number(value);
@@ -20,8 +20,8 @@ function limitOf(option: string, value: string | undefined): number | null | und
 
 const fieldsOf = ({ name, dailyQuota, rateLimit, onMismatch }: AccountOptions) => ({
   name,
-  dailyQuota: limitOf('--daily-quota', dailyQuota),
-  rateLimit: limitOf('--rate-limit', rateLimit),
+  dailyQuota: parseLimit('--daily-quota', dailyQuota),
+  rateLimit: parseLimit('--rate-limit', rateLimit),
   onMismatch,
 });
 
@@ -44,7 +44,7 @@ export function create(name: string, options: AccountOptions): Promise<void> {
   });
 }
 
-export const list = (options: Output) =>
+export const list = (options: OutputOptions) =>
   withDatabase(async (db) => print((await new Accounts(db).list()).map(rowOf), options));
 
 export function update(account: string, options: AccountOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import type { Settings } from '#platform/config';
-import type { Credentials } from './first-run.js';
+import type { Credentials } from './prepare-database.js';
 
 const EMAIL = {
   from: 'hello@example.test',

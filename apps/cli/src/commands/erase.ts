@@ -1,10 +1,10 @@
 import { Accounts } from '#accounts';
 import { Erasure } from '#privacy';
 import { withDatabase } from './database.js';
-import { print, type Output } from './print.js';
+import { print, type OutputOptions } from './output.js';
 
 /** Any other option is a part of the postal address, named as the API names it. */
-export interface EraseOptions extends Output {
+export interface EraseOptions extends OutputOptions {
   email?: string;
 }
 

@@ -1,8 +1,8 @@
 import { Accounts, ApiKeys } from '#accounts';
 import { withDatabase } from './database.js';
-import { print, type Output } from './print.js';
+import { print, type OutputOptions } from './output.js';
 
-export interface KeyOptions extends Output {
+export interface KeyOptions extends OutputOptions {
   name?: string;
   sendingOnly?: boolean;
 }
@@ -19,7 +19,7 @@ export const create = (account: string, options: KeyOptions) =>
     if (!options.json) console.log('\nCopy the key now: only its hash is kept.');
   });
 
-export const list = (account: string | undefined, options: Output) =>
+export const list = (account: string | undefined, options: OutputOptions) =>
   withDatabase(async (db) => {
     const owner = account === undefined ? undefined : await new Accounts(db).find(account);
     const keys = await new ApiKeys(db).list(owner?.id);

@@ -1,7 +1,7 @@
 import { setPaused } from '#handover';
 import { withDatabase } from './database.js';
 
-export const switchChannels = (only: string | undefined, paused: boolean) =>
+export const setChannelsPaused = (only: string | undefined, paused: boolean) =>
   withDatabase(async (db) => {
     for (const channel of only ? [only] : (['email', 'print'] as const)) {
       await setPaused(db, channel, paused);

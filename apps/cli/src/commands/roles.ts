@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { required, Settings } from '#platform/config';
 import { log } from '#platform/logging';
-import { STOP_LIMIT_MS, stopRequested } from '../stop-signal.js';
+import { STOP_LIMIT_MS, stopRequested } from '../exit.js';
 
 type Start = (settings: Settings) => Promise<{ url?: string; close(): Promise<void> }>;
 

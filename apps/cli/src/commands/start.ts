@@ -1,6 +1,12 @@
 import { Settings } from '#platform/config';
-import { DataDir, PrivatePostgres, PrivateRedis, Role, Supervisor } from '../launcher/index.js';
-import { stopRequested } from '../stop-signal.js';
+import {
+  DataDir,
+  PrivatePostgres,
+  PrivateRedis,
+  RoleProcess,
+  Supervisor,
+} from '../launcher/index.js';
+import { stopRequested } from '../exit.js';
 import { banner } from './banner.js';
 
 export async function start(): Promise<void> {
@@ -10,7 +16,7 @@ export async function start(): Promise<void> {
   if (settings.smtpUrl) (await import('#email/relays')).readRelayConfigs(settings);
   const dataDir = new DataDir(settings.dataDir);
   await dataDir.claim();
-  // Whoever was reading may be gone by the time there is something to say about stopping.
+  // The terminal or pipe may close first, and a failed write must not cut the shutdown short.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
   const supervisor = new Supervisor();
@@ -24,15 +30,15 @@ export async function start(): Promise<void> {
 }
 
 async function startEverything(given: Settings, dataDir: DataDir, supervisor: Supervisor) {
-  const api = new Role('api', dataDir.path('api.pid'));
-  const worker = new Role('worker', dataDir.path('worker.pid'), ['--supervised']);
+  const api = new RoleProcess('api', dataDir.path('api.pid'));
+  const worker = new RoleProcess('worker', dataDir.path('worker.pid'), ['--supervised']);
   await Promise.all([api.stopLeftover(), worker.stopLeftover()]);
 
   const postgres = given.databaseUrl ? undefined : new PrivatePostgres(dataDir.path('postgres'));
   const redis = given.redisUrl ? undefined : new PrivateRedis(dataDir.path('redis'));
   const [, { prepareDatabase }] = await Promise.all([
     supervisor.start(...[postgres, redis].filter((server) => server !== undefined)),
-    import('./first-run.js'),
+    import('./prepare-database.js'),
   ]);
 
   // Another database may hold real mail, which must never be marked as sent into a local folder.
@@ -46,7 +52,7 @@ async function startEverything(given: Settings, dataDir: DataDir, supervisor: Su
   };
   const settings = new Settings(env);
   const credentials = await prepareDatabase(settings, dataDir);
-  if (postgres) dataDir.announceDatabase(postgres.url);
+  if (postgres) dataDir.saveDatabaseUrl(postgres.url);
 
   const adminPassword = given.adminPassword ?? credentials.adminPassword;
   api.env = worker.env = { ...env, ADMIN_PASSWORD: adminPassword };

@@ -20,13 +20,13 @@ export class Child {
     this.stopSignal = options.stopSignal ?? 'SIGTERM';
     this.process = spawn(command, args, { ...options, detached: true });
     const { pid } = this.process;
-    const untie = pid === undefined ? undefined : tether(pid);
+    const cancelWatch = pid === undefined ? undefined : stopWhenThisProcessDies(pid);
     this.ended = new Promise<string>((resolve) => {
       this.process.on('error', (error) => resolve(error.message));
       this.process.on('exit', (code, signal) => resolve(signal ?? `exit code ${String(code)}`));
     }).finally(() => {
       this.running = false;
-      untie?.();
+      cancelWatch?.();
     });
   }
 
@@ -40,10 +40,11 @@ export class Child {
 }
 
 /**
- * No handler runs on SIGKILL, but our pipes close: a shell that reads one stops the group. On
- * SIGTERM Postgres waits for its clients, so a worker can still record what it was sending.
+ * Stops the process group `pid` if this process dies, and gives a function that cancels this. No
+ * handler of ours runs on SIGKILL, but our pipes close, so a shell waits on one and sends the signal.
+ * It sends SIGTERM, on which Postgres waits for its clients, so a worker can record its last outcome.
  */
-function tether(pid: number): () => void {
+function stopWhenThisProcessDies(pid: number): () => void {
   const script = `read -r line || { kill -s TERM -- -${pid}; kill -s CONT -- -${pid}; }`;
   const shell = spawn('/bin/sh', ['-c', script], {
     detached: true,

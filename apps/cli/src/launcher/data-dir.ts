@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { holderOf, lock } from './lock.js';
+import { lockHolderPid, acquireLock } from './lock.js';
 
 /** Long enough for two starts at the same instant to settle which one runs. */
 const LOCK_WAIT_MS = 500;
@@ -23,26 +23,26 @@ export class DataDir {
     } catch (error) {
       throw new Error(`Cannot write to DATA_DIR: ${(error as Error).message}`, { cause: error });
     }
-    const release = await lock(this.path('lock'), LOCK_WAIT_MS);
+    const release = await acquireLock(this.path('lock'), LOCK_WAIT_MS);
     if (!release) {
       throw new Error(
         `Sendonce is already running in ${this.root}: stop it, or set another DATA_DIR`,
       );
     }
-    const forgetDatabase = () => rmSync(this.path('database-url'), { force: true });
-    forgetDatabase();
+    const removeDatabaseUrl = () => rmSync(this.path('database-url'), { force: true });
+    removeDatabaseUrl();
     process.on('exit', () => {
-      forgetDatabase();
+      removeDatabaseUrl();
       release();
     });
   }
 
   /** Where the private database is listening, while a `sendonce start` holds the folder. */
   get databaseUrl(): string | undefined {
-    return holderOf(this.path('lock')) === undefined ? undefined : this.read('database-url');
+    return lockHolderPid(this.path('lock')) === undefined ? undefined : this.read('database-url');
   }
 
-  announceDatabase(url: string): void {
+  saveDatabaseUrl(url: string): void {
     this.write('database-url', url);
   }
 

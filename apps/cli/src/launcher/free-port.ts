@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** Below the range the system hands out, so no outgoing connection takes it during a restart. */
+/** A port below the ephemeral range, so that no outgoing connection takes it while its server restarts. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(15_000, 32_000);

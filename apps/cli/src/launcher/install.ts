@@ -7,13 +7,13 @@ import { isRoot } from './user.js';
 
 export type Packages = Record<'conda' | 'brew' | 'apt', string>;
 
-/** Root's is outside its home, which the user that runs Postgres cannot enter. */
-export function condaHome(): string {
+/** Where conda installs. Root's is in /var/cache, as the user that runs Postgres cannot enter /root. */
+export function condaRoot(): string {
   const usual = isRoot() ? '/var/cache' : join(homedir(), '.cache');
   return resolve(process.env.XDG_CACHE_HOME || usual, 'sendonce');
 }
 
-export const onPath = (file: string) =>
+export const findOnPath = (file: string) =>
   (process.env.PATH ?? '')
     .split(delimiter)
     .map((folder) => join(folder, file))
@@ -27,7 +27,7 @@ export async function install(
 ): Promise<string> {
   // Another process may have installed it while this one waited for the lock.
   let path = find();
-  for (const installer of [withConda, withHomebrew, withApt]) {
+  for (const installer of [installWithConda, installWithHomebrew, installWithApt]) {
     if (path) break;
     await installer(packages);
     path = find();
@@ -40,12 +40,12 @@ export async function install(
   throw new Error(`${wanted} is needed. Install it, then try again: ${command}`);
 }
 
-async function withConda({ conda: name }: Packages): Promise<void> {
+async function installWithConda({ conda: name }: Packages): Promise<void> {
   // A shell that has conda as a function names the program in one of these variables.
   const named = [process.env.MAMBA_EXE, process.env.CONDA_EXE].filter((path) => path !== undefined);
-  const [conda] = [...['micromamba', 'mamba', 'conda'].flatMap(onPath), ...named];
+  const [conda] = [...['micromamba', 'mamba', 'conda'].flatMap(findOnPath), ...named];
   if (!conda) return;
-  const prefix = join(condaHome(), name.replace('=', '-'));
+  const prefix = join(condaRoot(), name.replace('=', '-'));
   rmSync(prefix, { recursive: true, force: true });
   const source = ['--override-channels', '--channel', 'conda-forge'];
   if (await run(conda, 'create', '--yes', '--quiet', '--prefix', prefix, ...source, name)) {
@@ -53,12 +53,12 @@ async function withConda({ conda: name }: Packages): Promise<void> {
   }
 }
 
-async function withHomebrew({ brew: name }: Packages): Promise<void> {
-  if (onPath('brew').length > 0 && !isRoot()) await run('brew', 'install', name);
+async function installWithHomebrew({ brew: name }: Packages): Promise<void> {
+  if (findOnPath('brew').length > 0 && !isRoot()) await run('brew', 'install', name);
 }
 
-async function withApt({ apt: name }: Packages): Promise<void> {
-  if (onPath('apt-get').length === 0) return;
+async function installWithApt({ apt: name }: Packages): Promise<void> {
+  if (findOnPath('apt-get').length === 0) return;
   if (!isRoot() && spawnSync('sudo', ['-n', 'true'], { env: process.env }).status !== 0) return;
   const apt = (...args: string[]) =>
     isRoot()

@@ -1,29 +1,29 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { lock } from './lock.js';
+import { acquireLock } from './lock.js';
 
 let root: string;
 beforeEach(() => (root = mkdtempSync(join(tmpdir(), 'sendonce-lock-'))));
 afterEach(() => rmSync(root, { recursive: true }));
 
 test('one contender holds it until it lets go', async () => {
-  const releases = await Promise.all([1, 2, 3].map(() => lock(root, 0)));
+  const releases = await Promise.all([1, 2, 3].map(() => acquireLock(root, 0)));
   const [release, ...others] = releases.filter((taken) => taken !== undefined);
   expect(others).toEqual([]);
   release();
-  expect(await lock(root, 0)).toBeDefined();
+  expect(await acquireLock(root, 0)).toBeDefined();
 });
 
 test('a claim does not pass to a later process with the same id', async () => {
   const claim = join(root, 'old');
-  writeFileSync(claim, `${process.pid}\nan earlier birth\n${claim}`);
-  expect(await lock(root, 0)).toBeDefined();
+  writeFileSync(claim, `${process.pid}\nan earlier start time\n${claim}`);
+  expect(await acquireLock(root, 0)).toBeDefined();
 });
 
 test('a copy of a held folder is free', async () => {
   mkdirSync(join(root, 'held'));
-  await lock(join(root, 'held'), 0);
+  await acquireLock(join(root, 'held'), 0);
   cpSync(join(root, 'held'), join(root, 'copy'), { recursive: true });
-  expect(await lock(join(root, 'copy'), 0)).toBeDefined();
+  expect(await acquireLock(join(root, 'copy'), 0)).toBeDefined();
 });

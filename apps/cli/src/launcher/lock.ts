@@ -7,25 +7,28 @@ import { runningPid, writePidFile } from './pid-file.js';
 const claimsIn = (folder: string) =>
   existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
-export const holderOf = (folder: string, except?: string) =>
+export const lockHolderPid = (folder: string, except?: string) =>
   claimsIn(folder)
     .filter((claim) => claim !== except)
     .map(runningPid)
     .find((pid) => pid !== undefined);
 
 /**
- * Takes a lock that dies with its holder, and gives the function that releases it, or undefined if
- * it stays taken. Each contender writes its own claim and then looks for others, so taking over
- * from a dead holder cannot race.
+ * Gives the function that releases the lock, or undefined if it is still taken after `waitMs`. The
+ * lock is free once its holder has ended. Each contender writes its own claim and then looks for
+ * others: with one shared file, two contenders could both replace a dead holder's.
  */
-export async function lock(folder: string, waitMs: number): Promise<(() => void) | undefined> {
+export async function acquireLock(
+  folder: string,
+  waitMs: number,
+): Promise<(() => void) | undefined> {
   mkdirSync(folder, { recursive: true });
   const claim = join(folder, randomUUID());
   const release = () => rmSync(claim, { force: true });
   const deadline = Date.now() + waitMs;
   do {
     writePidFile(claim, process.pid);
-    if (holderOf(folder, claim) === undefined) return release;
+    if (lockHolderPid(folder, claim) === undefined) return release;
     release();
     await sleep(randomInt(20, 150));
   } while (Date.now() < deadline);

@@ -4,14 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const LEFTOVER_GRACE_MS = 30_000;
 
-/** Tells a process from a later one that was given the same id. Undefined once it has ended. */
-function birthOf(pid: number): string | undefined {
+/** Process ids are reused, so a process is known by its start time too. Undefined once it has ended. */
+function startTimeOf(pid: number): string | undefined {
   try {
     if (process.platform !== 'linux') {
       const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
       return execFileSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env });
     }
-    // After the name in brackets come the state and, 19 fields on, the ticks from boot to birth.
+    // After the name in brackets come the state and, 19 fields on, the clock ticks from boot to its start.
     const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
       .replace(/^.*\) /s, '')
       .split(' ');
@@ -22,13 +22,14 @@ function birthOf(pid: number): string | undefined {
   }
 }
 
-/** The file's own path is part of it, so that a copy of a folder claims no process. */
-const recordOf = (file: string, pid: number, birth = '') =>
-  [pid, birth, realpathSync(file)].join('\n');
+/** Includes the file's own path, so that the file in a copied folder names no running process. */
+const recordOf = (file: string, pid: number, startTime = '') =>
+  [pid, startTime, realpathSync(file)].join('\n');
 
 export function writePidFile(file: string, pid: number): void {
+  // The file must exist before its real path can be read.
   writeFileSync(file, '');
-  writeFileSync(file, recordOf(file, pid, birthOf(pid)));
+  writeFileSync(file, recordOf(file, pid, startTimeOf(pid)));
 }
 
 /** The process that the file names, if that very process is still running. */
@@ -36,8 +37,8 @@ export function runningPid(file: string): number | undefined {
   try {
     const record = readFileSync(file, 'utf8');
     const pid = parseInt(record);
-    const birth = birthOf(pid);
-    return birth !== undefined && record === recordOf(file, pid, birth) ? pid : undefined;
+    const startTime = startTimeOf(pid);
+    return startTime !== undefined && record === recordOf(file, pid, startTime) ? pid : undefined;
   } catch (error) {
     if (existsSync(file)) throw error;
     return undefined;

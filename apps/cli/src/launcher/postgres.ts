@@ -5,18 +5,19 @@ import { text } from 'node:stream/consumers';
 import { Child } from './child.js';
 import { LOOPBACK } from './free-port.js';
 import { PrivateServer } from './private-server.js';
-import { locate, POSTGRES } from './programs.js';
+import { findOrInstall, POSTGRES } from './programs.js';
 import { unprivilegedUser } from './user.js';
 
 const SETTINGS = {
   listen_addresses: LOOPBACK,
   // A socket's path is limited to about 100 bytes, and DATA_DIR is not.
   unix_socket_directories: '',
-  // Statements and their details hold addresses and keys.
+  // Statements and their details hold addresses and keys, so they stay out of the log.
   log_min_error_statement: 'panic',
   log_error_verbosity: 'terse',
   log_checkpoints: 'off',
-  // Keys and addresses land all over their indexes. Both are ceilings, which a small database never nears.
+  // Keys and addresses are inserted at random places in their indexes, which is slow once those
+  // outgrow the defaults. Both are upper limits, which a small database does not reach.
   shared_buffers: '512MB',
   max_wal_size: '4GB',
 };
@@ -40,20 +41,21 @@ export class PrivatePostgres extends PrivateServer {
 
   protected async prepare(): Promise<void> {
     const versionFile = join(this.folder, 'data', 'PG_VERSION');
-    const made = fs.existsSync(versionFile);
-    const major = made ? Number(fs.readFileSync(versionFile, 'utf8')) : undefined;
-    this.program ||= await locate(POSTGRES, { major, user: this.user });
-    this.handOver(this.folder);
-    if (!made) await this.initialize();
+    const exists = fs.existsSync(versionFile);
+    const major = exists ? Number(fs.readFileSync(versionFile, 'utf8')) : undefined;
+    this.program ||= await findOrInstall(POSTGRES, { major, user: this.user });
+    this.chownToServerUser(this.folder);
+    if (!exists) await this.initialize();
     this.password = fs.readFileSync(join(this.folder, 'password'), 'utf8');
-    // Its owner has ended, but Postgres would take any process with the same id for that owner.
+    // The server that wrote this file has ended, but Postgres would refuse to start if another
+    // process had since been given its id.
     fs.rmSync(join(this.folder, 'data', 'postmaster.pid'), { force: true });
   }
 
   protected spawn(log: number): Child {
     const settings = Object.entries({ ...SETTINGS, ...this.settings, port: this.port });
     const args = settings.flatMap(([name, value]) => ['-c', `${name}=${value}`]);
-    return this.run(this.program, ['-D', this.inside('data'), ...args], log);
+    return this.run(this.program, ['-D', this.pathForServer('data'), ...args], log);
   }
 
   /** Made under another name, so that an interrupted first run leaves no half-made database. */
@@ -62,11 +64,11 @@ export class PrivatePostgres extends PrivateServer {
     fs.rmSync(draft, { recursive: true, force: true, maxRetries: 10 });
     const passwordFile = join(this.folder, 'password');
     fs.writeFileSync(passwordFile, this.password, { mode: 0o600, flush: true });
-    this.handOver(passwordFile);
+    this.chownToServerUser(passwordFile);
 
     const args = [
-      `--pgdata=${this.inside('draft')}`,
-      `--pwfile=${this.inside('password')}`,
+      `--pgdata=${this.pathForServer('draft')}`,
+      `--pwfile=${this.pathForServer('password')}`,
       '--username=sendonce',
       '--auth=scram-sha-256',
       '--encoding=UTF8',
@@ -85,7 +87,7 @@ export class PrivatePostgres extends PrivateServer {
     fs.renameSync(draft, join(this.folder, 'data'));
   }
 
-  private handOver(path: string): void {
+  private chownToServerUser(path: string): void {
     if (!this.user || fs.statSync(path).uid === this.user.uid) return;
     execFileSync('chown', ['-R', `${this.user.uid}:${this.user.gid}`, path]);
   }
@@ -94,7 +96,7 @@ export class PrivatePostgres extends PrivateServer {
    * Postgres's user may not pass through the folders above its own (DATA_DIR is owner-only, and so
    * is /root), so it reaches that folder through a descriptor that root opened.
    */
-  private inside(name: string): string {
+  private pathForServer(name: string): string {
     return join(this.user ? '/proc/self/fd/3' : this.folder, name);
   }
 

@@ -1,13 +1,13 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { locate } from './programs.js';
+import { findOrInstall } from './programs.js';
 
 const WIDGET = {
   name: 'Widget',
   files: ['widget-server'],
-  oldest: 6.2,
-  homes: [],
+  minVersion: 6.2,
+  installRoots: [],
   packages: () => ({ conda: 'widget', brew: 'widget', apt: 'widget' }),
 };
 
@@ -32,7 +32,7 @@ test('a version that is too old is passed over, and two callers install a newer 
   script('widget-server', 'echo v=5.0.7');
   script('micromamba', `echo "$@" >> "${bin}/calls"; ${writesWidget('$5/bin')}`);
 
-  const paths = await Promise.all([locate(WIDGET), locate(WIDGET)]);
+  const paths = await Promise.all([findOrInstall(WIDGET), findOrInstall(WIDGET)]);
   expect(paths[0]).toMatch(/cache\/sendonce\/widget\/bin\/widget-server$/);
   expect(paths[1]).toBe(paths[0]);
   expect(readFileSync(join(bin, 'calls'), 'utf8')).toMatch(/^create .* conda-forge widget\n$/);
@@ -43,15 +43,17 @@ test('when conda fails half way, its files are ignored and apt-get is next', asy
   script('micromamba', `${writesWidget('$5/bin')}; exit 1`);
   script('sudo', `shift; PATH="${bin}:$PATH" exec "$@"`);
   script('apt-get', `[ "$2" = update ] || { ${writesWidget(bin)}; }`);
-  expect(await locate(WIDGET)).not.toContain('cache');
+  expect(await findOrInstall(WIDGET)).not.toContain('cache');
 });
 
 test('with no installer, it gives the command to run', async () => {
-  await expect(locate(WIDGET)).rejects.toThrow(/Install it, then try again: .* install widget$/);
+  await expect(findOrInstall(WIDGET)).rejects.toThrow(
+    /Install it, then try again: .* install widget$/,
+  );
 });
 
 test('data needs the major version that wrote it', async () => {
   script('widget-server', 'echo "widget (Widget) 16.4"');
-  await expect(locate(WIDGET, { major: 16 })).resolves.toMatch(/widget-server$/);
-  await expect(locate(WIDGET, { major: 15 })).rejects.toThrow('Widget 15 is needed');
+  await expect(findOrInstall(WIDGET, { major: 16 })).resolves.toMatch(/widget-server$/);
+  await expect(findOrInstall(WIDGET, { major: 15 })).rejects.toThrow('Widget 15 is needed');
 });

@@ -1,33 +1,33 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { condaHome, install, onPath, type Packages } from './install.js';
-import { lock } from './lock.js';
+import { condaRoot, install, findOnPath, type Packages } from './install.js';
+import { acquireLock } from './lock.js';
 import type { User } from './user.js';
 
 interface Program {
   name: string;
   files: string[];
-  oldest: number;
-  /** Folders whose subfolders may have it in bin/, off the PATH. */
-  homes: string[];
+  minVersion: number;
+  /** Where to look besides the PATH: in the bin/ of each subfolder of these. */
+  installRoots: string[];
   packages(major?: number): Packages;
 }
 
-interface Needs {
-  /** Only this major version will do, as it wrote the data. */
+interface Requirements {
+  /** The major version that wrote the data, as no other can read it. */
   major?: number;
   user?: User;
 }
 
-const HOMEBREW = ['/opt/homebrew/opt', '/usr/local/opt', '/home/linuxbrew/.linuxbrew/opt'];
+const HOMEBREW = ['/opt/homebrew/opt', '/usr/local/opt', '/root/linuxbrew/.linuxbrew/opt'];
 const INSTALL_WAIT_MS = 20 * 60_000;
 
 export const POSTGRES: Program = {
   name: 'Postgres',
   files: ['postgres'],
-  oldest: 14,
-  homes: ['/usr/lib/postgresql', '/usr', '/Applications/Postgres.app/Contents/Versions'],
+  minVersion: 14,
+  installRoots: ['/usr/lib/postgresql', '/usr', '/Applications/Postgres.app/Contents/Versions'],
   packages: (major) => ({
     conda: major ? `postgresql=${major}` : 'postgresql',
     brew: `postgresql@${major ?? 17}`,
@@ -38,46 +38,54 @@ export const POSTGRES: Program = {
 export const REDIS: Program = {
   name: 'Redis',
   files: ['redis-server', 'valkey-server'],
-  oldest: 6.2,
-  homes: [],
+  minVersion: 6.2,
+  installRoots: [],
   packages: () => ({ conda: 'redis-server', brew: 'redis', apt: 'redis-server' }),
 };
 
-/** The path of a version that will do, installed first if the machine has none. */
-export async function locate(program: Program, needs: Needs = {}): Promise<string> {
-  const present = find(program, needs);
+/** The path of a suitable version, installed first if the machine has none. */
+export async function findOrInstall(
+  program: Program,
+  requirements: Requirements = {},
+): Promise<string> {
+  const present = find(program, requirements);
   if (present) return present;
 
-  const wanted = `${program.name} ${needs.major ?? `${program.oldest} or later`}`;
+  const wanted = `${program.name} ${requirements.major ?? `${program.minVersion} or later`}`;
   console.error(`${wanted} is not on this machine.`);
-  const release = await lock(join(condaHome(), '.lock'), INSTALL_WAIT_MS);
-  if (!release) throw new Error(`Another process is still installing into ${condaHome()}`);
+  const release = await acquireLock(join(condaRoot(), '.lock'), INSTALL_WAIT_MS);
+  if (!release) throw new Error(`Another process is still installing into ${condaRoot()}`);
   try {
-    return await install(wanted, program.packages(needs.major), () => find(program, needs));
+    return await install(wanted, program.packages(requirements.major), () =>
+      find(program, requirements),
+    );
   } finally {
     release();
   }
 }
 
-function find({ files, homes, oldest }: Program, { major, user }: Needs): string | undefined {
-  const bins = [...homes, ...HOMEBREW, condaHome()].flatMap(binsUnder);
+function find(
+  { files, installRoots, minVersion }: Program,
+  { major, user }: Requirements,
+): string | undefined {
+  const bins = [...installRoots, ...HOMEBREW, condaRoot()].flatMap(binsUnder);
   return files
-    .flatMap((file) => [...onPath(file), ...bins.map((bin) => join(bin, file))])
+    .flatMap((file) => [...findOnPath(file), ...bins.map((bin) => join(bin, file))])
     .filter((path) => existsSync(path))
     .map((path) => realpathSync(path))
     .find((path) => {
       const version = versionOf(path, user);
-      return major ? Math.floor(version) === major : version >= oldest;
+      return major ? Math.floor(version) === major : version >= minVersion;
     });
 }
 
 /** Newest first. A conda prefix counts only once its install has finished. */
-function binsUnder(home: string): string[] {
-  if (!existsSync(home)) return [];
-  return readdirSync(home)
-    .filter((name) => home !== condaHome() || existsSync(join(home, name, '.installed')))
+function binsUnder(root: string): string[] {
+  if (!existsSync(root)) return [];
+  return readdirSync(root)
+    .filter((name) => root !== condaRoot() || existsSync(join(root, name, '.installed')))
     .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((name) => join(home, name, 'bin'));
+    .map((name) => join(root, name, 'bin'));
 }
 
 /** NaN for a program that this user cannot run. */

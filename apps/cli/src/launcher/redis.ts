@@ -1,7 +1,7 @@
 import { Child } from './child.js';
 import { LOOPBACK } from './free-port.js';
 import { PrivateServer } from './private-server.js';
-import { locate, REDIS } from './programs.js';
+import { findOrInstall, REDIS } from './programs.js';
 
 /** Keeps nothing on disk: whatever Redis holds is rebuilt from Postgres. */
 export class PrivateRedis extends PrivateServer {
@@ -14,7 +14,7 @@ export class PrivateRedis extends PrivateServer {
   }
 
   protected async prepare(): Promise<void> {
-    this.program ||= await locate(REDIS);
+    this.program ||= await findOrInstall(REDIS);
   }
 
   protected spawn(log: number): Child {

@@ -8,8 +8,8 @@ interface Service {
   stop(): Promise<void>;
 }
 
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 10_000;
+const MIN_RESTART_DELAY_MS = 250;
+const MAX_RESTART_DELAY_MS = 10_000;
 
 /** Keeps services running, and stops them in the reverse order of their starting. */
 export class Supervisor {
@@ -30,13 +30,13 @@ export class Supervisor {
   }
 
   private async keepRunning(service: Service): Promise<void> {
-    let pauseMs = FIRST_PAUSE_MS;
+    let delayMs = MIN_RESTART_DELAY_MS;
     for (;;) {
-      const since = Date.now();
+      const startedAt = Date.now();
       const ended = await service.child?.ended;
-      const wasSteady = Date.now() - since > LONGEST_PAUSE_MS;
-      pauseMs = wasSteady ? FIRST_PAUSE_MS : Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
-      await sleep(pauseMs);
+      const ranForLong = Date.now() - startedAt > MAX_RESTART_DELAY_MS;
+      delayMs = ranForLong ? MIN_RESTART_DELAY_MS : Math.min(delayMs * 2, MAX_RESTART_DELAY_MS);
+      await sleep(delayMs);
       if (this.stopping) return;
       console.error(`sendonce: ${service.name} stopped (${String(ended)}); starting it again`);
       await service.start().catch((error: unknown) => {

@@ -7,7 +7,7 @@ export interface User {
 
 export const isRoot = () => process.getuid?.() === 0;
 
-/** Whom root runs Postgres as, since Postgres refuses root. Anyone else runs it as themselves. */
+/** The user to run Postgres as, since it refuses to run as root. Undefined when we are not root. */
 export function unprivilegedUser(): User | undefined {
   if (!isRoot()) return undefined;
   if (process.platform !== 'linux') throw new Error('Postgres refuses root: run this without sudo');

@@ -11,12 +11,15 @@ export interface Credentials {
   apiKey: string;
 }
 
-const FILE = 'credentials.json';
+const CREDENTIALS_FILE = 'credentials.json';
 const ACCOUNT_NAME = 'default';
 
-/** Migrates, and gives credentials that work: the saved key may be revoked, or from another database. */
+/**
+ * Migrates, and gives credentials that work. The saved key is replaced if it has been revoked or
+ * belongs to another database.
+ */
 export async function prepareDatabase(settings: Settings, dataDir: DataDir): Promise<Credentials> {
-  const saved = readSaved(dataDir);
+  const saved = readSavedCredentials(dataDir);
   await migrate(settings);
   const db = await openDatabase(settings);
   try {
@@ -26,10 +29,10 @@ export async function prepareDatabase(settings: Settings, dataDir: DataDir): Pro
       all.find(({ id }) => id === saved.accountId) ??
       all.find(({ name }) => name === ACCOUNT_NAME) ??
       (await accounts.create({ name: ACCOUNT_NAME }));
-    const working = (await keys.list(account.id)).find(({ id }) => id === saved.apiKeyId);
+    const savedKey = (await keys.list(account.id)).find(({ id }) => id === saved.apiKeyId);
     const key =
-      working && saved.apiKey
-        ? { id: working.id, token: saved.apiKey }
+      savedKey && saved.apiKey
+        ? { id: savedKey.id, token: saved.apiKey }
         : await keys.create(account.id, { name: 'sendonce start' });
 
     const credentials = {
@@ -38,18 +41,20 @@ export async function prepareDatabase(settings: Settings, dataDir: DataDir): Pro
       apiKeyId: key.id,
       apiKey: key.token,
     };
-    dataDir.write(FILE, JSON.stringify(credentials, null, 2) + '\n');
+    dataDir.write(CREDENTIALS_FILE, JSON.stringify(credentials, null, 2) + '\n');
     return credentials;
   } finally {
     await db.onApplicationShutdown();
   }
 }
 
-function readSaved(dataDir: DataDir): Partial<Credentials> {
-  const text = dataDir.read(FILE) ?? '{}';
+function readSavedCredentials(dataDir: DataDir): Partial<Credentials> {
+  const text = dataDir.read(CREDENTIALS_FILE) ?? '{}';
   try {
     return JSON.parse(text) as Partial<Credentials>;
   } catch {
-    throw new Error(`${dataDir.path(FILE)} is not valid JSON: delete it to get new credentials`);
+    throw new Error(
+      `${dataDir.path(CREDENTIALS_FILE)} is not valid JSON: delete it to get new credentials`,
+    );
   }
 }

@@ -1,4 +1,4 @@
-export interface Output {
+export interface OutputOptions {
   json?: boolean;
 }
 
@@ -11,7 +11,10 @@ const textOf = (cell: Cell) =>
 const headingOf = (field: string) => field.replace(/[A-Z]/g, ' $&').toUpperCase();
 
 /** Prints one record or a list of them, as JSON or as a table. */
-export function print(data: Record<string, Cell> | Record<string, Cell>[], { json }: Output): void {
+export function print(
+  data: Record<string, Cell> | Record<string, Cell>[],
+  { json }: OutputOptions,
+): void {
   if (json) {
     console.log(JSON.stringify(data));
     return;

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { STOP_LIMIT_MS } from '../stop-signal.js';
+import { STOP_LIMIT_MS } from '../exit.js';
 import { Child } from './child.js';
 import { stopLeftover, writePidFile } from './pid-file.js';
 
 const MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
 
 /** `sendonce api` or `sendonce worker`, as a process of its own. */
-export class Role {
+export class RoleProcess {
   child?: Child;
   url?: string;
   env: NodeJS.ProcessEnv = {};
@@ -33,21 +33,23 @@ export class Role {
     if (child.process.pid !== undefined) writePidFile(this.pidFile, child.process.pid);
 
     // Held back until it is ready, so that a failure to start is reported once, by the launcher.
-    let held = '';
-    const hold = (text: string) => (held += text);
-    child.process.stderr?.setEncoding('utf8').on('data', hold);
+    let startupErrors = '';
+    const collect = (text: string) => (startupErrors += text);
+    child.process.stderr?.setEncoding('utf8').on('data', collect);
     const ready = await Promise.race([
       once(child.process, 'message') as Promise<[{ url?: string }]>,
       once(child.process, 'close').then(() => undefined),
     ]);
     if (!ready) {
-      const reason = /^sendonce: (.*)/ms.exec(held)?.[1];
-      throw new Error(reason ?? `The ${this.name} did not start (${await child.ended}). ${held}`);
+      const reason = /^sendonce: (.*)/ms.exec(startupErrors)?.[1];
+      throw new Error(
+        reason ?? `The ${this.name} did not start (${await child.ended}). ${startupErrors}`,
+      );
     }
     this.url = ready[0].url;
-    process.stderr.write(held);
+    process.stderr.write(startupErrors);
     child.process.stderr
-      ?.off('data', hold)
+      ?.off('data', collect)
       .on('data', (text: string) => process.stderr.write(text));
   }
 
