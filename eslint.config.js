@@ -8,6 +8,7 @@ const within = (folder, names) => names.map((name) => `${folder}/${name}`);
 const PLATFORM = within('platform', [
   'errors',
   'ids',
+  'signed-tokens',
   'logging',
   'concurrency',
   'config',

@@ -1,4 +1,3 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { attachmentsIn, contentTypeOf } from '#email/mime';
@@ -6,6 +5,7 @@ import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
 import { resendList, type ListQuery } from '#platform/paging';
+import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
 import {
   allAttachments,
   findAttachment,
@@ -17,9 +17,6 @@ import { insertAttachmentsOnce } from './sql/insert-attachments.js';
 import { readSlices, readWhole } from './sql/read-slices.js';
 
 const LINK_LIFE_MS = 60 * 60 * 1000;
-
-const tokenFor = ({ secret }: StoredAttachment, expiresAt: number) =>
-  `${expiresAt}.${createHmac('sha256', secret).update(String(expiresAt)).digest('base64url')}`;
 
 /** The files of accepted emails. `origin` is where the download links point. */
 @Injectable()
@@ -46,10 +43,7 @@ export class EmailAttachments {
   /** For whoever holds a link that has not expired. */
   async download(emailId: string, id: string, token: string) {
     const file = await findAttachment(this.db, emailId, id);
-    const expiresAt = Number.parseInt(token);
-    if (!file || !(expiresAt > Date.now())) throw notFound('Attachment');
-    const [given, due] = [Buffer.from(token), Buffer.from(tokenFor(file, expiresAt))];
-    if (given.length !== due.length || !timingSafeEqual(given, due)) throw notFound('Attachment');
+    if (!file || !isUnexpiredToken(file.secret, token)) throw notFound('Attachment');
     const content = Readable.from(readSlices(this.db, 'attachment', file), { objectMode: false });
     return { filename: file.filename, size: file.size, content };
   }
@@ -102,7 +96,7 @@ function viewOf(file: StoredAttachment, origin: string) {
     content_type: contentTypeOf(file.filename, file.contentType),
     content_disposition: file.contentId ? 'inline' : 'attachment',
     content_id: file.contentId,
-    download_url: `${origin}${path}?token=${tokenFor(file, expiresAt)}`,
+    download_url: `${origin}${path}?token=${expiringToken(file.secret, expiresAt)}`,
     expires_at: new Date(expiresAt),
   };
 }

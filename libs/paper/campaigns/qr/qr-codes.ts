@@ -5,13 +5,14 @@ import { Database } from '#platform/database';
 import { notFound, Refusal } from '#platform/errors';
 import { log } from '#platform/logging';
 import { entityReader, pageOf, type Page } from '#platform/paging';
+import { idIn, isIdToken } from '#platform/signed-tokens';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { CampaignReader } from '../campaign-reader.js';
 import type { QrCodeView } from './qr-code-view.js';
 import { CreateQrCodeDto, DestinationDto } from './qr-code.dto.js';
 import { QrCode } from './qr-code.entity.js';
-import { idIn, isSigned, QrLinks } from './qr-links.js';
+import { QrLinks } from './qr-links.js';
 import { insertQrCode } from './sql/insert-qr-code.js';
 import { countScans, findScanned, type Scanned } from './sql/scans.js';
 
@@ -96,7 +97,7 @@ export class QrCodes {
   private async findByToken(token: string): Promise<Scanned> {
     const id = idIn(token);
     const scanned = id && (await findScanned(this.db, id));
-    if (!scanned || !isSigned(scanned, id, token)) throw notFound('Link');
+    if (!scanned || !isIdToken(scanned.secret, token)) throw notFound('Link');
     return scanned;
   }
 }

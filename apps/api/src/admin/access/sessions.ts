@@ -1,12 +1,11 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import { AdminPassword } from '#accounts';
 import { Database } from '#platform/database';
+import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
 
 const COOKIE = 'sendonce_admin';
-const SHAPE = /^(\d{13})\.([\w-]{43})$/;
 const LIFE_SECONDS = 12 * 3600;
 
 /** A login is its signed end time: any API process honours it, and a new password ends them all. */
@@ -19,7 +18,7 @@ export class Sessions implements OnModuleInit {
     private readonly db: Database,
   ) {}
 
-  /** Read once, so that the console can still say so when Postgres is down. */
+  /** Read once, so that an operator stays logged in, and can see the outage, while Postgres is down. */
   async onModuleInit(): Promise<void> {
     const [row] = await this.db.query<{ secret: string }>('SELECT secret FROM admin_secret');
     if (!row) throw new Error('The admin_secret table is empty');
@@ -27,23 +26,21 @@ export class Sessions implements OnModuleInit {
   }
 
   isOpen({ headers }: FastifyRequest): boolean {
-    const [, endsAt, signature] = SHAPE.exec(parse(headers.cookie ?? '')[COOKIE] ?? '') ?? [];
-    if (!endsAt || !signature || Number(endsAt) < Date.now()) return false;
-    return timingSafeEqual(Buffer.from(signature), Buffer.from(this.signatureOf(endsAt)));
+    const token = parse(headers.cookie ?? '')[COOKIE];
+    return token !== undefined && isUnexpiredToken(this.signingKey(), token);
   }
 
   open(reply: FastifyReply): void {
-    const endsAt = String(Date.now() + LIFE_SECONDS * 1000);
-    setCookie(reply, `${endsAt}.${this.signatureOf(endsAt)}`, LIFE_SECONDS);
+    const token = expiringToken(this.signingKey(), Date.now() + LIFE_SECONDS * 1000);
+    setCookie(reply, token, LIFE_SECONDS);
   }
 
   close(reply: FastifyReply): void {
     setCookie(reply, '', 0);
   }
 
-  private signatureOf(endsAt: string): string {
-    const key = this.secret + this.password.required();
-    return createHmac('sha256', key).update(endsAt).digest('base64url');
+  private signingKey(): string {
+    return this.secret + this.password.required();
   }
 }
 

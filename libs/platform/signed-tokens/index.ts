@@ -1,0 +1,1 @@
+export { expiringToken, idIn, idToken, isIdToken, isUnexpiredToken } from './signed-tokens.js';
