@@ -16,9 +16,10 @@ export const BASIC_CHALLENGE = 'Basic realm="Sendonce", charset="UTF-8"';
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
-/** One subscriber usually holds a whole IPv6 /64. */
+/** What guesses are counted by: an IPv4 address, or an IPv6 /64, which one subscriber usually holds. */
 function sourceOf(ip: string): string {
-  // A proxy may name its client in any way, and a name that varies must not earn new guesses.
+  // A proxy may pass on any text as the address. All such text shares one count, or varying it
+  // would give unlimited guesses.
   if (!ipaddr.isValid(ip)) return 'unknown';
   const address = ipaddr.process(ip);
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
@@ -28,7 +29,7 @@ function sourceOf(ip: string): string {
 @Injectable()
 export class AdminPassword {
   /** Keeps a flood of guesses away from Postgres, and is the limit while Postgres is down. */
-  private readonly wrongHere = new LRUCache<string, number>({
+  private readonly wrongInThisProcess = new LRUCache<string, number>({
     max: 10_000,
     ttl: WINDOW_SECONDS * 1000,
     noUpdateTTL: true,
@@ -52,14 +53,14 @@ export class AdminPassword {
     if (!encoded) {
       throw new Refusal(401, 'unauthorized', 'Use HTTP Basic, as "admin" with ADMIN_PASSWORD');
     }
-    await this.judge(ip, Buffer.from(encoded, 'base64').toString());
+    await this.verify(ip, Buffer.from(encoded, 'base64').toString());
   }
 
   check(ip: string, password: string): Promise<void> {
-    return this.judge(ip, `admin:${password}`);
+    return this.verify(ip, `admin:${password}`);
   }
 
-  private async judge(ip: string, credentials: string): Promise<void> {
+  private async verify(ip: string, credentials: string): Promise<void> {
     const right = timingSafeEqual(digest(credentials), digest(`admin:${this.required()}`));
     // Past the limit a right guess is refused too, or the refusal would tell which one it was.
     if ((await this.earlierWrongGuesses(sourceOf(ip), right ? 0 : 1)) >= MAX_WRONG) {
@@ -73,12 +74,12 @@ export class AdminPassword {
   }
 
   private async earlierWrongGuesses(source: string, adding: number): Promise<number> {
-    const here = this.wrongHere.get(source) ?? 0;
-    if (here >= MAX_WRONG) return here;
-    if (adding > 0) this.wrongHere.set(source, here + adding);
-    const [everywhere] = await this.db
+    const local = this.wrongInThisProcess.get(source) ?? 0;
+    if (local >= MAX_WRONG) return local;
+    if (adding > 0) this.wrongInThisProcess.set(source, local + adding);
+    const [shared] = await this.db
       .query<{ wrong: number }>(COUNT_GUESS, [source, adding, WINDOW_SECONDS], 1000)
       .catch(() => []);
-    return everywhere ? everywhere.wrong - adding : here;
+    return shared ? shared.wrong - adding : local;
   }
 }

@@ -1,35 +1,35 @@
-/** A fixed number of places, given to each waiting lane in turn so that a long line delays no other. */
+/** Runs a fixed number of tasks at once. Lanes take turns, so a long queue in one delays no other. */
 export class FairSemaphore {
-  private readonly lines = new Map<string, (() => void)[]>();
+  private readonly queues = new Map<string, (() => void)[]>();
 
   constructor(private free: number) {}
 
   async take<T>(lane: string, work: () => Promise<T>): Promise<T> {
     if (this.free > 0) this.free--;
-    else await new Promise<void>((admit) => this.join(lane, admit));
+    else await new Promise<void>((admit) => this.enqueue(lane, admit));
     try {
       return await work();
     } finally {
-      this.passOn();
+      this.admitNext();
     }
   }
 
-  private join(lane: string, admit: () => void): void {
-    const line = this.lines.get(lane);
-    if (line) line.push(admit);
-    else this.lines.set(lane, [admit]);
+  private enqueue(lane: string, admit: () => void): void {
+    const queue = this.queues.get(lane);
+    if (queue) queue.push(admit);
+    else this.queues.set(lane, [admit]);
   }
 
-  private passOn(): void {
-    const next = this.lines.entries().next();
+  private admitNext(): void {
+    const next = this.queues.entries().next();
     if (next.done) {
       this.free++;
       return;
     }
     // A map keeps insertion order, so putting the lane back moves it to the end.
-    const [lane, line] = next.value;
-    this.lines.delete(lane);
-    line.shift()?.();
-    if (line.length > 0) this.lines.set(lane, line);
+    const [lane, queue] = next.value;
+    this.queues.delete(lane);
+    queue.shift()?.();
+    if (queue.length > 0) this.queues.set(lane, queue);
   }
 }

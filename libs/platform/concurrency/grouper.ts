@@ -9,11 +9,11 @@ interface GroupRules<Item> {
   maxWeight?: number;
   weigh?: (item: Item) => number;
   /**
-   * A crowd larger than this goes as two groups. Kept whole, its callers would all wait together and
-   * all come back together, and this process and the database would only ever work in turn.
+   * More waiting items than this run as two groups. As one group, their callers would all wait and
+   * all come back together, so this process and the database would take turns and never overlap.
    */
   halveAbove?: number;
-  /** True when one item may have caused the error: the halves are then run apart from the queue. */
+  /** True when one item may have caused the error: each half is then retried outside the queue. */
   splitOn?: (error: unknown) => boolean;
 }
 
@@ -39,7 +39,7 @@ export class Grouper<Item, Result> {
     });
   }
 
-  /** For an item that has stalled a group before and must not stall another. */
+  /** Runs an item by itself, outside the queue: for one that has held up a group before. */
   alone(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => void this.settle([{ item, resolve, reject }]));
   }
@@ -52,10 +52,10 @@ export class Grouper<Item, Result> {
   private nextGroup(): Waiting<Item, Result>[] {
     const { maxWeight = 1000, weigh, halveAbove = Infinity } = this.rules;
     const { length } = this.waiting;
-    const most = length > halveAbove ? Math.ceil(length / 2) : length;
+    const maxItems = length > halveAbove ? Math.ceil(length / 2) : length;
     let weight = 0;
     const last = this.waiting.findIndex(({ item }) => (weight += weigh?.(item) ?? 1) >= maxWeight);
-    return this.waiting.splice(0, last === -1 ? most : Math.min(most, last + 1));
+    return this.waiting.splice(0, last === -1 ? maxItems : Math.min(maxItems, last + 1));
   }
 
   private async settle(group: Waiting<Item, Result>[]): Promise<void> {

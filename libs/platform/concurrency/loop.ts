@@ -5,7 +5,7 @@ import { log } from '#platform/logging';
 export class Loop {
   private stopped = false;
   private woken = false;
-  private endRest?: () => void;
+  private endSleep?: () => void;
   private finished?: Promise<void>;
 
   /** `runOnce` answers true when more work is waiting, to go again at once. */
@@ -22,7 +22,7 @@ export class Loop {
 
   wake(): void {
     this.woken = true;
-    this.endRest?.();
+    this.endSleep?.();
   }
 
   async stop(): Promise<void> {
@@ -42,14 +42,14 @@ export class Loop {
         if (messageOf(error) !== lastFailure) log.warn({ err: error }, `${this.name} failed`);
         lastFailure = messageOf(error);
       }
-      await this.rest();
+      await this.sleep();
     }
   }
 
-  private rest(): Promise<void> {
+  private sleep(): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, this.woken ? 0 : this.everyMs);
-      this.endRest = () => {
+      this.endSleep = () => {
         clearTimeout(timer);
         resolve();
       };

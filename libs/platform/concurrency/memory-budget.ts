@@ -1,7 +1,7 @@
 import { unavailable } from '#platform/errors';
 
 const MB = 1024 * 1024;
-/** Never counted, so that uploads never hold up a sign-in code. */
+/** Inputs up to this size are not counted, so that uploads never delay a short, urgent email. */
 export const SMALL_INPUT_BYTES = 32 * 1024;
 
 /** One request's share of a budget. */
@@ -32,17 +32,17 @@ export class MemoryBudget {
     let bytes = 0;
     let counted = 0;
     let released = false;
-    const count = (now: number) => {
-      this.held += now - counted;
-      counted = now;
+    const setCounted = (total: number) => {
+      this.held += total - counted;
+      counted = total;
     };
-    const mayGoOn = () => {
-      // Modest inputs have room of their own, which waiting uploads cannot fill.
+    const mayRead = () => {
+      // Smaller inputs get twice the bound, so large uploads that fill it do not block them.
       const bound = bytes <= this.size / 16 ? 2 * this.size : this.size;
       if (released || this.held <= bound) return true;
       if (this.exempt) return this.exempt === hold;
       this.exempt = hold;
-      count(0);
+      setCounted(0);
       this.wake();
       return true;
     };
@@ -52,14 +52,14 @@ export class MemoryBudget {
         if (released) return Promise.reject(overloaded());
         bytes += more;
         if (bytes <= SMALL_INPUT_BYTES || this.exempt === hold) return undefined;
-        count(bytes);
-        if (mayGoOn()) return undefined;
+        setCounted(bytes);
+        if (mayRead()) return undefined;
         hold.hasWaited = true;
-        return this.held > 6 * this.size ? Promise.reject(overloaded()) : this.until(mayGoOn);
+        return this.held > 6 * this.size ? Promise.reject(overloaded()) : this.waitUntil(mayRead);
       },
       release: () => {
         released = true;
-        count(0);
+        setCounted(0);
         if (this.exempt === hold) this.exempt = undefined;
         this.wake();
       },
@@ -67,7 +67,7 @@ export class MemoryBudget {
     return hold;
   }
 
-  private until(isReady: () => boolean): Promise<void> {
+  private waitUntil(isReady: () => boolean): Promise<void> {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
         this.waiting.delete(check);

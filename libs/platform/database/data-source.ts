@@ -13,10 +13,10 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
 
 const besideThisFile = (glob: string) => fileURLToPath(new URL('.', import.meta.url)) + glob;
 
-function watchOver(client: Client): void {
-  // A connection that breaks while lent out fails its query; unheard, it would end the process.
+function handleConnectionErrors(client: Client): void {
+  // A connection that breaks while in use fails its query. With no listener, it would also crash us.
   client.on('error', () => undefined);
-  // One made during a failover may have reached a replica, and a busy pool would keep it for ever.
+  // A connection made during a failover may reach a replica, and a busy pool would keep it for ever.
   client.connection.on('errorMessage', (error) => {
     if (isReadOnly(error)) void client.end();
   });
@@ -39,7 +39,7 @@ export async function connect(settings: Settings): Promise<DataSource> {
       keepAlive: true,
       // The system's default would take two hours to notice that the other end has vanished.
       keepAliveInitialDelayMillis: 10_000,
-      onConnect: watchOver,
+      onConnect: handleConnectionErrors,
     },
   });
   try {

@@ -22,7 +22,7 @@ export const invalid = (field: string, message: string, code = 'validation_error
 
 export const notFound = (what: string) => new Refusal(404, 'not_found', `${what} not found`);
 
-/** For what retention or an erasure has taken. */
+/** Refuses with a 410 once retention or an erasure has removed the content. */
 export function assertContentKept(what: string, removedAt: Date | null): void {
   if (!removedAt) return;
   const message = `The content of this ${what} was removed on ${removedAt.toISOString().slice(0, 10)}`;

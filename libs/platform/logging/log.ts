@@ -23,6 +23,6 @@ export const log = pino(
     formatters: { level: (level) => ({ level }) },
     serializers: { err: describeError },
   },
-  // A reader that has stalled costs log lines, not memory or mail.
+  // If whatever reads the log stalls, lines are dropped, so memory stays bounded and mail goes on.
   destination({ sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 }),
 );
