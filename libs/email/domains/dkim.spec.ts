@@ -4,14 +4,15 @@ import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { compose } from '#email/mime';
 import { newDkimKey, signatureFor } from './dkim.js';
 
-let sign: (message: Buffer) => Promise<Buffer>;
+let sign: (message: Buffer, unsignedHeaders?: string[]) => Promise<Buffer>;
 let verdictOn: (message: Buffer) => Promise<string>;
 
 beforeAll(async () => {
   const { selector, publicKey, privateKey } = await newDkimKey();
   const key = { domain: 'example.test', selector, privateKey: createPrivateKey(privateKey) };
   const resolver = async () => [[`v=DKIM1; k=rsa; p=${publicKey}`]];
-  sign = async (message) => Buffer.concat([await signatureFor(message, key), message]);
+  sign = async (message, unsigned = []) =>
+    Buffer.concat([await signatureFor(message, key, unsigned), message]);
   verdictOn = async (message) => (await dkimVerify(message, { resolver })).results[0].status.result;
 });
 
@@ -74,4 +75,19 @@ it.each([
   const raw = (await sign(email('Invoice', 'Pay 10'))).toString();
   expect(await verdictOn(Buffer.from(raw))).toBe('pass');
   expect(await verdictOn(Buffer.from(change(raw)))).not.toBe('pass');
+});
+
+it('survives a relay that replaces Date and Message-ID only if those are left unsigned', async () => {
+  const relayed = async (unsigned: string[], subject = 'Invoice') =>
+    Buffer.from(
+      (await sign(email('Invoice', 'Pay 10'), unsigned))
+        .toString()
+        .replace(/^Date: .*/m, 'Date: Sat, 2 Jan 2027 03:04:05 +0000')
+        .replace(/^Message-ID: .*/m, 'Message-ID: <relay@example.test>')
+        .replace('Invoice', subject),
+    );
+  expect(await verdictOn(await relayed(['date', 'message-id']))).toBe('pass');
+  expect(await verdictOn(await relayed(['date', 'message-id'], 'Receipt'))).toBe('fail');
+  expect(await verdictOn(await relayed(['date']))).toBe('fail');
+  expect(await verdictOn(await relayed(['message-id']))).toBe('fail');
 });

@@ -49,18 +49,27 @@ export async function newDkimKey() {
 /**
  * The RFC 6376 header (rsa-sha256, relaxed/simple) to put before a message whose lines all end in CRLF.
  * nodemailer's signer does the RSA and the body on the event loop; here neither holds it up.
+ * `unsignedHeaders` are the lower-case names of those that the relay will replace.
  */
-export async function signatureFor(message: Buffer, key: DkimKey): Promise<Buffer> {
+export async function signatureFor(
+  message: Buffer,
+  key: DkimKey,
+  unsignedHeaders: string[],
+): Promise<Buffer> {
   const headEnd = message.indexOf('\r\n\r\n');
   const fields = message
     .toString('latin1', 0, headEnd)
     .split(/\r\n(?![ \t])/)
     .map(relaxed)
     .reverse();
-  const covered = SIGNED_HEADERS.flatMap((name) =>
+  const isSigned = (name: string) => !unsignedHeaders.includes(name);
+  const covered = SIGNED_HEADERS.filter(isSigned).flatMap((name) =>
     fields.filter((field) => field.startsWith(`${name}:`)),
   );
-  const names = [...covered.map((field) => field.slice(0, field.indexOf(':'))), ...SEALED_HEADERS];
+  const names = [
+    ...covered.map((field) => field.slice(0, field.indexOf(':'))),
+    ...SEALED_HEADERS.filter(isSigned),
+  ];
   const bodyHash = await hashOf(simpleBody(message, headEnd + 4));
 
   const header = [

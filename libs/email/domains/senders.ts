@@ -18,8 +18,8 @@ export const untilEveryProcessKnows = () => setTimeout(CACHE_MS);
 /** How mail from an address may leave: refused, signed, or as it is. */
 export interface SenderPermission {
   refusal?: string;
-  /** Gives the header to put before the message. */
-  sign?: (message: Buffer) => Promise<Buffer | undefined>;
+  /** Gives the header to put before the message. It leaves out the headers that the relay replaces. */
+  sign?: (message: Buffer, unsignedHeaders: string[]) => Promise<Buffer | undefined>;
 }
 
 const forbidden = (message: string) =>
@@ -60,9 +60,9 @@ export class Senders {
     if (owner.accountId !== accountId)
       return { refusal: `Another account has verified ${owner.name}` };
     return {
-      sign: async (message) => {
+      sign: async (message, unsignedHeaders) => {
         const key = await this.keyOf(owner.id);
-        return key && signatureFor(message, key);
+        return key && signatureFor(message, key, unsignedHeaders);
       },
     };
   }

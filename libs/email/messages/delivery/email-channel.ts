@@ -102,7 +102,7 @@ export class EmailChannel implements Channel<Progress, Mark> {
     if (typeof built === 'string') return giveUp(email, progress, built);
     const attempt = await this.relay.send({
       ...built,
-      signature: await sign?.(built.message),
+      signature: await sign?.(built.message, []),
       from: email.envelopeFrom,
       to,
       abandoned: () => lease.revoked,
