@@ -1,4 +1,15 @@
-import { IsIn, IsInt, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
+import {
+  ArrayNotEmpty,
+  ArrayUnique,
+  IsIn,
+  IsInt,
+  IsOptional,
+  IsString,
+  Length,
+  Matches,
+  Max,
+  Min,
+} from 'class-validator';
 
 export class AccountDto {
   @IsString()
@@ -20,4 +31,10 @@ export class AccountDto {
 
   @IsIn(['replay', 'reject'])
   onMismatch?: 'replay' | 'reject' = 'replay';
+
+  @IsOptional()
+  @ArrayNotEmpty()
+  @ArrayUnique({ message: 'relays must name each relay once' })
+  @Matches(/\S/, { each: true, message: 'relays must not hold a blank name' })
+  relays?: string[] | null;
 }

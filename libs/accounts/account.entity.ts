@@ -10,5 +10,7 @@ export class Account {
   /** Requests a second; null is unlimited. */
   @Column('integer', { nullable: true }) rateLimit!: number | null;
   @Column('text') onMismatch!: 'replay' | 'reject';
+  /** The names of the relays that its email may use, best first; null is all of them. */
+  @Column('text', { array: true, nullable: true }) relays!: string[] | null;
   @Column('timestamptz') createdAt!: Date;
 }

@@ -10,3 +10,4 @@ export { Quotas } from './quotas.js';
 export { RateLimiter } from './rate-limiter.js';
 export { chargeQuotaFor } from './sql/charge-quota.js';
 export type { Caller } from './sql/find-callers.js';
+export { relaysOf } from './sql/relays-of.js';

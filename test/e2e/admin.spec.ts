@@ -160,6 +160,16 @@ describe('the pages', () => {
   });
 });
 
+test('saving an account keeps the relays that it is limited to', async () => {
+  const { id } = await stack.account();
+  await stack.sql(`UPDATE accounts SET relays = '{main}' WHERE id = $1`, [id]);
+  const form = { method: 'POST', body: new URLSearchParams({ name: 'renamed' }) };
+  await ask(`/admin/accounts/${id}`, basic(), form);
+  expect(await stack.sql('SELECT name, relays FROM accounts WHERE id = $1', [id])).toEqual([
+    { name: 'renamed', relays: ['main'] },
+  ]);
+});
+
 describe('Bull Board', () => {
   test('names no other host', async () => {
     expect(await (await ask('/admin/queues', basic())).text()).not.toMatch(/https?:\/\//);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { relaysOf } from '#accounts';
 import { cli, ROOT, run, startStack } from '../support/index.js';
 
 let stack;
@@ -31,6 +32,25 @@ test('an account is created with limits, and an update touches only what it name
     rateLimit: 2,
     onMismatch: 'reject',
   });
+});
+
+test('an account is limited to relays that SMTP_URL has, until that is cleared', async () => {
+  const SMTP_URL = 'smtp://127.0.0.1:1?name=main smtp://127.0.0.1:2?name=spare';
+  const accounts = (command: string, env = {}) =>
+    cli(['accounts', ...command.split(' ')], { ...stack.env, SMTP_URL, ...env });
+  const stored = async () => {
+    const statement = `SELECT ${relaysOf('id')} AS relays FROM accounts WHERE name = 'picky'`;
+    return (await stack.sql(statement))[0].relays;
+  };
+  await accounts('create picky --relays spare,main');
+  expect((await accounts('update picky --relays main,typo')).stderr).toMatch(/named "typo"/);
+  expect((await accounts('list')).stdout).toMatch(/picky .* spare,main /);
+  expect(await stored()).toEqual(['spare', 'main']);
+
+  await accounts('update picky --relays elsewhere', { SMTP_URL: undefined });
+  expect(await stored()).toEqual(['elsewhere']);
+  await accounts('update picky --relays all');
+  expect(await stored()).toBeNull();
 });
 
 test('a name cannot drive the terminal', async () => {

@@ -68,6 +68,8 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
   const name = options.text('name', 'up to 64 letters, digits, ".", ":", "_" or "-"', (value) =>
     /^[\w.:-]{1,64}$/.test(value),
   );
+  if (name === 'all')
+    throw new Error('name must not be "all", which --relays reads as every relay');
   return {
     name:
       name ??

@@ -1,4 +1,6 @@
 import { Accounts, ApiKeys, type Account, type AccountDto } from '#accounts';
+import { readRelayConfigs } from '#email/relays';
+import { Settings } from '#platform/config';
 import { withDatabase } from './database.js';
 import { print, type OutputOptions } from './output.js';
 
@@ -8,6 +10,7 @@ export interface AccountOptions extends OutputOptions {
   name?: string;
   dailyQuota?: string;
   rateLimit?: string;
+  relays?: string;
   onMismatch?: AccountDto['onMismatch'];
 }
 
@@ -18,19 +21,32 @@ function parseLimit(option: string, value: string | undefined): number | null | 
   throw new Error(`${option} must be a whole number or "${NO_LIMIT}", not "${value}"`);
 }
 
-const fieldsOf = ({ name, dailyQuota, rateLimit, onMismatch }: AccountOptions) => ({
+function relaysIn(value: string | undefined): string[] | null | undefined {
+  if (value === undefined) return undefined;
+  if (value === 'all') return null;
+  const names = value.split(',').map((name) => name.trim());
+  const known = readRelayConfigs(new Settings()).map(({ name }) => name);
+  const unknown = names.find((name) => !known.includes(name));
+  // The workers may have an SMTP_URL that this shell does not.
+  if (unknown === undefined || known.length === 0) return names;
+  throw new Error(`SMTP_URL has no relay named "${unknown}". It has ${known.join(', ')}`);
+}
+
+const fieldsOf = ({ name, dailyQuota, rateLimit, onMismatch, relays }: AccountOptions) => ({
   name,
   dailyQuota: parseLimit('--daily-quota', dailyQuota),
   rateLimit: parseLimit('--rate-limit', rateLimit),
   onMismatch,
+  relays: relaysIn(relays),
 });
 
-const rowOf = ({ id, name, dailyQuota, rateLimit, onMismatch, createdAt }: Account) => ({
+const rowOf = ({ id, name, dailyQuota, rateLimit, onMismatch, relays, createdAt }: Account) => ({
   id,
   name,
   dailyQuota,
   rateLimit,
   onMismatch,
+  relays,
   createdAt,
 });
 
@@ -50,7 +66,7 @@ export const list = (options: OutputOptions) =>
 export function update(account: string, options: AccountOptions): Promise<void> {
   const changes = fieldsOf(options);
   if (Object.values(changes).every((value) => value === undefined)) {
-    throw new Error('Give --name, --daily-quota, --rate-limit or --on-mismatch');
+    throw new Error('Give --name, --daily-quota, --rate-limit, --relays or --on-mismatch');
   }
   return withDatabase(async (db) =>
     print(rowOf(await new Accounts(db).update(account, changes)), options),

@@ -2,7 +2,7 @@ export interface OutputOptions {
   json?: boolean;
 }
 
-type Cell = string | number | Date | null;
+type Cell = string | string[] | number | Date | null;
 
 /** Names come from API clients, and must not be able to drive the operator's terminal. */
 const textOf = (cell: Cell) =>
