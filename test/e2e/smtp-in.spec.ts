@@ -3,7 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { createTransport } from 'nodemailer';
 import PostalMime from 'postal-mime';
 import { SMTPServer } from 'smtp-server';
+import { laneOf } from '../../libs/email/messages/priority.js';
 import { startStack, until } from '../support/index.js';
+import { newAddress, newEmail } from '../support/mail.js';
 
 let stack, account, port, tlsPort;
 /** The BODY parameter that the relay was given, by sender. */
@@ -233,4 +235,57 @@ test('a sending-only key works, until it is revoked under an open connection', a
   );
   expect(refusal.response).toMatch(/^530 .*revoked/);
   pool.close();
+});
+
+describe('by JSON, batch and SMTP', () => {
+  const ASK = 'Sendonce-Priority';
+  const EXPIRES = { 'Sendonce-Expires-In': '600' };
+  const LIST = { 'list-UNSUBSCRIBE': '<https://example.test/stop>' };
+  const single = async (fields = {}, headers = {}) =>
+    (await account.post('/emails', newEmail(fields), { headers })).body;
+  const batch = async (emails, headers = {}) =>
+    (await account.post('/emails/batch', emails.map(newEmail), { headers })).body;
+  const submit = async (headers) => ({
+    id: idOf(await transport().sendMail(mail(newAddress(), { headers }))),
+  });
+
+  test('an email has the priority that it asks for or implies, and a lane for it', async () => {
+    const mixed = (await batch([{}, { headers: { [ASK]: 'high' } }])).data;
+    const cases = [
+      [await single(), 'normal'],
+      [await single({}, { [ASK]: 'High' }), 'high'],
+      [await single({ headers: LIST }), 'bulk'],
+      [await single({ headers: LIST }, EXPIRES), 'high'],
+      [await single({ headers: LIST }, { ...EXPIRES, [ASK]: 'normal' }), 'normal'],
+      [await single({ headers: { [ASK]: 'bulk' } }, { [ASK]: 'high' }), 'bulk'],
+      [mixed[0], 'bulk'],
+      [mixed[1], 'high'],
+      [(await batch([{}], EXPIRES)).data[0], 'high'],
+      [await submit({}), 'normal'],
+      [await submit(LIST), 'bulk'],
+      [await submit({ ...LIST, [ASK]: 'high' }), 'high'],
+      [await single({ scheduled_at: 'in 1 hour' }), 'bulk'],
+    ];
+    const rows = await stack.sql(
+      `SELECT priority, lane, envelope_to[1] AS address FROM emails JOIN handovers USING (id)
+       WHERE id = ANY ($1) ORDER BY array_position($1, id)`,
+      [cases.map(([{ id }]) => id)],
+    );
+    expect(rows).toMatchObject(
+      cases.map(([, priority]) => ({ priority, lane: laneOf(account.id, priority) })),
+    );
+    expect(new Set(rows.map(({ lane }) => lane)).size).toBe(3);
+    for (const { address } of rows.slice(0, -1)) {
+      expect((await arrival(address)).raw.toString()).not.toMatch(/sendonce-priority/i);
+    }
+  });
+
+  test.each([
+    [{ [ASK]: 'urgent' }, /Sendonce-Priority must be/],
+    [{ 'X-SMTPAPI': '{"to":["more@example.test"]}' }, /X-SMTPAPI tells the relay to add/i],
+  ])('%j is refused', async (headers, message) => {
+    expect((await single({ headers })).message).toMatch(message);
+    expect((await batch([{}, { headers }])).message).toMatch(message);
+    await expect(submit(headers)).rejects.toThrow(message);
+  });
 });

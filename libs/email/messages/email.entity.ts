@@ -1,4 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Priority } from './priority.js';
 
 export interface Tag {
   name: string;
@@ -33,6 +34,7 @@ export class Email {
   @Column('integer') attachmentCount!: number;
   /** Roughly what loading it costs: bodies, attachments and `raw`. */
   @Column('integer') bytes!: number;
+  @Column('text') priority!: Priority;
   @Column('boolean') resendOnUnknown!: boolean;
   @Column('timestamptz', { nullable: true }) scheduledAt!: Date | null;
   @Column('timestamptz', { nullable: true }) contentRemovedAt!: Date | null;

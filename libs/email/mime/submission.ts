@@ -123,7 +123,8 @@ export class Submission {
     return Buffer.from(`${this.fields.map(({ source }) => source).join('')}\r\n`, 'latin1');
   }
 
-  private valuesOf(name: string): string[] {
+  /** Each value of the header with this lower-case name, unfolded. */
+  valuesOf(name: string): string[] {
     return this.fields
       .filter((field) => field.name === name)
       .map(({ source }) => source.slice(source.indexOf(':') + 1).replaceAll('\r\n', ''))

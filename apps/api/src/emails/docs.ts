@@ -47,4 +47,8 @@ export const SendHeaders = () =>
   applyDecorators(
     optional('Sendonce-On-Unknown', '"resend" allows one automatic resend; the default is "hold"'),
     optional('Sendonce-Expires-In', 'Seconds after which the email fails rather than arrives late'),
+    optional(
+      'Sendonce-Priority',
+      '"high", "normal" or "bulk". The default is high with Sendonce-Expires-In, and bulk for batches, scheduled mail and mail with List-Unsubscribe',
+    ),
   );

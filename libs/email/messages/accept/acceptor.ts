@@ -4,8 +4,9 @@ import { Jobs } from '#handover';
 import { Idempotency, type Answer, type KeyPolicy } from '#idempotency';
 import type { Hold } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
+import { laneOf } from '../priority.js';
 import { EMAIL_CHANNEL } from '../progress.js';
-import type { Draft } from './draft.js';
+import { priorityOf, type Draft } from './draft.js';
 import { Drafter, hasAttachments } from './drafter.js';
 import { EmailStore } from './email-store.js';
 import { BATCH_KEYS, EMAIL_KEYS } from './key-policies.js';
@@ -88,13 +89,18 @@ export class Acceptor {
     isExpensive = false,
   ): Promise<Answer> {
     const lookFirst = isExpensive || account.rateLimit !== null;
+    const idsByLane = new Map<string, string[]>();
     const answer = await this.idempotency.once(
       policy,
       { account, keyHeader, body, lookFirst },
       async (newKey) => {
         await this.limiter.admit(account);
-        const options = readSendOptions(header);
+        const options = readSendOptions(header, policy === BATCH_KEYS);
         const { drafts, response } = await prepare();
+        for (const draft of drafts) {
+          const lane = laneOf(account.id, priorityOf(draft, options));
+          idsByLane.set(lane, [...(idsByLane.get(lane) ?? []), draft.id]);
+        }
         const receipt = {
           resourceIds: drafts.map(({ id }) => id),
           response: JSON.stringify(response),
@@ -105,7 +111,9 @@ export class Acceptor {
         return won ? receipt : undefined;
       },
     );
-    if (!answer.replayed) this.jobs.enqueue(EMAIL_CHANNEL, account.id, answer.resourceIds);
+    if (!answer.replayed) {
+      for (const [lane, ids] of idsByLane) this.jobs.enqueue(EMAIL_CHANNEL, lane, ids);
+    }
     return answer;
   }
 }

@@ -9,10 +9,12 @@ import { invalid } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { validated } from '#platform/validation';
 import type { Email } from '../email.entity.js';
+import type { Priority } from '../priority.js';
 import { isGiven, readHeaders, readTags } from './fields.js';
 import { MAX_TEXT_BYTES } from './limits.js';
 import { readSchedule } from './schedule.js';
 import { SendEmailDto } from './send-email.dto.js';
+import type { SendOptions } from './send-options.js';
 
 /** A checked email, ready to be stored. */
 export type Draft = Pick<
@@ -34,7 +36,17 @@ export type Draft = Pick<
   | 'templateId'
   | 'raw'
   | 'scheduledAt'
-> & { attachments: Attachment[] };
+> & {
+  attachments: Attachment[];
+  /** From `Sendonce-Priority` among the email's own `headers`. */
+  ownPriority: Priority | undefined;
+  hasListUnsubscribe: boolean;
+};
+
+export const priorityOf = (draft: Draft, options: SendOptions): Priority =>
+  draft.ownPriority ??
+  options.priority ??
+  (draft.scheduledAt || draft.hasListUnsubscribe ? 'bulk' : 'normal');
 
 /** Everything in an email that can be checked without waiting: all but templates and attachments. */
 export function draftFrom(input: unknown, path = ''): Draft {
@@ -81,6 +93,8 @@ export function draftFrom(input: unknown, path = ''): Draft {
       ? readSchedule(at('scheduled_at'), dto.scheduled_at)
       : null,
     attachments: [],
+    ownPriority: own?.priority,
+    hasListUnsubscribe: own?.hasListUnsubscribe ?? false,
   };
 }
 

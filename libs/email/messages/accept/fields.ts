@@ -2,7 +2,10 @@ import { headerFault, readMailbox, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
 import { isRecord, validated } from '#platform/validation';
 import type { Tag } from '../email.entity.js';
+import type { Priority } from '../priority.js';
+import { relayCommandFault } from './relay-commands.js';
 import { isEmptyArray, TagDto } from './send-email.dto.js';
+import { readPriority } from './send-options.js';
 
 const MAX_TAGS = 75;
 const MAX_HEADERS = 100;
@@ -32,7 +35,7 @@ export function readTags(field: string, input: unknown): Tag[] {
   });
 }
 
-/** The sender's own headers. Message-ID and Reply-To are set apart, as the email has fields for them. */
+/** The sender's own headers. Those that the email has a field for are set apart. */
 export function readHeaders(field: string, input: unknown) {
   if (!isGiven(input) || isEmptyArray(input)) return undefined;
   if (!isRecord(input)) throw invalid(field, `${field} must be an object of names and values`);
@@ -42,6 +45,8 @@ export function readHeaders(field: string, input: unknown) {
   const headers: [string, string][] = [];
   let messageId: string | undefined;
   let replyTo: Mailbox[] | undefined;
+  let priority: Priority | undefined;
+  let hasListUnsubscribe = false;
   let length = 0;
   for (const [name, value] of given) {
     const path = `${field}.${name.slice(0, 80).toWellFormed()}`;
@@ -56,11 +61,14 @@ export function readHeaders(field: string, input: unknown) {
       messageId = text;
     } else if (lowerName === 'reply-to') {
       replyTo = [readMailbox(path, text)];
+    } else if (lowerName === 'sendonce-priority') {
+      priority = readPriority(path, text);
     } else if (!WRITTEN_ANEW.has(lowerName)) {
-      const fault = headerFault(name, text);
+      const fault = headerFault(name, text) ?? relayCommandFault(lowerName, text);
       if (fault) throw refusal(fault);
+      hasListUnsubscribe ||= lowerName === 'list-unsubscribe';
       headers.push([name, text]);
     }
   }
-  return { headers: Object.fromEntries(headers), messageId, replyTo };
+  return { headers: Object.fromEntries(headers), messageId, replyTo, priority, hasListUnsubscribe };
 }

@@ -4,12 +4,14 @@ import { newId } from '#platform/ids';
 import { isStorableText } from '#platform/validation';
 import { distinct, messageIdFor, type Draft } from './draft.js';
 import { MAX_ENCODED_BYTES } from './limits.js';
+import { RELAY_COMMAND_HEADERS, relayCommandFault } from './relay-commands.js';
 
 const OUR_HEADERS = [
   'idempotency-key',
   'resend-idempotency-key',
   'sendonce-on-unknown',
   'sendonce-expires-in',
+  'sendonce-priority',
 ];
 
 export interface Envelope {
@@ -32,6 +34,7 @@ export async function readSubmitted(envelope: Envelope, message: Buffer) {
   };
 
   const draft = (): Draft => {
+    refuseRelayCommands(submission);
     const id = newId();
     const from = submission.settleFrom();
     const { to, cc, replyTo, subject, html, text } = summary;
@@ -56,9 +59,20 @@ export async function readSubmitted(envelope: Envelope, message: Buffer) {
       raw: submission.toBuffer(),
       scheduledAt: null,
       attachments: [],
+      ownPriority: undefined,
+      hasListUnsubscribe: submission.valuesOf('list-unsubscribe').length > 0,
     };
   };
   return { request, draft };
+}
+
+function refuseRelayCommands(submission: Submission): void {
+  for (const name of RELAY_COMMAND_HEADERS) {
+    for (const value of submission.valuesOf(name)) {
+      const fault = relayCommandFault(name, value);
+      if (fault) throw invalid(name, `The header ${name} ${fault}`);
+    }
+  }
 }
 
 /** MAIL FROM counts only at the author's domain, which is the one checked against the account. */

@@ -2,7 +2,8 @@ import { chargeQuotaFor } from '#accounts';
 import { insertHandoversFrom } from '#handover';
 import type { GroupWriter, NewKey } from '#idempotency';
 import { newId } from '#platform/ids';
-import type { Draft } from '../draft.js';
+import { laneOf } from '../../priority.js';
+import { priorityOf, type Draft } from '../draft.js';
 import type { SendOptions } from '../send-options.js';
 
 export interface EmailRequest {
@@ -19,7 +20,7 @@ export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
 
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
   "from", "to", cc, bcc, reply_to, subject, headers, tags, template_id, attachment_count, bytes,
-  resend_on_unknown, scheduled_at`;
+  resend_on_unknown, scheduled_at, priority`;
 
 const sliceOf = (column: string) => `substr($3::bytea, ${column}[1], ${column}[2])`;
 const textOf = (column: string) => `convert_from(${sliceOf(column)}, 'UTF8')`;
@@ -33,14 +34,14 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         envelope_from text, envelope_to text[], "from" text, "to" text[], cc text[], bcc text[],
         reply_to text[], subject text, html integer[], text integer[], headers json, tags json, template_id uuid,
         attachment_count integer, bytes integer, resend_on_unknown boolean, scheduled_at timestamptz,
-        expires_in integer, raw integer[], attachments jsonb)
+        priority text, lane uuid, expires_in integer, raw integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
     `inserted AS (
       INSERT INTO emails (${COLUMNS}, html, text, raw)
       SELECT ${COLUMNS}, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
       ON CONFLICT (id) DO NOTHING RETURNING id)`,
     `stored AS (
-      SELECT id, account_id, scheduled_at, expires_in, attachments FROM draft
+      SELECT id, account_id, lane, scheduled_at, expires_in, attachments FROM draft
       WHERE id IN (SELECT id FROM inserted))`,
     `attached AS (
       INSERT INTO email_attachments (id, email_id, filename, content_type, content_id, content)
@@ -49,7 +50,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         AS file (id uuid, filename text, "contentType" text, "contentId" text, content integer[]))`,
     `queued AS (${insertHandoversFrom(
       'email',
-      `SELECT id, account_id, account_id, scheduled_at,
+      `SELECT id, account_id, lane, scheduled_at,
          greatest(scheduled_at, now()) + make_interval(secs => expires_in)
        FROM stored`,
     )})`,
@@ -89,6 +90,8 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         bytes: bytesOf(draft),
         resend_on_unknown: options.resendOnUnknown,
         scheduled_at: draft.scheduledAt,
+        priority: priorityOf(draft, options),
+        lane: laneOf(newKey.accountId, priorityOf(draft, options)),
         expires_in: options.expiresIn,
         raw: draft.raw && slice(draft.raw),
         attachments: draft.attachments.map((file) => ({
