@@ -40,6 +40,7 @@ beforeAll(async () => {
     credentials.push(
       request.headers.authorization?.replace(/^Basic (.*)/, (_, text) => atob(text)),
     );
+    if (pathname === '/nonsense') request.socket.end('nonsense\r\n\r\n');
     if (pathname === '/drops') response.destroy();
     if (pathname === '/endless-redirect') response.writeHead(302, { location: '/file' }).write('x');
     if (pathname === '/two-types') response.setHeader('content-type', ['text/csv', 'a/b']).end();
@@ -226,7 +227,8 @@ describe('a download', () => {
     ['/drops', 'ECONNRESET'],
     ['/short', 'ECONNRESET'],
     ['/corrupt', 'Z_DATA_ERROR'],
-  ])('of %s names the code %s', async (path, code) => {
+    ['/nonsense', 'invalid HTTP'],
+  ])('of %s names the cause, %s', async (path, code) => {
     await expect(open.download(at(path), limits)).rejects.toThrow(`could not be reached (${code})`);
   });
 

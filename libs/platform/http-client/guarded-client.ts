@@ -1,3 +1,4 @@
+import { errors } from 'undici';
 import type { Hold } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import {
@@ -132,6 +133,9 @@ export class GuardedClient {
       if (error instanceof AddressRefused) throw new OutboundError('refused', PRIVATE_TARGET);
       if (signal.aborted) {
         throw new OutboundError('timeout', `did not answer within ${timeoutMs / 1000} s`);
+      }
+      if (error instanceof errors.HTTPParserError) {
+        throw new OutboundError('unreachable', 'could not be reached (invalid HTTP)');
       }
       // The error's own message is left out: it may say what an internal name resolves to.
       const { code = 'no answer' } = error as { code?: string };
