@@ -67,6 +67,19 @@ const rulesOf = (lib, allowed) =>
     message: `#${lib} may not import that lib: see GROUPS in eslint.config.js.`,
   });
 
+const SPREAD_VIEWS = [
+  'CampaignView',
+  'LetterView',
+  'PreviewView',
+  'DomainSummary',
+  'DomainDetails',
+  'EmailSummary',
+  'AttachmentSummary',
+  'EmailTemplateSummary',
+  'SuppressionSummary',
+  'WebhookSummary',
+];
+
 const NO_VALIDATION = {
   regex: '^#platform/validation$',
   importNames: ['validated'],
@@ -87,6 +100,8 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       // Nest declares its option bags as classes.
       '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
+      // A view's class only describes a plain object, so there is no prototype to lose.
+      '@typescript-eslint/no-misused-spread': ['error', { allow: SPREAD_VIEWS }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },

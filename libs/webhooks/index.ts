@@ -8,3 +8,15 @@ export { WebhookLog } from './webhook-log.js';
 export { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
 export { WebhooksModule } from './webhooks.module.js';
 export { Webhooks } from './webhooks.js';
+export {
+  CreatedWebhook,
+  DeletedWebhook,
+  UpdatedWebhook,
+  WebhookAttemptView,
+  WebhookEventReference,
+  WebhookEventSummary,
+  WebhookEventView,
+  WebhookSecret,
+  WebhookSummary,
+  WebhookView,
+} from './views.js';

@@ -3,18 +3,18 @@ import { Jobs, restartRepeatable } from '#handover';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { WEBHOOK_CHANNEL } from './sql/insert-events.js';
 import { findEvent, listEvents } from './sql/read-events.js';
+import {
+  attemptView,
+  type WebhookAttemptView,
+  type WebhookEventReference,
+  type WebhookEventSummary,
+  type WebhookEventView,
+} from './views.js';
 import { WebhookAttempt } from './webhook-attempt.entity.js';
 import { Webhooks } from './webhooks.js';
-
-const attemptView = ({ id, httpStatusCode, response, sentAt }: WebhookAttempt) => ({
-  id,
-  http_status_code: httpStatusCode,
-  response,
-  sent_at: sentAt,
-});
 
 /** What was sent to a webhook, and how each attempt went. */
 @Injectable()
@@ -25,17 +25,26 @@ export class WebhookLog {
     private readonly jobs: Jobs,
   ) {}
 
-  async list(accountId: string, webhookId: string, query: ListQuery) {
+  async list(
+    accountId: string,
+    webhookId: string,
+    query: ListQuery,
+  ): Promise<ResendList<WebhookEventSummary>> {
     await this.webhooks.find(accountId, webhookId);
     return resendList(query, (window) => listEvents(this.db, webhookId, window));
   }
 
-  async get(accountId: string, webhookId: string, id: string) {
+  async get(accountId: string, webhookId: string, id: string): Promise<WebhookEventView> {
     const { event } = await this.find(accountId, webhookId, id);
     return { object: 'webhook_event', ...event, payload: JSON.parse(event.payload) as unknown };
   }
 
-  async attempts(accountId: string, webhookId: string, eventId: string, query: ListQuery) {
+  async attempts(
+    accountId: string,
+    webhookId: string,
+    eventId: string,
+    query: ListQuery,
+  ): Promise<ResendList<WebhookAttemptView>> {
     await this.find(accountId, webhookId, eventId);
     return resendList(
       query,
@@ -43,7 +52,7 @@ export class WebhookLog {
     );
   }
 
-  async replay(accountId: string, webhookId: string, id: string) {
+  async replay(accountId: string, webhookId: string, id: string): Promise<WebhookEventReference> {
     const { webhook, event } = await this.find(accountId, webhookId, id);
     if (webhook.status !== 'enabled') {
       throw invalid('status', 'This webhook is disabled. Enable it before replaying an event.');

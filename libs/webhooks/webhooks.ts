@@ -4,10 +4,19 @@ import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { Outbound } from '#platform/http-client';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { isEventType, isNeverSent } from './event-types.js';
 import { newSigningSecret } from './signature.js';
+import {
+  summaryOf,
+  type CreatedWebhook,
+  type DeletedWebhook,
+  type UpdatedWebhook,
+  type WebhookSecret,
+  type WebhookSummary,
+  type WebhookView,
+} from './views.js';
 import { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
 import { Webhook } from './webhook.entity.js';
 
@@ -15,14 +24,6 @@ import { Webhook } from './webhook.entity.js';
 const MAX_PER_ACCOUNT = 25;
 
 const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });
-
-const view = ({ id, endpoint, events, status, createdAt }: Webhook) => ({
-  id,
-  endpoint,
-  events,
-  status,
-  created_at: createdAt,
-});
 
 function warningAbout(events: string[]) {
   const silent = events.filter(isNeverSent);
@@ -43,7 +44,7 @@ export class Webhooks {
     return this.db.repository(Webhook);
   }
 
-  async create(accountId: string, body: unknown) {
+  async create(accountId: string, body: unknown): Promise<CreatedWebhook> {
     const dto = validated(CreateWebhookDto, body);
     const endpoint = this.readEndpoint(dto.endpoint);
     const events = readEvents(dto.events);
@@ -63,8 +64,8 @@ export class Webhooks {
     return { object: 'webhook', id, signing_secret: signingSecret, ...warningAbout(events) };
   }
 
-  list(accountId: string, query: ListQuery) {
-    return resendList(query, entityReader(this.webhooks, ownedBy(accountId), view));
+  list(accountId: string, query: ListQuery): Promise<ResendList<WebhookSummary>> {
+    return resendList(query, entityReader(this.webhooks, ownedBy(accountId), summaryOf));
   }
 
   async find(accountId: string, id: string): Promise<Webhook> {
@@ -73,12 +74,12 @@ export class Webhooks {
     return webhook;
   }
 
-  async get(accountId: string, id: string) {
+  async get(accountId: string, id: string): Promise<WebhookView> {
     const webhook = await this.find(accountId, id);
-    return { object: 'webhook', ...view(webhook), signing_secret: webhook.signingSecret };
+    return { object: 'webhook', ...summaryOf(webhook), signing_secret: webhook.signingSecret };
   }
 
-  async update(accountId: string, id: string, body: unknown) {
+  async update(accountId: string, id: string, body: unknown): Promise<UpdatedWebhook> {
     await this.find(accountId, id);
     const { endpoint, events, status } = validated(UpdateWebhookDto, body);
     const changes = {
@@ -91,7 +92,7 @@ export class Webhooks {
   }
 
   /** The old secret signs alongside the new one for a day. */
-  async rotateSigningSecret(accountId: string, id: string) {
+  async rotateSigningSecret(accountId: string, id: string): Promise<WebhookSecret> {
     const signingSecret = newSigningSecret();
     await this.change(accountId, id, {
       signingSecret,
@@ -101,7 +102,7 @@ export class Webhooks {
     return { object: 'webhook', id, signing_secret: signingSecret };
   }
 
-  async remove(accountId: string, id: string) {
+  async remove(accountId: string, id: string): Promise<DeletedWebhook> {
     // A URL may hold a password, so the row that stays behind keeps neither it nor the secrets.
     const erased = { endpoint: '', signingSecret: '', previousSecret: null, rotatedAt: null };
     await this.change(accountId, id, { status: 'deleted', ...erased });

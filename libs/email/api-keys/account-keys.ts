@@ -4,18 +4,16 @@ import { ApiKey, ApiKeys } from '#accounts';
 import { Domains } from '#email/domains';
 import { Database } from '#platform/database';
 import { invalid } from '#platform/errors';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
-
-const view = ({ id, name, permission, domainId, createdAt, lastUsedAt }: ApiKey) => ({
-  id,
-  name,
-  permission,
-  domain_id: domainId,
-  created_at: createdAt,
-  last_used_at: lastUsedAt,
-});
+import {
+  summaryOf,
+  type ApiKeyReference,
+  type ApiKeySummary,
+  type CreatedApiKey,
+  type DeletedApiKey,
+} from './views.js';
 
 /** An account's own keys. A key can be bound to a domain, which `#accounts` knows nothing of. */
 @Injectable()
@@ -26,7 +24,7 @@ export class AccountKeys {
     private readonly domains: Domains,
   ) {}
 
-  async create(accountId: string, body: unknown) {
+  async create(accountId: string, body: unknown): Promise<CreatedApiKey> {
     const { name, permission, domain_id: domainId } = validated(CreateApiKeyDto, body ?? {});
     if (typeof domainId === 'string') {
       if (permission !== 'sending_access') {
@@ -42,19 +40,19 @@ export class AccountKeys {
     return { object: 'api_key', ...key };
   }
 
-  list(accountId: string, query: ListQuery) {
+  list(accountId: string, query: ListQuery): Promise<ResendList<ApiKeySummary>> {
     return resendList(
       query,
-      entityReader(this.db.repository(ApiKey), { accountId, revokedAt: IsNull() }, view),
+      entityReader(this.db.repository(ApiKey), { accountId, revokedAt: IsNull() }, summaryOf),
     );
   }
 
-  async rename(accountId: string, id: string, body: unknown) {
+  async rename(accountId: string, id: string, body: unknown): Promise<ApiKeyReference> {
     await this.keys.rename(id, accountId, validated(RenameApiKeyDto, body ?? {}).name);
     return { object: 'api_key', id };
   }
 
-  async revoke(accountId: string, id: string) {
+  async revoke(accountId: string, id: string): Promise<DeletedApiKey> {
     await this.keys.revoke(id, accountId);
     return { object: 'api_key', id, deleted: true };
   }

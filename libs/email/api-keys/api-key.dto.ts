@@ -2,7 +2,7 @@ import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsIn, IsOptional, IsString, Matches, MaxLength } from 'class-validator';
 import type { Permission } from '#accounts';
 
-const PERMISSIONS = ['full_access', 'sending_access'];
+export const PERMISSIONS = ['full_access', 'sending_access'];
 
 export class RenameApiKeyDto {
   @ApiProperty({ example: 'production' })

@@ -3,7 +3,7 @@ import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound, Refusal } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { newDkimKey } from './dkim.js';
@@ -17,11 +17,21 @@ import { Domain } from './domain.entity.js';
 import { readDomainName } from './names.js';
 import { untilEveryProcessKnows } from './senders.js';
 import { Verifier } from './verifier.js';
-import { eventOf, summaryOf, viewOf } from './views.js';
+import {
+  eventOf,
+  summaryOf,
+  viewOf,
+  type DeletedDomain,
+  type DomainReference,
+  type DomainSummary,
+  type DomainVerification,
+  type DomainView,
+} from './views.js';
 
 const MAX_PER_ACCOUNT = 1000;
 
-const taken = (message: string) => new Refusal(403, 'validation_error', message, { field: 'name' });
+const nameTaken = (message: string) =>
+  new Refusal(403, 'validation_error', message, { field: 'name' });
 
 function readOptions<Dto extends UpdateDomainDto>(type: new () => Dto, body: unknown): Dto {
   const dto = validated(type, body);
@@ -44,11 +54,12 @@ export class Domains {
     return this.db.repository(Domain);
   }
 
-  async create(accountId: string, body: unknown) {
+  async create(accountId: string, body: unknown): Promise<DomainView> {
     const dto = readOptions(CreateDomainDto, body);
     const name = readDomainName(dto.name);
     const owner = await this.domains.findOneBy({ name, status: 'verified' });
-    if (owner && owner.accountId !== accountId) throw taken(`Another account has verified ${name}`);
+    if (owner && owner.accountId !== accountId)
+      throw nameTaken(`Another account has verified ${name}`);
     if ((await this.domains.countBy({ accountId })) >= MAX_PER_ACCOUNT) {
       throw invalid('name', `An account can have at most ${MAX_PER_ACCOUNT} domains`);
     }
@@ -67,16 +78,16 @@ export class Domains {
         });
         const domain = await manager.findOneByOrFail(Domain, { id });
         report(eventOf('domain.created', domain));
-        return { object: 'domain', ...viewOf(domain) };
+        return viewOf(domain);
       });
     } catch (error) {
       throw violates(error, 'one_name_per_account')
-        ? taken(`This account already has ${name}`)
+        ? nameTaken(`This account already has ${name}`)
         : error;
     }
   }
 
-  list(accountId: string, query: ListQuery) {
+  list(accountId: string, query: ListQuery): Promise<ResendList<DomainSummary>> {
     return resendList(query, entityReader(this.domains, { accountId }, summaryOf));
   }
 
@@ -86,18 +97,18 @@ export class Domains {
     return domain;
   }
 
-  async get(accountId: string, id: string) {
-    return { object: 'domain', ...viewOf(await this.find(accountId, id)) };
+  async get(accountId: string, id: string): Promise<DomainView> {
+    return viewOf(await this.find(accountId, id));
   }
 
   /** No option has a second value, so this only refuses or agrees. */
-  async update(accountId: string, id: string, body: unknown) {
+  async update(accountId: string, id: string, body: unknown): Promise<DomainReference> {
     await this.find(accountId, id);
     readOptions(UpdateDomainDto, body);
     return { object: 'domain', id };
   }
 
-  async verify(accountId: string, id: string, body: unknown) {
+  async verify(accountId: string, id: string, body: unknown): Promise<DomainVerification> {
     const domain = await this.find(accountId, id);
     validated(VerifyDomainDto, body ?? {});
     const status = await this.verifier.checkNow(domain);
@@ -106,7 +117,7 @@ export class Domains {
     return { object: 'domain', id, status };
   }
 
-  async remove(accountId: string, id: string) {
+  async remove(accountId: string, id: string): Promise<DeletedDomain> {
     const domain = await this.find(accountId, id);
     await this.events.commitWith(async ({ manager }, report) => {
       const { affected } = await manager.delete(Domain, { id });

@@ -3,3 +3,10 @@ export { DomainsModule } from './domains.module.js';
 export { Domains } from './domains.js';
 export { Senders, type SenderPermission } from './senders.js';
 export { Verifier } from './verifier.js';
+export {
+  DeletedDomain,
+  DomainReference,
+  DomainSummary,
+  DomainVerification,
+  DomainView,
+} from './views.js';

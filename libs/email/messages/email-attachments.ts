@@ -4,7 +4,7 @@ import { attachmentsIn, contentTypeOf } from '#email/mime';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
-import { resendList, type ListQuery } from '#platform/paging';
+import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
 import {
   allAttachments,
@@ -15,6 +15,7 @@ import {
 import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
 import { readSlices, readWhole } from './sql/read-slices.js';
+import type { AttachmentSummary, AttachmentView } from './views.js';
 
 const LINK_LIFE_MS = 60 * 60 * 1000;
 
@@ -26,14 +27,24 @@ export class EmailAttachments {
 
   constructor(private readonly db: Database) {}
 
-  async list(accountId: string, emailId: string, query: ListQuery, origin: string) {
+  async list(
+    accountId: string,
+    emailId: string,
+    query: ListQuery,
+    origin: string,
+  ): Promise<ResendList<AttachmentSummary>> {
     await this.prepare(accountId, emailId);
     return resendList(query, async (window) =>
       (await listAttachments(this.db, emailId, window)).map((file) => viewOf(file, origin)),
     );
   }
 
-  async get(accountId: string, emailId: string, id: string, origin: string) {
+  async get(
+    accountId: string,
+    emailId: string,
+    id: string,
+    origin: string,
+  ): Promise<AttachmentView> {
     await this.prepare(accountId, emailId);
     const file = await findAttachment(this.db, emailId, id);
     if (!file) throw notFound('Attachment');
@@ -86,7 +97,7 @@ export class EmailAttachments {
   }
 }
 
-function viewOf(file: StoredAttachment, origin: string) {
+function viewOf(file: StoredAttachment, origin: string): AttachmentSummary {
   const expiresAt = Date.now() + LINK_LIFE_MS;
   const path = `/emails/${file.emailId}/attachments/${file.id}/content`;
   return {

@@ -12,7 +12,7 @@ import {
 } from '#handover';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
-import { resendList, type ListQuery } from '#platform/paging';
+import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { readSchedule } from './accept/schedule.js';
@@ -22,14 +22,14 @@ import { isErased } from './erased.js';
 import { resultEvents } from './events.js';
 import {
   EMAIL_CHANNEL,
-  lastEventOf,
   recipientsOf,
   resultFor,
   stateFrom,
   withStatus,
   type Progress,
 } from './progress.js';
-import { listEmails, type ListedEmail } from './sql/list-emails.js';
+import { listEmails } from './sql/list-emails.js';
+import { summaryOf, type EmailSummary, type EmailView } from './views.js';
 
 // Derived text is not stored, and making it from more HTML than this would hold up other requests.
 const MAX_DERIVED_ON_READ = 1_000_000;
@@ -40,20 +40,6 @@ const TOO_LATE: Partial<Record<HandoverState, string>> = {
   unknown: 'it may have been sent',
 };
 
-const summaryOf = (email: ListedEmail, delivery: Parameters<typeof lastEventOf>[0]) => ({
-  id: email.id,
-  message_id: email.messageId,
-  from: email.from,
-  to: email.to,
-  cc: email.cc,
-  bcc: email.bcc,
-  reply_to: email.replyTo,
-  subject: email.subject,
-  created_at: email.createdAt,
-  scheduled_at: email.scheduledAt,
-  last_event: lastEventOf(delivery, email.scheduledAt),
-});
-
 @Injectable()
 export class Emails {
   constructor(
@@ -62,7 +48,7 @@ export class Emails {
     private readonly events: WebhookEvents,
   ) {}
 
-  async get(accountId: string, id: string) {
+  async get(accountId: string, id: string): Promise<EmailView> {
     const { email, delivery, attempt } = await this.find(accountId, id);
     const { html, text, tags, envelopeTo } = email;
     return {
@@ -77,7 +63,7 @@ export class Emails {
     };
   }
 
-  list(accountId: string, query: ListQuery) {
+  list(accountId: string, query: ListQuery): Promise<ResendList<EmailSummary>> {
     return resendList(query, async (window) => {
       const rows = await listEmails(this.db, accountId, window);
       return rows.map((row) => summaryOf(row, row));

@@ -26,3 +26,11 @@ export {
 export { removeDueEmailContent } from './retention/remove-due-content.js';
 export { queueOldEmails } from './retention/sql/pending-removals.js';
 export { findHtml } from './sql/find-stored-message.js';
+export {
+  AttachmentSummary,
+  AttachmentView,
+  EmailReference,
+  EmailResolution,
+  EmailSummary,
+  EmailView,
+} from './views.js';

@@ -3,3 +3,11 @@ export { hasSuppressions } from './sql/find-suppressed.js';
 export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
 export { SuppressionsModule } from './suppressions.module.js';
 export { Suppressions, type Addressee } from './suppressions.js';
+export {
+  AddedSuppressions,
+  DeletedSuppression,
+  DeletedSuppressions,
+  SuppressionReference,
+  SuppressionSummary,
+  SuppressionView,
+} from './views.js';

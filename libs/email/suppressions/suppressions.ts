@@ -3,7 +3,7 @@ import { parseMailbox } from '#email/mime';
 import { Database, type Sql } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents, type NewEvent } from '#webhooks';
 import { deleteSuppressions } from './sql/delete-suppressions.js';
@@ -11,6 +11,16 @@ import { findSuppressed } from './sql/find-suppressed.js';
 import { insertSuppressions, type NewSuppression } from './sql/insert-suppressions.js';
 import { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
 import { Suppression, type Origin } from './suppression.entity.js';
+import {
+  eventOf,
+  summaryOf,
+  type AddedSuppressions,
+  type DeletedSuppression,
+  type DeletedSuppressions,
+  type SuppressionReference,
+  type SuppressionSummary,
+  type SuppressionView,
+} from './views.js';
 
 /** `address` is as `parseMailbox` gives it. */
 export interface Addressee {
@@ -21,12 +31,12 @@ export interface Addressee {
 const ORIGINS = ['bounce', 'complaint', 'manual'];
 
 // A local part may in theory be case-sensitive, but mailing someone who asked us to stop is worse.
-const folded = (address: string) => address.toLowerCase().normalize();
+const foldCase = (address: string) => address.toLowerCase().normalize();
 
 function readEmail(text: string, field: string): string {
   const mailbox = parseMailbox(text);
   if (!mailbox) throw invalid(field, `${field} must be an email address`);
-  return folded(mailbox.address);
+  return foldCase(mailbox.address);
 }
 
 const readEmails = (texts: string[]) =>
@@ -34,24 +44,10 @@ const readEmails = (texts: string[]) =>
 
 function readIdOrEmail(text: string): ['id' | 'email', string] {
   const mailbox = parseMailbox(text);
-  if (mailbox) return ['email', folded(mailbox.address)];
+  if (mailbox) return ['email', foldCase(mailbox.address)];
   if (isId(text)) return ['id', text];
   throw notFound('Suppression');
 }
-
-const view = ({ id, email, origin, sourceId, createdAt }: Suppression) => ({
-  id,
-  email,
-  origin,
-  source_id: sourceId,
-  created_at: createdAt,
-});
-
-const eventOf = (type: NewEvent['type'], suppression: Suppression): NewEvent => ({
-  accountId: suppression.accountId,
-  type,
-  data: view(suppression),
-});
 
 /** Each account's list of addresses that get no email. */
 @Injectable()
@@ -61,13 +57,13 @@ export class Suppressions {
     private readonly events: WebhookEvents,
   ) {}
 
-  async add(accountId: string, body: unknown) {
+  async add(accountId: string, body: unknown): Promise<SuppressionReference> {
     const { email } = validated(AddSuppressionDto, body);
     const [added] = await this.addByHand(accountId, [readEmail(email, 'email')]);
-    return added;
+    return added as SuppressionReference;
   }
 
-  async addMany(accountId: string, body: unknown) {
+  async addMany(accountId: string, body: unknown): Promise<AddedSuppressions> {
     const { emails } = validated(AddSuppressionsDto, body);
     return { data: await this.addByHand(accountId, readEmails(emails)) };
   }
@@ -79,7 +75,7 @@ export class Suppressions {
       tx,
       bounces.map(({ accountId, address, emailId }) => ({
         accountId,
-        email: folded(address),
+        email: foldCase(address),
         origin: 'bounce',
         sourceId: emailId,
       })),
@@ -92,29 +88,32 @@ export class Suppressions {
     const origins: (Origin | undefined)[] = addressees.map(() => undefined);
     if (addressees.length === 0) return origins;
     const accountIds = addressees.map(({ accountId }) => accountId);
-    const emails = addressees.map(({ address }) => folded(address));
+    const emails = addressees.map(({ address }) => foldCase(address));
     for (const { position, origin } of await findSuppressed(this.db, accountIds, emails)) {
       origins[position - 1] = origin;
     }
     return origins;
   }
 
-  list(accountId: string, { origin, ...query }: ListQuery & { origin?: unknown }) {
+  list(
+    accountId: string,
+    { origin, ...query }: ListQuery & { origin?: unknown },
+  ): Promise<ResendList<SuppressionSummary>> {
     if (origin !== undefined && !ORIGINS.includes(origin as string)) {
       throw invalid('origin', `origin must be one of ${ORIGINS.join(', ')}`);
     }
     const where = { accountId, ...(origin !== undefined && { origin: origin as Origin }) };
-    return resendList(query, entityReader(this.db.repository(Suppression), where, view));
+    return resendList(query, entityReader(this.db.repository(Suppression), where, summaryOf));
   }
 
-  async get(accountId: string, idOrEmail: string) {
+  async get(accountId: string, idOrEmail: string): Promise<SuppressionView> {
     const [by, value] = readIdOrEmail(idOrEmail);
     const suppression = await this.db.repository(Suppression).findOneBy({ accountId, [by]: value });
     if (!suppression) throw notFound('Suppression');
-    return { object: 'suppression', ...view(suppression) };
+    return { object: 'suppression', ...summaryOf(suppression) };
   }
 
-  async remove(accountId: string, idOrEmail: string) {
+  async remove(accountId: string, idOrEmail: string): Promise<DeletedSuppression> {
     const [by, value] = readIdOrEmail(idOrEmail);
     const [removed] = await this.removeBy(accountId, by, [value]);
     if (!removed) throw notFound('Suppression');
@@ -122,7 +121,7 @@ export class Suppressions {
   }
 
   /** Answers with those that were on the list, so it is safe to repeat. */
-  async removeMany(accountId: string, body: unknown) {
+  async removeMany(accountId: string, body: unknown): Promise<DeletedSuppressions> {
     const { emails, ids } = validated(RemoveSuppressionsDto, body);
     if (emails && !ids)
       return { data: await this.removeBy(accountId, 'email', readEmails(emails)) };
@@ -130,7 +129,7 @@ export class Suppressions {
     throw invalid('emails', 'Give either emails or ids');
   }
 
-  private addByHand(accountId: string, emails: string[]) {
+  private addByHand(accountId: string, emails: string[]): Promise<SuppressionReference[]> {
     return this.events.commitWith(async (tx, report) => {
       const { stored, events } = await insert(
         tx,
@@ -138,11 +137,15 @@ export class Suppressions {
       );
       events.forEach(report);
       const ids = new Map(stored.map(({ email, id }) => [email, id]));
-      return emails.map((email) => ({ object: 'suppression', id: ids.get(email) }));
+      return emails.map((email) => ({ object: 'suppression', id: ids.get(email) as string }));
     });
   }
 
-  private removeBy(accountId: string, by: 'id' | 'email', values: string[]) {
+  private removeBy(
+    accountId: string,
+    by: 'id' | 'email',
+    values: string[],
+  ): Promise<DeletedSuppression[]> {
     return this.events.commitWith(async (tx, report) => {
       const removed = await deleteSuppressions(tx, accountId, by, values);
       for (const suppression of removed) report(eventOf('suppression.removed', suppression));

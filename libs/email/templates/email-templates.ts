@@ -3,12 +3,19 @@ import { Injectable } from '@nestjs/common';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery } from '#platform/paging';
+import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { isStorableText, validated } from '#platform/validation';
 import { BLANK, edited, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
 import { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
-import { summaryOf, viewOf } from './views.js';
+import {
+  summaryOf,
+  viewOf,
+  type DeletedEmailTemplate,
+  type EmailTemplateReference,
+  type EmailTemplateSummary,
+  type EmailTemplateView,
+} from './views.js';
 
 export interface PublishedTemplate {
   id: string;
@@ -16,9 +23,9 @@ export interface PublishedTemplate {
 }
 
 const now = () => 'now()';
-const receipt = (id: string) => ({ object: 'template', id });
+const reference = (id: string): EmailTemplateReference => ({ object: 'template', id });
 
-/** An account's email templates. Each `handle` is a template's id or its alias. */
+/** An account's email templates. */
 @Injectable()
 export class EmailTemplates {
   private readonly templates;
@@ -27,16 +34,16 @@ export class EmailTemplates {
     this.templates = database.repository(EmailTemplate);
   }
 
-  create(accountId: string, input: unknown) {
+  create(accountId: string, input: unknown): Promise<EmailTemplateReference> {
     const dto = validated(CreateEmailTemplateDto, input);
     return this.insert(accountId, dto.name, dto.alias, edited(BLANK, dto));
   }
 
-  async get(accountId: string, handle: string) {
-    return viewOf(found(await this.templates.findOneBy(named(accountId, handle))));
+  async get(accountId: string, idOrAlias: string): Promise<EmailTemplateView> {
+    return viewOf(orNotFound(await this.templates.findOneBy(whereIdOrAlias(accountId, idOrAlias))));
   }
 
-  list(accountId: string, query: ListQuery) {
+  list(accountId: string, query: ListQuery): Promise<ResendList<EmailTemplateSummary>> {
     // The bodies can be megabytes each, and a list shows none of them.
     const select = {
       id: true,
@@ -49,13 +56,13 @@ export class EmailTemplates {
     return resendList(query, entityReader(this.templates, { accountId }, summaryOf, select));
   }
 
-  update(accountId: string, handle: string, input: unknown) {
+  update(accountId: string, idOrAlias: string, input: unknown): Promise<EmailTemplateReference> {
     const edit = validated(UpdateEmailTemplateDto, input);
-    const where = named(accountId, handle);
+    const where = whereIdOrAlias(accountId, idOrAlias);
     return claimingAlias(edit.alias, () =>
       this.database.transaction(async ({ manager }) => {
         const lock = { mode: 'pessimistic_write' } as const;
-        const before = found(await manager.findOne(EmailTemplate, { where, lock }));
+        const before = orNotFound(await manager.findOne(EmailTemplate, { where, lock }));
         const draft = edited(before.draft, edit);
         await manager.update(EmailTemplate, before.id, {
           name: edit.name ?? before.name,
@@ -63,66 +70,68 @@ export class EmailTemplates {
           updatedAt: now,
           ...(!isDeepStrictEqual(draft, before.draft) && { draft, draftVersionId: newId() }),
         });
-        return receipt(before.id);
+        return reference(before.id);
       }),
     );
   }
 
-  async publish(accountId: string, handle: string) {
-    const id = await this.idOf(accountId, handle);
+  async publish(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
+    const id = await this.idOf(accountId, idOrAlias);
     await this.templates.update(id, {
       published: () => 'draft',
       publishedVersionId: () => 'draft_version_id',
       publishedAt: now,
       updatedAt: now,
     });
-    return receipt(id);
+    return reference(id);
   }
 
   /** The copy is a draft, and has no alias. */
-  async duplicate(accountId: string, handle: string) {
-    const { name, draft } = found(await this.templates.findOneBy(named(accountId, handle)));
+  async duplicate(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
+    const { name, draft } = orNotFound(
+      await this.templates.findOneBy(whereIdOrAlias(accountId, idOrAlias)),
+    );
     return this.insert(accountId, `${name} (Copy)`, null, draft);
   }
 
-  async remove(accountId: string, handle: string) {
-    const id = await this.idOf(accountId, handle);
+  async remove(accountId: string, idOrAlias: string): Promise<DeletedEmailTemplate> {
+    const id = await this.idOf(accountId, idOrAlias);
     await this.templates.delete(id);
-    return { ...receipt(id), deleted: true };
+    return { object: 'template', id, deleted: true };
   }
 
   /** What an email is made from. Not cached, so that the send after a publish uses the new text. */
-  async published(accountId: string, handle: string): Promise<PublishedTemplate> {
-    const where = named(accountId, handle);
+  async published(accountId: string, idOrAlias: string): Promise<PublishedTemplate> {
+    const where = whereIdOrAlias(accountId, idOrAlias);
     const select = { id: true, published: true };
-    const { id, published } = found(await this.templates.findOne({ where, select }));
+    const { id, published } = orNotFound(await this.templates.findOne({ where, select }));
     if (!published) throw invalid('template.id', 'template.id names a draft: publish it first');
     return { id, content: published };
   }
 
-  private async idOf(accountId: string, handle: string): Promise<string> {
-    const where = named(accountId, handle);
-    return found(await this.templates.findOne({ where, select: { id: true } })).id;
+  private async idOf(accountId: string, idOrAlias: string): Promise<string> {
+    const where = whereIdOrAlias(accountId, idOrAlias);
+    return orNotFound(await this.templates.findOne({ where, select: { id: true } })).id;
   }
 
   private insert(accountId: string, name: string, alias: Alias, draft: TemplateContent) {
     return claimingAlias(alias, async () => {
       const id = newId();
       await this.templates.insert({ id, accountId, name, alias, draft, draftVersionId: newId() });
-      return receipt(id);
+      return reference(id);
     });
   }
 }
 
 type Alias = string | null | undefined;
 
-function named(accountId: string, handle: string) {
-  if (!isStorableText(handle)) throw notFound('Template');
-  const byAlias = { accountId, alias: handle };
-  return isId(handle) ? { accountId, id: handle } : byAlias;
+function whereIdOrAlias(accountId: string, idOrAlias: string) {
+  if (!isStorableText(idOrAlias)) throw notFound('Template');
+  const byAlias = { accountId, alias: idOrAlias };
+  return isId(idOrAlias) ? { accountId, id: idOrAlias } : byAlias;
 }
 
-function found(template: EmailTemplate | null): EmailTemplate {
+function orNotFound(template: EmailTemplate | null): EmailTemplate {
   if (!template) throw notFound('Template');
   return template;
 }

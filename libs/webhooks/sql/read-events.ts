@@ -1,12 +1,6 @@
 import type { Sql } from '#platform/database';
 import type { ListWindow } from '#platform/paging';
-
-export interface EventSummary {
-  id: string;
-  type: string;
-  created_at: Date;
-  status: 'pending' | 'attempting' | 'success' | 'failed';
-}
+import type { WebhookEventSummary } from '../views.js';
 
 const SUMMARY = `
   id, type, created_at,
@@ -16,7 +10,7 @@ const SUMMARY = `
     ELSE 'attempting' END AS status`;
 
 export const listEvents = (sql: Sql, webhookId: string, window: ListWindow) =>
-  sql.query<EventSummary>(
+  sql.query<WebhookEventSummary>(
     `SELECT ${SUMMARY} FROM (
        SELECT id, type, created_at FROM webhook_events WHERE webhook_id = $1 AND id ${window.operator} $2
        ORDER BY id ${window.order} LIMIT $3
@@ -25,7 +19,9 @@ export const listEvents = (sql: Sql, webhookId: string, window: ListWindow) =>
   );
 
 export async function findEvent(sql: Sql, webhookId: string, id: string) {
-  const [event] = await sql.query<EventSummary & { next_attempt_at: Date | null; payload: string }>(
+  const [event] = await sql.query<
+    WebhookEventSummary & { next_attempt_at: Date | null; payload: string }
+  >(
     `SELECT ${SUMMARY}, CASE WHEN state = 'queued' THEN due_at END AS next_attempt_at, payload
      FROM webhook_events JOIN handovers USING (id) WHERE webhook_id = $1 AND id = $2`,
     [webhookId, id],

@@ -15,7 +15,7 @@ import {
 import { MAX_FILE_BYTES } from '#paper/tables';
 import { Refusal } from '#platform/errors';
 import { ApiData, ApiDataUnchecked, ApiPage } from '../http/api-docs.js';
-import { keyHeaderOf, sayIfReplayed } from '../http/idempotency-headers.js';
+import { keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
 import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
 import { withUpload } from '../http/upload.js';
 import { ApiListFile } from '../recipients/list-file.js';
@@ -50,7 +50,7 @@ export class CampaignsController {
     const { answer, data } = await withUpload(request, UPLOAD, (upload) =>
       this.creator.create(callerOf(request).account, keyHeaderOf(request), upload),
     );
-    sayIfReplayed(reply.status(answer.replayed ? 200 : 201), answer);
+    setReplayHeaders(reply.status(answer.replayed ? 200 : 201), answer);
     return { data };
   }
 

@@ -1,12 +1,11 @@
 import { Controller, Get, Header, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { EmailAttachments } from '#email/messages';
+import { AttachmentSummary, AttachmentView, EmailAttachments } from '#email/messages';
 import { Settings } from '#platform/config';
 import type { ListQuery } from '#platform/paging';
-import { ApiFile, ApiLike, ApiListOf } from '../http/api-docs.js';
+import { ApiFile, ApiListOf, ApiView } from '../http/api-docs.js';
 import { AccountId, Id, Route } from '../http/route.js';
-import { ATTACHMENT } from './docs.js';
 
 @ApiTags('Emails')
 @Controller('emails/:id/attachments')
@@ -18,7 +17,7 @@ export class AttachmentsController {
 
   @Get()
   @ApiOperation({ summary: "List an email's attachments" })
-  @ApiListOf(ATTACHMENT)
+  @ApiListOf(AttachmentSummary)
   list(
     @AccountId() accountId: string,
     @Id('Email') emailId: string,
@@ -30,7 +29,7 @@ export class AttachmentsController {
 
   @Get(':attachmentId')
   @ApiOperation({ summary: 'Get an attachment and a link to it' })
-  @ApiLike({ object: 'attachment', ...ATTACHMENT })
+  @ApiView(AttachmentView)
   get(
     @AccountId() accountId: string,
     @Id('Email') emailId: string,

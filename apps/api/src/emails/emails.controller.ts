@@ -1,9 +1,23 @@
-import { Controller, Get, HttpCode, Patch, Post, Query, Req, Res } from '@nestjs/common';
+import {
+  applyDecorators,
+  Controller,
+  Get,
+  HttpCode,
+  Patch,
+  Post,
+  Query,
+  Req,
+  Res,
+} from '@nestjs/common';
 import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   Acceptor,
+  EmailReference,
+  EmailResolution,
   Emails,
+  EmailSummary,
+  EmailView,
   MAX_JSON_BYTES,
   RescheduleDto,
   SendEmailDto,
@@ -12,13 +26,31 @@ import {
 import { ResolveDto } from '#handover';
 import type { Answer } from '#idempotency';
 import type { ListQuery } from '#platform/paging';
-import { ApiLike, ApiListOf, EXAMPLE_ID } from '../http/api-docs.js';
+import { ApiLike, ApiListOf, ApiView, EXAMPLE_ID } from '../http/api-docs.js';
 import { holdFor } from '../http/json-body.js';
-import { headerOf, keyHeaderOf, sayIfReplayed } from '../http/idempotency-headers.js';
+import { headerOf, keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
 import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
-import { EMAIL, LISTED_EMAIL, REFERENCE, SendHeaders } from './docs.js';
 
 const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_JSON_BYTES } as const;
+
+const optionalHeader = (name: string, description: string) =>
+  ApiHeader({ name, description, required: false });
+
+const SendHeaders = () =>
+  applyDecorators(
+    optionalHeader(
+      'Sendonce-On-Unknown',
+      '"resend" allows one automatic resend; the default is "hold"',
+    ),
+    optionalHeader(
+      'Sendonce-Expires-In',
+      'Seconds after which the email fails rather than arrives late',
+    ),
+    optionalHeader(
+      'Sendonce-Priority',
+      '"high", "normal" or "bulk". The default is high with Sendonce-Expires-In, and bulk for batches, scheduled mail and mail with List-Unsubscribe',
+    ),
+  );
 
 const sendRequestOf = (request: FastifyRequest): SendRequest => ({
   caller: callerOf(request),
@@ -28,7 +60,7 @@ const sendRequestOf = (request: FastifyRequest): SendRequest => ({
 });
 
 function respond(reply: FastifyReply, answer: Answer): void {
-  sayIfReplayed(reply, answer);
+  setReplayHeaders(reply, answer);
   void reply.status(200).type('application/json; charset=utf-8').send(answer.response);
 }
 
@@ -45,7 +77,7 @@ export class EmailsController {
   @SendHeaders()
   @ApiBody({ type: SendEmailDto })
   @ApiOperation({ summary: 'Send an email' })
-  @ApiLike(REFERENCE)
+  @ApiView(EmailReference)
   async send(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     respond(reply, await this.acceptor.send(sendRequestOf(request), () => holdFor(reply)));
   }
@@ -63,48 +95,52 @@ export class EmailsController {
 
   @Get()
   @ApiOperation({ summary: 'List emails' })
-  @ApiListOf(LISTED_EMAIL)
+  @ApiListOf(EmailSummary)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.emails.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get an email and the state of each recipient' })
-  @ApiLike(EMAIL)
+  @ApiView(EmailView)
   get(@AccountId() accountId: string, @Id('Email') id: string) {
     return this.emails.get(accountId, id);
   }
 
   @Patch(':id')
   @ApiOperation({ summary: 'Reschedule an email' })
-  @ApiLike(REFERENCE)
+  @ApiView(EmailReference)
   async update(
     @AccountId() accountId: string,
     @IdAfterInput() id: string,
     @JsonBody(RescheduleDto) body: unknown,
   ) {
     await this.emails.reschedule(accountId, id, body);
-    return { object: 'email', id };
+    return { object: 'email' as const, id };
   }
 
   @Post(':id/cancel')
   @HttpCode(200)
   @ApiOperation({ summary: 'Cancel an email that has not been handed over' })
-  @ApiLike(REFERENCE)
+  @ApiView(EmailReference)
   async cancel(@AccountId() accountId: string, @Id('Email') id: string) {
     await this.emails.cancel(accountId, id);
-    return { object: 'email', id };
+    return { object: 'email' as const, id };
   }
 
   @Post(':id/resolve')
   @HttpCode(200)
   @ApiOperation({ summary: 'Settle an unknown email' })
-  @ApiLike({ ...REFERENCE, resolved: true })
+  @ApiView(EmailResolution)
   async resolve(
     @AccountId() accountId: string,
     @IdAfterInput() id: string,
     @JsonBody(ResolveDto) body: unknown,
   ) {
-    return { object: 'email', id, resolved: await this.emails.resolve(accountId, id, body) };
+    return {
+      object: 'email' as const,
+      id,
+      resolved: await this.emails.resolve(accountId, id, body),
+    };
   }
 }

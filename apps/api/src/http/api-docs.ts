@@ -7,7 +7,7 @@ import {
   type SchemaObject,
 } from '@nestjs/swagger';
 import { STATUS_CODES } from 'node:http';
-import { PageQuery, type Page } from '#platform/paging';
+import { PageQuery, type Page, type ResendList } from '#platform/paging';
 
 // What a route answers, for OpenAPI. Each route has an @ApiOperation and one of these.
 
@@ -34,24 +34,17 @@ function schemaOf(example: unknown, name = ''): SchemaObject {
   };
 }
 
-/** JSON shaped like the example. */
+/** JSON shaped like the example, for the few small answers that have no view. */
 export const ApiLike = (example: object, status = 200) =>
   answer({ ...schemaOf(example), example }, status);
 
 const optionalQuery = (name: string, type: 'string' | 'integer', description: string) =>
   ApiQuery({ name, required: false, schema: { type }, description });
 
-/** A list in Resend's format, of items shaped like the example. */
-export const ApiListOf = (item: object) =>
-  applyDecorators(
-    ApiLike({ object: 'list', has_more: false, data: [item] }),
-    optionalQuery('limit', 'integer', '1 to 100; 20 if left out'),
-    optionalQuery('after', 'string', 'Items older than this id'),
-    optionalQuery('before', 'string', 'Items newer than this id'),
-  );
-
-/** A decorator that compiles only on a handler that returns `Answer`. */
-type Returning<Answer> = <Handler extends (...args: never[]) => Answer | Promise<Answer>>(
+/** A decorator that compiles only on a handler that returns `Answer`, or writes the reply itself. */
+type Returning<Answer> = <
+  Handler extends (...args: never[]) => Answer | Promise<Answer> | Promise<void>,
+>(
   controller: object,
   method: string,
   descriptor: TypedPropertyDescriptor<Handler>,
@@ -64,6 +57,27 @@ const enveloped = (View: Type, properties: SchemaObject['properties'], status: n
     ApiExtraModels(View),
     answer({ type: 'object', required: ['data'], properties }, status),
   );
+
+export const ApiView = <T>(View: Type<T>, status = 200): Returning<T> =>
+  applyDecorators(
+    ApiExtraModels(View),
+    ApiResponse({ status, description: STATUS_CODES[status], schema: refTo(View) }),
+  );
+
+/** A page in Resend's format, and the query string that asks for it. */
+export function ApiListOf<T>(View: Type<T>): Returning<ResendList<T>> {
+  const properties = {
+    object: { type: 'string', enum: ['list'] },
+    has_more: { type: 'boolean' },
+    data: { type: 'array', items: refTo(View) },
+  };
+  return applyDecorators(
+    enveloped(View, properties, 200),
+    optionalQuery('limit', 'integer', '1 to 100; 20 if left out'),
+    optionalQuery('after', 'string', 'Items older than this id'),
+    optionalQuery('before', 'string', 'Items newer than this id'),
+  );
+}
 
 /** For a handler that answers with this view in only some cases, which its type cannot show. */
 export const ApiDataUnchecked = (View: Type, status = 200) =>

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Authenticator, Caller, RateLimiter } from '#accounts';
 import { Refusal } from '#platform/errors';
-import { speaksResend } from './dialect.js';
+import { isResendRequest } from './dialect.js';
 import type { RouteRules } from './route.js';
 
 // The admin routes have a guard of their own. These are matched route patterns, never raw URLs.
@@ -19,7 +19,11 @@ function permitted(
   access: RouteRules['access'],
 ) {
   if (!caller) {
-    throw new Refusal(speaksResend(request) ? 403 : 401, 'invalid_api_key', 'API key is invalid');
+    throw new Refusal(
+      isResendRequest(request) ? 403 : 401,
+      'invalid_api_key',
+      'API key is invalid',
+    );
   }
   if (caller.permission === 'sending_access' && access !== 'sending') {
     throw new Refusal(401, 'restricted_api_key', 'This API key is restricted to only send emails');
@@ -27,7 +31,7 @@ function permitted(
   return caller;
 }
 
-/** Runs before the body is read, so a stranger cannot make the server hold one. */
+/** Runs before the body is read, so a caller with no key cannot make the server buffer one. */
 export function requireApiKeys(server: FastifyInstance, keys: Authenticator, limiter: RateLimiter) {
   server.decorateRequest('caller', null);
   server.addHook('onRequest', (request, _, done) => {
@@ -50,7 +54,7 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
       request.caller = permitted(request, caller, access);
       return idempotent ? undefined : limiter.admit(request.caller.account);
     };
-    // Sending with a key seen a moment ago waits for nothing.
+    // A cached key is checked without a promise, which keeps the send path short.
     const known = keys.known(token);
     const admitting = known ? admit(known) : keys.authenticate(token).then(admit);
     if (admitting) admitting.then(() => done(), done);

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 
-/** Email routes speak Resend's wire format; the paper API and the console speak our own. */
+/** Email routes use Resend's wire format; the paper API and the console use our own. */
 export const isResendPath = (path: string) => !/^\/+(api|admin)(\/|$)/.test(path);
 
-export const speaksResend = (request: FastifyRequest) =>
+export const isResendRequest = (request: FastifyRequest) =>
   isResendPath(request.routeOptions.url ?? request.url);

@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isContention, isOutage } from '#platform/database';
 import { messageOf, Refusal, unavailable } from '#platform/errors';
 import { log } from '#platform/logging';
-import { speaksResend } from './dialect.js';
+import { isResendRequest } from './dialect.js';
 
 const CODES: Record<number, string> = {
   404: 'not_found',
@@ -47,14 +47,14 @@ export function sendError(error: unknown, request: FastifyRequest, reply: Fastif
     .type('application/json')
     .status(status)
     .send(
-      speaksResend(request)
+      isResendRequest(request)
         ? { statusCode: status, name: code, message }
         : { error: { code, message, details } },
     );
 }
 
 @Catch()
-export class ErrorShapes implements ExceptionFilter {
+export class ErrorFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     const http = host.switchToHttp();
     sendError(error, http.getRequest(), http.getResponse());

@@ -14,7 +14,7 @@ export function keyHeaderOf(request: FastifyRequest): string | undefined {
   return isUtf8(bytes) ? bytes.toString() : header;
 }
 
-export function sayIfReplayed(reply: FastifyReply, { replayed, mismatch }: Answer): void {
+export function setReplayHeaders(reply: FastifyReply, { replayed, mismatch }: Answer): void {
   if (replayed) reply.header('Idempotent-Replayed', 'true');
   if (mismatch) reply.header('Idempotency-Mismatch', 'true');
 }

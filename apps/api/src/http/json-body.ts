@@ -41,7 +41,10 @@ function hasTooManyContainers(bytes: Buffer): boolean {
   return room === 0;
 }
 
-/** A bad body becomes its refusal, which `validated` throws. A replay is answered before that. */
+/**
+ * For a body that cannot be read, the refusal is returned as the body, not thrown: a replay must be
+ * answered whatever its body holds. `JsonBody` or `validated` throws it later.
+ */
 function parse(bytes: Buffer, sieve: AttachmentSieve | undefined): unknown {
   if (bytes.length === 0) return undefined;
   if (bytes.length > MAX_CONTAINERS && hasTooManyContainers(bytes)) {

@@ -5,10 +5,10 @@ import { Authenticator, RateLimiter } from '#accounts';
 import type { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
 import { RequestMetrics } from '../metrics/request-metrics.js';
-import { mountOpenApi } from '../openapi/mount.js';
+import { mountOpenApi } from '../openapi/openapi.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
-import { ErrorShapes, sendError } from './errors.js';
+import { ErrorFilter, sendError } from './errors.js';
 import { parseJsonBodies } from './json-body.js';
 
 export const createAdapter = ({ trustedProxies }: Settings) =>
@@ -36,5 +36,5 @@ export async function configureHttp(app: NestFastifyApplication): Promise<void> 
   await server.register(multipart);
   await mountAdmin(app);
   mountOpenApi(app);
-  app.useGlobalFilters(new ErrorShapes());
+  app.useGlobalFilters(new ErrorFilter());
 }

@@ -29,7 +29,7 @@ export interface UploadedFile {
 }
 
 export interface Upload {
-  /** For `validated()`. Like any unreadable body, an unreadable form arrives as its refusal. */
+  /** Not yet checked. If the form could not be read, this is the refusal, which `validated` throws. */
   fields: unknown;
   file?: UploadedFile;
 }

@@ -1,19 +1,19 @@
 import { Controller, Delete, Get, HttpCode, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { ListQuery } from '#platform/paging';
-import { CreateWebhookDto, UpdateWebhookDto, Webhooks } from '#webhooks';
-import { ApiLike, ApiListOf, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
+import {
+  CreatedWebhook,
+  CreateWebhookDto,
+  DeletedWebhook,
+  UpdatedWebhook,
+  UpdateWebhookDto,
+  Webhooks,
+  WebhookSecret,
+  WebhookSummary,
+  WebhookView,
+} from '#webhooks';
+import { ApiListOf, ApiView } from '../http/api-docs.js';
 import { AccountId, Id, JsonBody } from '../http/route.js';
-
-const REFERENCE = { object: 'webhook', id: EXAMPLE_ID };
-const WITH_SECRET = { ...REFERENCE, signing_secret: 'whsec_…' };
-const WEBHOOK = {
-  id: EXAMPLE_ID,
-  endpoint: 'https://example.com/hooks/mail',
-  events: ['email.bounced'],
-  status: 'enabled',
-  created_at: EXAMPLE_TIME,
-};
 
 @ApiTags('Webhooks')
 @Controller('webhooks')
@@ -22,28 +22,28 @@ export class WebhooksController {
 
   @Post()
   @ApiOperation({ summary: 'Create a webhook' })
-  @ApiLike(WITH_SECRET, 201)
+  @ApiView(CreatedWebhook, 201)
   create(@AccountId() accountId: string, @JsonBody(CreateWebhookDto) body: unknown) {
     return this.webhooks.create(accountId, body);
   }
 
   @Get()
   @ApiOperation({ summary: 'List webhooks' })
-  @ApiListOf(WEBHOOK)
+  @ApiListOf(WebhookSummary)
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.webhooks.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a webhook' })
-  @ApiLike({ ...WITH_SECRET, ...WEBHOOK })
+  @ApiView(WebhookView)
   get(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.get(accountId, id);
   }
 
   @Patch(':id')
   @ApiOperation({ summary: 'Change, disable or enable a webhook' })
-  @ApiLike(REFERENCE)
+  @ApiView(UpdatedWebhook)
   update(
     @AccountId() accountId: string,
     @Id('Webhook') id: string,
@@ -55,14 +55,14 @@ export class WebhooksController {
   @Post(':id/signing-secret/rotate')
   @HttpCode(200)
   @ApiOperation({ summary: 'Replace the signing secret; the old one also signs for 24 hours' })
-  @ApiLike(WITH_SECRET)
+  @ApiView(WebhookSecret)
   rotateSigningSecret(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.rotateSigningSecret(accountId, id);
   }
 
   @Delete(':id')
   @ApiOperation({ summary: 'Delete a webhook' })
-  @ApiLike({ ...REFERENCE, deleted: true })
+  @ApiView(DeletedWebhook)
   remove(@AccountId() accountId: string, @Id('Webhook') id: string) {
     return this.webhooks.remove(accountId, id);
   }

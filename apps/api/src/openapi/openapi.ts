@@ -1,4 +1,5 @@
 import type { INestApplication } from '@nestjs/common';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import {
   DocumentBuilder,
   SwaggerModule,
@@ -13,8 +14,20 @@ import { describeKeyRules } from './key-rules.js';
 
 const read = (path: string) => readFileSync(new URL(path, import.meta.url), 'utf8');
 
+/** Serves /openapi.json and /docs. The document is built by the first request for either. */
+export function mountOpenApi(app: NestFastifyApplication): void {
+  let document: OpenAPIObject | undefined;
+  SwaggerModule.setup('docs', app, () => (document ??= buildDocument(app)), {
+    jsonDocumentUrl: 'openapi.json',
+    raw: ['json'],
+    customSiteTitle: 'Sendonce API',
+    // The standalone layout's badge would send this server's URL to validator.swagger.io.
+    swaggerOptions: { layout: 'BaseLayout', validatorUrl: null, docExpansion: 'list' },
+  });
+}
+
 /** What the controllers declare, plus what every route shares: credentials, errors and key rules. */
-export function buildDocument(app: INestApplication): OpenAPIObject {
+function buildDocument(app: INestApplication): OpenAPIObject {
   const { version } = JSON.parse(read('../../../../../package.json')) as { version: string };
   const base = new DocumentBuilder()
     .setTitle('Sendonce')
@@ -42,12 +55,16 @@ export function buildDocument(app: INestApplication): OpenAPIObject {
 
   const paths = Object.entries(document.paths).filter(([path]) => !path.startsWith('/admin'));
   for (const [path, item] of paths) {
-    for (const operation of Object.values(item) as OperationObject[]) complete(path, operation);
+    for (const operation of Object.values(item) as OperationObject[])
+      addSharedParts(path, operation);
   }
   return { ...document, paths: Object.fromEntries(paths) };
 }
 
-function complete(path: string, operation: OperationObject & { 'x-rules'?: RouteRules }): void {
+function addSharedParts(
+  path: string,
+  operation: OperationObject & { 'x-rules'?: RouteRules },
+): void {
   const { access, idempotent } = operation['x-rules'] ?? {};
   delete operation['x-rules'];
   if (access === 'public') operation.security ??= [];
