@@ -78,6 +78,7 @@ const SPREAD_VIEWS = [
   'EmailTemplateSummary',
   'SuppressionSummary',
   'WebhookSummary',
+  'WebhookEventSummary',
 ];
 
 const NO_VALIDATION = {

@@ -17,7 +17,8 @@ import {
 const limitIn = (text: string | undefined) => (text === undefined ? null : Number(text));
 
 const accountIn = ({ name, dailyQuota, rateLimit, onMismatch = 'replay' }: Form) => ({
-  name,
+  // Null is refused as missing, where undefined would leave the name as it is.
+  name: name ?? null,
   dailyQuota: limitIn(dailyQuota),
   rateLimit: limitIn(rateLimit),
   onMismatch,
