@@ -5,7 +5,15 @@ import type { SMTPConnectionAuth, SMTPConnectionOptions } from 'nodemailer/lib/s
 import { isLoopback, type Settings } from '#platform/config';
 import { messageOf } from '#platform/errors';
 import { defaultEhloName, isHostName } from './ehlo-name.js';
-import { PROVIDER_NAMES, providerAt, PROVIDERS, type Provider } from './providers.js';
+import { OAUTH_OPTIONS, readOAuthGrant } from './oauth-grant.js';
+import { OAUTH_METHOD, xoauth2Handler } from './oauth-login.js';
+import {
+  PROVIDER_NAMES,
+  providerAt,
+  PROVIDERS,
+  type Provider,
+  type ProviderName,
+} from './providers.js';
 import { UrlOptions } from './url-options.js';
 
 export interface SmtpAddress {
@@ -30,7 +38,15 @@ export interface RelayConfig {
 
 type RelaySettings = Pick<Settings, 'smtpUrl' | 'smtpConnections' | 'publicUrl'>;
 
-const OPTIONS = ['name', 'rate', 'daily', 'connections', 'provider', 'ehlo'] as const;
+const OPTIONS = [
+  'name',
+  'rate',
+  'daily',
+  'connections',
+  'provider',
+  'ehlo',
+  ...OAUTH_OPTIONS,
+] as const;
 type Options = UrlOptions<(typeof OPTIONS)[number]>;
 
 /** The relays in SMTP_URL, best first. A fault throws one line, which never holds a password. */
@@ -64,7 +80,9 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
   const providerName = providerOf(url, options);
   const provider: Provider | undefined = providerName && PROVIDERS[providerName];
   const target =
-    url.protocol === 'file:' ? { folder: fileURLToPath(url) } : readAddress(url, options, settings);
+    url.protocol === 'file:'
+      ? { folder: fileURLToPath(url) }
+      : readAddress(url, options, providerName, settings);
   const name = options.text('name', 'up to 64 letters, digits, ".", ":", "_" or "-"', (value) =>
     /^[\w.:-]{1,64}$/.test(value),
   );
@@ -92,7 +110,12 @@ function providerOf(url: URL, options: Options) {
   return named(given) ?? providerAt(url.hostname);
 }
 
-function readAddress(url: URL, options: Options, { publicUrl }: RelaySettings): SmtpAddress {
+function readAddress(
+  url: URL,
+  options: Options,
+  provider: ProviderName | undefined,
+  { publicUrl }: RelaySettings,
+): SmtpAddress {
   if (!url.hostname) throw new Error('the host is missing');
   // This also catches two URLs with a comma between them, where the second would be ignored.
   if (url.pathname.length > 1) {
@@ -101,7 +124,12 @@ function readAddress(url: URL, options: Options, { publicUrl }: RelaySettings): 
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const secure = url.protocol === 'smtps:';
   const user = unescape(url.username);
-  const login = user ? { user, pass: unescape(url.password) } : undefined;
+  const grant = readOAuthGrant(options, provider);
+  if (grant && (!user || url.password)) {
+    throw new Error('OAuth needs the mailbox as the user name, and no password');
+  }
+  const secret = grant ? { method: OAUTH_METHOD } : { pass: unescape(url.password) };
+  const login = user ? { user, ...secret } : undefined;
   const requireTLS = login !== undefined && !isLoopback(host);
   return {
     login,
@@ -113,6 +141,7 @@ function readAddress(url: URL, options: Options, { publicUrl }: RelaySettings): 
         defaultEhloName({ publicUrl, machine: hostname(), user }),
       secure,
       requireTLS,
+      customAuth: grant && { [OAUTH_METHOD]: xoauth2Handler(user, grant) },
       // Where TLS is optional an attacker can strip it, so checking the certificate would only stop mail.
       tls: { rejectUnauthorized: secure || requireTLS },
       connectionTimeout: 10_000,
