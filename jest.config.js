@@ -48,7 +48,7 @@ export default {
   // These tests mostly wait on other processes, so even two cores can run two files at once.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
   projects: [
-    { ...shared, displayName: 'unit', roots: ['apps', 'libs'] },
+    { ...shared, displayName: 'unit', roots: ['apps', 'libs', 'test/architecture'] },
     againstProcesses('e2e'),
     againstProcesses('system'),
   ],

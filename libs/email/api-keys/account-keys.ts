@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull } from 'typeorm';
-import { ApiKey, ApiKeys } from '#accounts';
+import { apiKeyReader, ApiKeys } from '#accounts';
 import { Domains } from '#email/domains';
 import { Database } from '#platform/database';
 import { invalid } from '#platform/errors';
-import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
+import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
 import {
@@ -41,10 +40,7 @@ export class AccountKeys {
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<ApiKeySummary>> {
-    return resendList(
-      query,
-      entityReader(this.db.repository(ApiKey), { accountId, revokedAt: IsNull() }, summaryOf),
-    );
+    return resendList(query, apiKeyReader(this.db, accountId, summaryOf));
   }
 
   async rename(accountId: string, id: string, body: unknown): Promise<ApiKeyReference> {

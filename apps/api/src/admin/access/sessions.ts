@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { AdminPassword } from '#accounts';
+import { AdminPassword, readAdminSecret } from '#accounts';
 import { Database } from '#platform/database';
 import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
 
@@ -20,9 +20,7 @@ export class Sessions implements OnModuleInit {
 
   /** Read once, so that an operator stays logged in, and can see the outage, while Postgres is down. */
   async onModuleInit(): Promise<void> {
-    const [row] = await this.db.query<{ secret: string }>('SELECT secret FROM admin_secret');
-    if (!row) throw new Error('The admin_secret table is empty');
-    this.secret = row.secret;
+    this.secret = await readAdminSecret(this.db);
   }
 
   isOpen({ headers }: FastifyRequest): boolean {
