@@ -1,7 +1,13 @@
 export { addressLines } from './address/address-lines.js';
 export { AddressDto, readAddress } from './address/address.dto.js';
 export { DEDUPE_MODES, keysOf, type Dedupe, type Keys } from './address/keys.js';
-export { addressOf, type PostalAddress, type Recipient } from './address/postal-address.js';
+export {
+  addressOf,
+  type FieldMeaning,
+  type FieldValue,
+  type PostalAddress,
+  type Recipient,
+} from './address/postal-address.js';
 export { DoNotMailEntry } from './do-not-mail.entity.js';
 export { DoNotMail } from './do-not-mail.js';
 export {

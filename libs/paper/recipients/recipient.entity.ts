@@ -1,12 +1,13 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { AddressColumns } from './address/address-columns.js';
+import type { FieldValue } from './address/postal-address.js';
 
 @Entity('recipients')
 export class StoredRecipient extends AddressColumns {
   @PrimaryColumn('uuid') id!: string;
   @Column('uuid') accountId!: string;
   @Column('uuid') listId!: string;
-  @Column('jsonb') fields!: Record<string, string>;
+  @Column('jsonb') fields!: Record<string, FieldValue>;
   @Column('uuid') addressKey!: string;
   @Column('uuid') personKey!: string;
   @Column('timestamptz') createdAt!: Date;

@@ -2,7 +2,7 @@ import { ApiProperty } from '@nestjs/swagger';
 import { TextOrNull, Uuid } from '#platform/api-schema';
 import { AddressDto } from './address/address.dto.js';
 import { DEDUPE_MODES, type Dedupe } from './address/keys.js';
-import { addressOf, type PostalAddress } from './address/postal-address.js';
+import { addressOf, type FieldValue, type PostalAddress } from './address/postal-address.js';
 import type { DoNotMailEntry } from './do-not-mail.entity.js';
 import type { PastImport } from './import.entity.js';
 import type { List } from './list.entity.js';
@@ -20,7 +20,7 @@ export class RecipientView extends AddressDto {
   @Uuid() id!: string;
   @Uuid() listId!: string;
   @ApiProperty({ type: 'object', additionalProperties: { type: 'string' } })
-  fields!: Record<string, string>;
+  fields!: Record<string, FieldValue>;
   @ApiProperty() createdAt!: Date;
   @ApiProperty() updatedAt!: Date;
 }
