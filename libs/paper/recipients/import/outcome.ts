@@ -26,7 +26,8 @@ export interface Rejected {
 }
 
 /** What became of one row. A total or a repeated header is ignored. */
-export type Outcome = Accepted | Rejected | { row: number; ignored: true };
+export type Outcome =
+  Accepted | Rejected | { row: number; ignored: true } | { row: number; skipped: 'hidden' };
 
 export function outcomeOf(
   row: number,

@@ -16,6 +16,15 @@ class RowRepair {
   @ApiProperty() to!: string;
 }
 
+const SKIP_REASONS = ['duplicate', 'hidden', 'do_not_mail'] as const;
+
+export class SkippedRow {
+  @ApiProperty() row!: number;
+  @ApiProperty({ enum: SKIP_REASONS }) reason!: (typeof SKIP_REASONS)[number];
+  @ApiPropertyOptional({ description: 'The row that a duplicate repeats, if it came with it.' })
+  sameAs?: number;
+}
+
 class Column {
   @ApiProperty() header!: string;
   @ApiProperty({
@@ -45,6 +54,12 @@ export class ImportReport {
   @ApiProperty({ type: [RowFault], description: 'The first 10,000.' })
   rejected: RowFault[] = [];
   @ApiProperty({ type: Number }) rejectedCount = 0;
+  @ApiProperty({
+    type: [SkippedRow],
+    description: 'The first 10,000 sound rows that were left out.',
+  })
+  skipped: SkippedRow[] = [];
+  @ApiProperty({ type: Number }) skippedCount = 0;
   @ApiProperty({ type: [RowRepair], description: 'The first 10,000.' })
   repaired: RowRepair[] = [];
   @ApiProperty({ type: Number }) repairedCount = 0;

@@ -2,7 +2,7 @@ import { MAX_LISTED } from '#paper/tables';
 import type { Dedupe, Keys } from '../address/keys.js';
 import type { Accepted, ImportedRow, Outcome, Rejected } from './outcome.js';
 import type { Reading } from './read-source.js';
-import { ImportReport } from './report.js';
+import { ImportReport, type SkippedRow } from './report.js';
 
 /** Where an import's rows go. Its calls never overlap. */
 export interface Destination {
@@ -61,7 +61,10 @@ function sort(outcomes: Outcome[], report: ImportReport) {
   const rejected: Rejected[] = [];
   for (const outcome of outcomes) {
     if ('ignored' in outcome) list(report.ignoredRows, outcome.row);
-    else if ('recipient' in outcome) accepted.push(outcome);
+    else if ('skipped' in outcome) {
+      report.total++;
+      skip(report, { row: outcome.row, reason: outcome.skipped });
+    } else if ('recipient' in outcome) accepted.push(outcome);
     else {
       rejected.push(outcome);
       list(report.rejected, { row: outcome.row, ...outcome.fault });
@@ -81,6 +84,11 @@ function noteImported(
   if (!repair) return;
   report.repairedCount++;
   list(report.repaired, { row, ...repair });
+}
+
+function skip(report: ImportReport, row: SkippedRow): void {
+  report.skippedCount++;
+  list(report.skipped, row);
 }
 
 function list<T>(listed: T[], entry: T): void {
