@@ -61,6 +61,8 @@ export class PreviewView {
   @ApiProperty({ type: [UnprintableRow], description: 'The first 10,000' })
   unprintable!: UnprintableRow[];
   @ApiProperty() unprintableCount!: number;
+  @ApiProperty({ type: [String], description: 'Fields that the letter reads and no row has' })
+  missingFields!: string[];
   @ApiProperty() import!: CampaignImport;
 }
 

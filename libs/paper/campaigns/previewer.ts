@@ -9,7 +9,13 @@ import {
   type ImportReport,
   type ListedRow,
 } from '#paper/recipients';
-import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
+import {
+  designOf,
+  LetterRenderer,
+  LetterTemplates,
+  MissingFields,
+  type LetterDesign,
+} from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { reportOf } from './campaign-creator.js';
@@ -18,7 +24,7 @@ import type { PreviewView } from './campaign-view.js';
 
 const MAX_LISTED = 10_000;
 
-type Counts = Omit<PreviewView, 'duplicates' | 'doNotMail' | 'import'>;
+type Counts = Omit<PreviewView, 'duplicates' | 'doNotMail' | 'import' | 'missingFields'>;
 
 /** Lays out every letter that a campaign would have, and stores nothing. */
 @Injectable()
@@ -42,7 +48,9 @@ export class Previewer {
     signal?: AbortSignal,
   ): Promise<PreviewView> {
     const { templateId, source, dedupe, qrUrl } = readRequest(input);
-    const design = await this.templates.design(accountId, templateId);
+    const template = await this.templates.find(accountId, templateId);
+    const design = designOf(template);
+    const missing = new MissingFields(template.fields);
     const intake = { total: 0, imported: 0, duplicates: 0, doNotMail: 0 };
     const counts: Counts = {
       letters: 0,
@@ -54,6 +62,7 @@ export class Previewer {
     const seen = new Set<string>();
 
     const take = async (rows: ListedRow[]) => {
+      missing.see(rows);
       const blocked = await this.doNotMail.blocked(accountId, rows);
       const mailable = rows.filter((_, index) => !blocked[index]);
       const chosen = mailable.filter(({ addressKey, personKey }) => {
@@ -77,7 +86,13 @@ export class Previewer {
       read = await ('file' in source ? this.files.take(accountId, reading) : reading());
     }
     const { duplicates, doNotMail } = intake;
-    return { ...counts, duplicates, doNotMail, import: reportOf(intake, read) };
+    return {
+      ...counts,
+      missingFields: missing.names,
+      duplicates,
+      doNotMail,
+      import: reportOf(intake, read),
+    };
   }
 
   private async measure(

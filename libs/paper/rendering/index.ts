@@ -4,7 +4,7 @@ export { LetterImages } from './letter-images.js';
 export { LetterRenderer } from './letter-renderer.js';
 export { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
 export { LetterTemplate } from './letter-template.entity.js';
-export { LetterTemplates } from './letter-templates.js';
+export { designOf, LetterTemplates } from './letter-templates.js';
 export {
   PAPERS,
   USE_TYPES,
@@ -14,6 +14,7 @@ export {
   type Rendered,
   type RenderOptions,
 } from './letter.js';
+export { MissingFields } from './missing-fields.js';
 export { MAX_QR_URL_BYTES, qrPng } from './press/qr.js';
 export { RenderingModule } from './rendering.module.js';
 export { ProofQuery, Proofs } from './proofs.js';

@@ -15,7 +15,10 @@ export const senderOf = ({ returnAddress }: Origin): Job['sender'] =>
   };
 
 /** What a template can read. The parts of the address answer to both spellings. */
-function fieldsOf(recipient: Addressee, names: ReadonlySet<string>): Record<string, unknown> {
+export function fieldsOf(
+  recipient: Addressee,
+  names: ReadonlySet<string>,
+): Record<string, unknown> {
   const { addressLine1, addressLine2, postalCode } = recipient;
   const snakeCase = {
     address_line1: addressLine1,
