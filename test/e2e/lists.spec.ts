@@ -57,7 +57,7 @@ test('a recipient is normalised, changed, counted and deleted', async () => {
   });
   expect(created).toMatchObject({
     status: 201,
-    body: { data: { state: 'VT', postalCode: '05055-1234', country: 'US', fields: { a: '1' } } },
+    body: { data: { state: 'VT', postalCode: '05055-1234', country: 'US', fields: { a: 1 } } },
   });
   const path = `/api/v1/recipients/${created.body.data.id}`;
 

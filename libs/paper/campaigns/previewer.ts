@@ -104,7 +104,8 @@ export class Previewer {
   ): Promise<void> {
     const { threads } = this.renderer;
     const letters = rows.map((row, index) => {
-      return { id: String(index), recipient: { ...addressOf(row), fields: row.fields }, qrUrl };
+      const recipient = { ...addressOf(row), fields: row.fields, meanings: row.meanings };
+      return { id: String(index), recipient, qrUrl };
     });
     const size = Math.min(
       this.renderer.lettersPerCall(design),

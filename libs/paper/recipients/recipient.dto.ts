@@ -1,8 +1,10 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsIn, IsObject, IsOptional, IsString, Matches, MaxLength } from 'class-validator';
+import { DATE_ORDERS, type DateOrder } from '#paper/tables';
 import { PageQuery } from '#platform/paging';
 import { AddressDto } from './address/address.dto.js';
 import { DEDUPE_MODES, type Dedupe } from './address/keys.js';
+import { HIDDEN_ROW_CHOICES, type HiddenRows } from './import/file-rows.js';
 
 export class ListDto {
   @ApiProperty({ maxLength: 255, example: 'Spring renewals' })
@@ -15,7 +17,8 @@ export class ListDto {
 export class RecipientDto extends AddressDto {
   @ApiPropertyOptional({
     type: 'object',
-    additionalProperties: { type: 'string' },
+    additionalProperties: true,
+    description: 'Strings, numbers, booleans, lists and objects, for the letter.',
     example: { offer_code: 'SPRING' },
   })
   @IsOptional()
@@ -77,9 +80,26 @@ export class FileOptionsDto {
   @IsOptional()
   @IsString()
   encoding?: string | null;
+
+  @ApiPropertyOptional({
+    enum: HIDDEN_ROW_CHOICES,
+    description: 'Needed when a sheet hides rows, by a filter or otherwise.',
+  })
+  @IsOptional()
+  @IsIn(HIDDEN_ROW_CHOICES)
+  hiddenRows?: HiddenRows | null;
 }
 
 export class ImportOptionsDto extends FileOptionsDto {
+  @ApiPropertyOptional({
+    enum: DATE_ORDERS,
+    description:
+      'Whether `05/03/2027` has the day or the month first, if its column does not show.',
+  })
+  @IsOptional()
+  @IsIn(DATE_ORDERS)
+  dateOrder?: DateOrder | null;
+
   @ApiPropertyOptional({ enum: DEDUPE_MODES, description: 'Keeps the first of each.' })
   @IsOptional()
   @IsIn(DEDUPE_MODES)

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { AddressColumns } from './address/address-columns.js';
-import type { FieldValue } from './address/postal-address.js';
+import type { FieldMeaning, FieldValue } from './address/postal-address.js';
 
 @Entity('recipients')
 export class StoredRecipient extends AddressColumns {
@@ -8,6 +8,7 @@ export class StoredRecipient extends AddressColumns {
   @Column('uuid') accountId!: string;
   @Column('uuid') listId!: string;
   @Column('jsonb') fields!: Record<string, FieldValue>;
+  @Column('jsonb', { nullable: true }) meanings!: Record<string, FieldMeaning> | null;
   @Column('uuid') addressKey!: string;
   @Column('uuid') personKey!: string;
   @Column('timestamptz') createdAt!: Date;

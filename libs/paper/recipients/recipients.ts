@@ -3,7 +3,8 @@ import { Database, type Transaction } from '#platform/database';
 import { findInWindow, pageOf, type ListWindow, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { refusalOf } from './address/address.dto.js';
-import { addressOf } from './address/postal-address.js';
+import { addressOf, type FieldMeaning, type Recipient } from './address/postal-address.js';
+import { TextMeanings } from './fields/text-meanings.js';
 import { readInlineRow } from './import/inline-row.js';
 import { Lists } from './lists.js';
 import { findOwned } from './find-owned.js';
@@ -62,6 +63,7 @@ export class Recipients {
       const changes = {
         ...addressOf(after),
         fields: after.fields,
+        meanings: meaningsAfter(before, after, fields),
         addressKey,
         personKey,
         updatedAt: new Date(),
@@ -96,7 +98,22 @@ export class Recipients {
 }
 
 function normalized(input: RecipientDto) {
-  const outcome = readInlineRow(input, 1, { defaultCountry: 'US' });
+  const outcome = readInlineRow(input, 1, { defaultCountry: 'US' }, new TextMeanings({}));
   if ('fault' in outcome) throw refusalOf(outcome.fault);
   return outcome.recipient;
+}
+
+/**
+ * A field that shows what it did keeps its meaning, which came from its workbook or its column and
+ * could not be read from the text again. Any other means what its new value does.
+ */
+function meaningsAfter(before: StoredRecipient, after: Recipient, given: RecipientDto['fields']) {
+  if (given === null) return null;
+  const meanings: Record<string, FieldMeaning> = {};
+  for (const name of Object.keys({ ...before.meanings, ...after.meanings })) {
+    const isSame = after.fields[name] === before.fields[name] && given?.[name] !== null;
+    const meaning = (isSame ? before : after).meanings?.[name];
+    if (meaning) meanings[name] = meaning;
+  }
+  return Object.keys(meanings).length > 0 ? meanings : null;
 }

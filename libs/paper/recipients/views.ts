@@ -1,8 +1,13 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { TextOrNull, Uuid } from '#platform/api-schema';
 import { AddressDto } from './address/address.dto.js';
 import { DEDUPE_MODES, type Dedupe } from './address/keys.js';
-import { addressOf, type FieldValue, type PostalAddress } from './address/postal-address.js';
+import {
+  addressOf,
+  type FieldMeaning,
+  type FieldValue,
+  type PostalAddress,
+} from './address/postal-address.js';
 import type { DoNotMailEntry } from './do-not-mail.entity.js';
 import type { PastImport } from './import.entity.js';
 import type { List } from './list.entity.js';
@@ -19,8 +24,16 @@ export class ListView {
 export class RecipientView extends AddressDto {
   @Uuid() id!: string;
   @Uuid() listId!: string;
-  @ApiProperty({ type: 'object', additionalProperties: { type: 'string' } })
+  @ApiProperty({ type: 'object', additionalProperties: true })
   fields!: Record<string, FieldValue>;
+  @ApiPropertyOptional({
+    type: 'object',
+    additionalProperties: { type: 'object' },
+    description:
+      "What a field's text stands for: its `number`, `date` or `boolean`, or why it is `unclear`.",
+    example: { amount: { number: '1250.5' } },
+  })
+  meanings?: Record<string, FieldMeaning>;
   @ApiProperty() createdAt!: Date;
   @ApiProperty() updatedAt!: Date;
 }
@@ -49,7 +62,8 @@ export function listView({ id, name, recipientCount, createdAt, updatedAt }: Lis
 
 export function recipientView(recipient: StoredRecipient): RecipientView & PostalAddress {
   const { id, listId, fields, createdAt, updatedAt } = recipient;
-  return { id, listId, ...addressOf(recipient), fields, createdAt, updatedAt };
+  const meanings = recipient.meanings ?? undefined;
+  return { id, listId, ...addressOf(recipient), fields, meanings, createdAt, updatedAt };
 }
 
 export function importView(past: PastImport): ImportView {

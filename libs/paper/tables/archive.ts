@@ -16,6 +16,8 @@ export interface XmlHandlers {
   text?(text: string): void;
 }
 
+export const isOn = (attribute?: string) => attribute === '1' || attribute === 'true';
+
 export const damagedWorkbook = () => unreadable('is a damaged workbook: open it and save it again');
 
 /** The parts of an XLSX file. yauzl fails a part that unpacks to more than it declares. */

@@ -10,6 +10,8 @@ export class CellText {
 
   open(element: string): void {
     if (element === 'rPh') this.inPronunciation = true;
+    // Some programs write an inline string's text as a value too.
+    if (element === 'is') this.gathered = '';
     this.inText = (element === 't' || element === 'v') && !this.inPronunciation;
   }
 

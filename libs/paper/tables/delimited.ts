@@ -21,6 +21,7 @@ export async function openDelimited(path: string, encoding?: string): Promise<Ta
     head: new RowSplitter(separator)
       .split(start, start.length < HEAD_LENGTH)
       .rows.slice(0, HEAD_ROWS),
+    separator,
     encodingGuessed: file.encodingGuessed,
     rowsAtMost: () => linesAtMost(path),
     rows: () => readRows(file, separator),

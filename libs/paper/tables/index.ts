@@ -1,4 +1,12 @@
 export {
+  conventionsOf,
+  DATE_ORDERS,
+  type Conventions,
+  type DateOrder,
+  type DecimalMark,
+} from './conventions.js';
+export { isoDate, plainDecimal } from './exact-values.js';
+export {
   counted,
   MAX_COLUMNS,
   MAX_FILE_BYTES,
@@ -10,5 +18,5 @@ export {
   overLimit,
 } from './limits.js';
 export { openFile } from './open-file.js';
-export { isBlank, unreadable, type Row, type Table } from './table.js';
+export { isBlank, unreadable, type Row, type StoredValue, type Table } from './table.js';
 export { fold, squash, tidy, tidyLines, wordsOf } from './text.js';

@@ -1,17 +1,29 @@
-import type { Archive, Attributes, XmlHandlers } from './archive.js';
+import { isOn, type Archive, type Attributes, type XmlHandlers } from './archive.js';
 import { CellText, type SharedTexts } from './cell-text.js';
 import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
-import type { NumberStyles } from './number-styles.js';
+import type { Cell, NumberStyles } from './number-styles.js';
+import { columnName, columnOf, rangeOf, type CellRange } from './sheet-outline.js';
 import { isBlank, type Row } from './table.js';
+
+/** In points. A row dragged down to a pixel or two shows nothing, though it is not marked hidden. */
+const MIN_VISIBLE_HEIGHT = 2;
+const EMPTY: Cell = { text: '' };
 
 export interface Workbook {
   archive: Archive;
   texts: SharedTexts;
   styles: NumberStyles;
+  /** It was written by a program that does not calculate, and asks Excel to do so on opening it. */
+  awaitsCalculation: boolean;
 }
 
-export async function* readSheet(workbook: Workbook, part: string): AsyncIterable<Row[]> {
-  const gatherer = new RowGatherer(workbook);
+/** `merges` are in the order of their first rows. */
+export async function* readSheet(
+  workbook: Workbook,
+  part: string,
+  merges: CellRange[],
+): AsyncIterable<Row[]> {
+  const gatherer = new RowGatherer(workbook, merges);
   const steps = workbook.archive.parseInSteps(part, gatherer)[Symbol.asyncIterator]();
   try {
     while (!(await steps.next()).done) {
@@ -31,9 +43,20 @@ class RowGatherer implements XmlHandlers {
   private rowLength = 0;
   private column = -1;
   private cell: Attributes = {};
+  private formula: Attributes | undefined;
+  private hasValue = false;
+  private showsZeros = true;
+  private nextMerge = 0;
+  /** By column, the last merged range that began there or to its left, with what it shows. */
+  private readonly merged: ({ range: CellRange; cell: Cell } | undefined)[] = [];
+  /** By column, the last row that an array formula fills. Only its first cell holds the formula. */
+  private readonly filledUntil = new Float64Array(MAX_COLUMNS);
   private readonly cellText = new CellText();
 
-  constructor(private readonly workbook: Workbook) {}
+  constructor(
+    private readonly workbook: Workbook,
+    private readonly merges: CellRange[],
+  ) {}
 
   take(): Row[] {
     this.length = 0;
@@ -45,9 +68,12 @@ class RowGatherer implements XmlHandlers {
     if (element === 'c') {
       this.cell = attributes();
       this.column = this.cell.r ? columnOf(this.cell.r) : this.column + 1;
-    } else if (element === 'row') {
-      this.startRow(attributes());
-    }
+      this.formula = undefined;
+      this.hasValue = false;
+    } else if (element === 'v' || element === 'is') this.hasValue = true;
+    else if (element === 'f') this.formula = attributes();
+    else if (element === 'row') this.startRow(attributes());
+    else if (element === 'sheetView') this.showsZeros = isOn(attributes().showZeros ?? '1');
   }
 
   text(text: string): void {
@@ -56,58 +82,99 @@ class RowGatherer implements XmlHandlers {
 
   close(element: string): void {
     this.cellText.close(element);
-    if (element === 'c') this.addCell(this.displayedText(this.cellText.take()));
-    if (element === 'row' && this.row.cells.length > 0) {
-      this.rows.push(this.row);
-      this.length += this.rowLength;
-    }
+    if (element === 'c') this.endCell(this.cellText.take());
+    else if (element === 'row') this.endRow();
   }
 
-  private startRow({ r, hidden }: Attributes): void {
+  private startRow({ r, hidden, ht }: Attributes): void {
     const number = Math.max(Math.trunc(Number(r)) || 0, this.row.number + 1);
     if (number > MAX_LINES) {
       throw overLimit(counted(MAX_LINES, 'lines, empty ones included'));
     }
-    this.row = { number, cells: [], hidden: hidden === '1' || hidden === 'true' };
+    this.row = { number, cells: [], hidden: isOn(hidden) || Number(ht) < MIN_VISIBLE_HEIGHT };
     this.rowLength = 0;
     this.column = -1;
+    for (
+      let range;
+      (range = this.merges[this.nextMerge]) && range.top <= number;
+      this.nextMerge++
+    ) {
+      const merge = { range, cell: EMPTY };
+      for (let column = range.left; column <= range.right; column++) this.merged[column] = merge;
+    }
   }
 
-  private addCell(text: string): void {
-    if (isBlank(text)) return;
-    if (this.column >= MAX_COLUMNS) throw overLimit(counted(MAX_COLUMNS, 'columns'));
+  private endCell(stored: string): void {
+    const { column, row } = this;
+    const cell = this.isUncalculated(stored)
+      ? { text: '', value: { uncalculated: `${columnName(column)}${row.number}` } }
+      : this.shown(stored);
+    const merge = this.merged[column];
+    if (merge && merge.range.bottom >= row.number) {
+      // A merged range shows its first cell. The others may keep what they held before.
+      if (merge.range.top !== row.number || merge.range.left !== column) return;
+      merge.cell = cell;
+    }
+    this.put(column, cell);
+  }
+
+  /** A cell merged downwards belongs to each row beside it that has something of its own. */
+  private endRow(): void {
+    const { row } = this;
+    if (row.cells.length === 0) return;
+    this.merged.forEach((merge, column) => {
+      if (merge?.range.left !== column) return;
+      if (merge.range.top < row.number && row.number <= merge.range.bottom) {
+        this.put(column, merge.cell);
+      }
+    });
+    this.rows.push(row);
+    this.length += this.rowLength;
+  }
+
+  private put(column: number, { text, value }: Cell): void {
+    if (isBlank(text) && !(value && 'uncalculated' in value)) return;
+    if (column >= MAX_COLUMNS) throw overLimit(counted(MAX_COLUMNS, 'columns'));
     if ((this.rowLength += text.length) > MAX_ROW_LENGTH) {
       throw overLimit(counted(MAX_ROW_LENGTH, 'characters in a row'));
     }
     const { cells } = this.row;
-    while (cells.length < this.column) cells.push('');
-    cells[this.column] = text;
+    while (cells.length < column) cells.push('');
+    cells[column] = text;
+    if (value) (this.row.values ??= [])[column] = value;
   }
 
-  private displayedText(stored: string): string {
+  /** In place of a result, programs that do not calculate write nothing, or zero. */
+  private isUncalculated(stored: string): boolean {
+    const { formula, filledUntil } = this;
+    if (formula?.t === 'array' && formula.ref) {
+      const { left, right, bottom } = rangeOf(formula.ref);
+      filledUntil.fill(bottom, left, right + 1);
+    }
+    if (!formula && (filledUntil[this.column] ?? 0) < this.row.number) return false;
+    const isEmptyText = this.hasValue && (this.cell.t === 'str' || this.cell.t === 'inlineStr');
+    if (!stored && !isEmptyText) return true;
+    const isPlaceholder = !stored || (stored === '0' && this.cell.t !== 'b' && this.cell.t !== 's');
+    return isPlaceholder && this.workbook.awaitsCalculation;
+  }
+
+  private shown(stored: string): Cell {
     const { texts, styles } = this.workbook;
     const style = Number(this.cell.s ?? 0);
-    if (!stored) return '';
+    if (!stored) return EMPTY;
     switch (this.cell.t ?? 'n') {
       case 's':
-        return texts.at(Number(stored));
+        return styles.showText(texts.at(Number(stored)), style);
       case 'n':
-        return styles.show(stored, style);
+        return !this.showsZeros && Number(stored) === 0 ? EMPTY : styles.showNumber(stored, style);
       case 'd':
         return styles.showDate(stored, style);
       case 'b':
-        return stored === '1' ? 'TRUE' : 'FALSE';
+        return { text: isOn(stored) ? 'TRUE' : 'FALSE', value: { boolean: isOn(stored) } };
+      case 'e':
+        return { text: stored };
       default:
-        return stored;
+        return styles.showText(stored, style);
     }
   }
-}
-
-/** `A7` is in column 0, and `AA7` in column 26. */
-function columnOf(reference: string): number {
-  let column = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) {
-    column = column * 26 + (reference.charCodeAt(at) & 31);
-  }
-  return Math.max(0, column - 1);
 }

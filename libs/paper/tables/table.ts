@@ -1,10 +1,22 @@
 import { invalid } from '#platform/errors';
 
+/** What a workbook stores behind the text of a cell. */
+export type StoredValue =
+  | { number: string }
+  | { date: string }
+  | { boolean: boolean }
+  /** Why the cell holds no usable value. */
+  | { unclear: string }
+  /** The reference, such as F2, of a formula whose result the file does not hold. */
+  | { uncalculated: string };
+
 export interface Row {
   /** As a spreadsheet numbers it: from 1, counting titles, the header and empty rows. */
   number: number;
   /** Up to the last that is not blank. */
   cells: string[];
+  /** By column, for a workbook's cells that are not text. */
+  values?: (StoredValue | undefined)[];
   /** In a text file, how many cells the row was written with, blank ones included. */
   width?: number;
   hidden?: boolean;
@@ -13,6 +25,7 @@ export interface Row {
 /** One way to see a file as rows: a sheet of a workbook, or text split at one separator. */
 export interface Table {
   sheet?: string;
+  separator?: string;
   encodingGuessed?: boolean;
   /** The first rows, in which to find the header. */
   head: Row[];

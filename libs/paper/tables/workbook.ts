@@ -1,19 +1,13 @@
 import { posix } from 'node:path';
 import { decode } from 'saxen';
 import { invalid } from '#platform/errors';
-import { Archive, damagedWorkbook, type Attributes } from './archive.js';
+import { Archive, damagedWorkbook, isOn, type Attributes } from './archive.js';
 import { SharedTexts } from './cell-text.js';
 import { counted, overLimit } from './limits.js';
 import { NumberStyles } from './number-styles.js';
+import { readOutline } from './sheet-outline.js';
 import { readSheet, type Workbook } from './sheet.js';
-import {
-  HEAD_ROWS,
-  occurrences,
-  unreadable,
-  type OpenFile,
-  type Row,
-  type Table,
-} from './table.js';
+import { HEAD_ROWS, unreadable, type OpenFile, type Row, type Table } from './table.js';
 import { fold } from './text.js';
 
 const WORKBOOK = 'xl/workbook.xml';
@@ -39,15 +33,17 @@ export async function openWorkbook(
     if (archive.sizeOf(WORKBOOK) === undefined) {
       throw unreadable('is a ZIP, ODS, Numbers, XLSB or Word file: save the list as CSV or XLSX');
     }
-    const { sheets, partOfType, countsFrom1904 } = await readIndex(archive);
+    const { sheets, partOfType, countsFrom1904, awaitsCalculation } = await readIndex(archive);
     const chosen = choose(sheets, wanted);
+    if (new Set(chosen.map(({ part }) => part)).size < chosen.length) throw damagedWorkbook();
     const styles = new NumberStyles(country, countsFrom1904);
     const stylesPart = partOfType('styles');
     if (stylesPart) await styles.read(archive, stylesPart);
     const texts = await SharedTexts.read(archive, partOfType('sharedStrings'));
 
     const tables: Table[] = [];
-    for (const sheet of chosen) tables.push(await tableOf({ archive, texts, styles }, sheet));
+    const workbook = { archive, texts, styles, awaitsCalculation };
+    for (const sheet of chosen) tables.push(await tableOf(workbook, sheet));
     return { tables, close: () => archive.close() };
   } catch (error) {
     archive.close();
@@ -67,8 +63,9 @@ async function readIndex(archive: Archive) {
       const visible = (sheet.state ?? 'visible') === 'visible';
       return { name: decode(sheet.name ?? ''), part: parts.get(id) ?? '', visible };
     }),
-    countsFrom1904: elements('workbookPr').some(
-      ({ date1904 }) => date1904 === '1' || date1904 === 'true',
+    countsFrom1904: elements('workbookPr').some(({ date1904 }) => isOn(date1904)),
+    awaitsCalculation: elements('calcPr').some(
+      ({ fullCalcOnLoad, calcCompleted = '1' }) => isOn(fullCalcOnLoad) || !isOn(calcCompleted),
     ),
     partOfType: (type: string) => {
       const link = relationships.find(({ Type }) => Type?.endsWith(`/${type}`));
@@ -99,9 +96,10 @@ function choose(sheets: Sheet[], wanted?: string): Sheet[] {
 }
 
 async function tableOf(workbook: Workbook, { name, part }: Sheet): Promise<Table> {
+  const { merges, rowsAtMost } = await readOutline(workbook.archive, part);
   const head: Row[] = [];
   let length = 0;
-  reading: for await (const rows of readSheet(workbook, part)) {
+  reading: for await (const rows of readSheet(workbook, part, merges)) {
     for (const row of rows) {
       length += row.cells.reduce((sum, cell) => sum + cell.length + 1, 0);
       if (head.push(row) >= HEAD_ROWS || length > MAX_HEAD_LENGTH) break reading;
@@ -110,14 +108,7 @@ async function tableOf(workbook: Workbook, { name, part }: Sheet): Promise<Table
   return {
     sheet: name,
     head,
-    rows: () => readSheet(workbook, part),
-    async rowsAtMost() {
-      let [rows, tail] = [0, ''];
-      for await (const chunk of workbook.archive.text(part)) {
-        rows += occurrences(tail + chunk, 'row>');
-        tail = chunk.slice(-3);
-      }
-      return rows;
-    },
+    rows: () => readSheet(workbook, part, merges),
+    rowsAtMost: () => Promise.resolve(rowsAtMost),
   };
 }

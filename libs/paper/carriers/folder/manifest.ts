@@ -17,7 +17,7 @@ export async function manifestOf(parcel: Parcel, pdf: Buffer, layout: Layout): P
     pageCount: layout.pageCount,
     letters: layout.letters.map((letter) => ({
       ...letter,
-      address: { ...recipients.get(letter.id), fields: undefined },
+      address: { ...recipients.get(letter.id), fields: undefined, meanings: undefined },
     })),
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;

@@ -63,7 +63,7 @@ export async function blankLetters(tx: Sql, letters: LetterToErase[]): Promise<n
     ({ status, state }) => !status && ['queued', 'claimed'].includes(state),
   );
   await tx.query(
-    `UPDATE letters SET recipient = recipient || $3, person_key = id, address_key = id,
+    `UPDATE letters SET recipient = (recipient - 'meanings') || $3, person_key = id, address_key = id,
        scans = 0, last_scanned_at = NULL, content_removed_at = now(),
        status = CASE WHEN id = ANY ($2) THEN 'canceled' ELSE status END,
        error = CASE WHEN id = ANY ($2) OR error IS NOT NULL THEN $4 END

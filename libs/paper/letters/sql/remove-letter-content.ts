@@ -2,7 +2,7 @@ import { fieldsHolding } from '#paper/recipients';
 import type { Sql } from '#platform/database';
 
 /** A letter's PDF is rendered anew from its fields for each request, so they are all the content it has. */
-const WITHOUT_FIELDS = `recipient = jsonb_set(recipient, '{fields}', '{}'), content_removed_at = now()`;
+const WITHOUT_FIELDS = `recipient = jsonb_set(recipient - 'meanings', '{fields}', '{}'), content_removed_at = now()`;
 
 /** Only a sent batch is final: a retry can queue a failed or canceled one, and any failed letter. */
 export async function removeOldLetterContent(sql: Sql, days: number, limit: number) {

@@ -45,9 +45,12 @@ export async function eraseFromDoNotMail(db: Database, accountId: string, keys: 
   );
 }
 
-/** The names of the custom `fields` whose whole value is `lowerCaseValue`, as an SQL array. */
+/** The names of the custom `fields` that are `lowerCaseValue` or have it in a list or object, as an SQL array. */
 export const fieldsHolding = (fields: string, lowerCaseValue: string) =>
-  `ARRAY(SELECT key FROM jsonb_each_text(${fields}) WHERE lower(value) = ${lowerCaseValue})`;
+  `ARRAY(SELECT key FROM jsonb_each(${fields}) WHERE CASE
+     WHEN jsonb_typeof(value) = 'string' THEN lower(value #>> '{}') = ${lowerCaseValue}
+     ELSE EXISTS (SELECT FROM jsonb_path_query(value, 'strict $.**') AS part
+       WHERE lower(part #>> '{}') = ${lowerCaseValue}) END)`;
 
 /**
  * Removes the custom fields that hold an email address, and gives the number of recipients changed.

@@ -1,10 +1,12 @@
-import { counted, MAX_COLUMNS, MAX_ROW_LENGTH } from '#paper/tables';
+import { MAX_COLUMNS, tidy } from '#paper/tables';
 import { Refusal } from '#platform/errors';
 import { isRecord, validated } from '#platform/validation';
 import type { AddressRules, Fault } from '../address/check-address.js';
 import { ADDRESS_PARTS } from '../address/postal-address.js';
+import { readJsonFields } from '../fields/json-fields.js';
+import type { TextMeanings } from '../fields/text-meanings.js';
 import { RecipientDto } from '../recipient.dto.js';
-import { fieldNameOf, RESERVED_NAMES } from './field-names.js';
+import { fieldNameOf } from './field-names.js';
 import { outcomeOf, type Accepted, type Rejected } from './outcome.js';
 
 export const INLINE_HEADERS = [...ADDRESS_PARTS, 'fields'];
@@ -14,8 +16,10 @@ export function readInlineRow(
   input: unknown,
   row: number,
   rules: AddressRules,
+  meanings: TextMeanings,
 ): Accepted | Rejected {
   const outcome = check(input, row, rules);
+  if ('recipient' in outcome) addMeanings(outcome, meanings);
   if (!('fault' in outcome) || !isRecord(input)) return outcome;
   const cells = INLINE_HEADERS.map((header) => input[header] ?? '');
   return {
@@ -34,30 +38,24 @@ function check(input: unknown, row: number, rules: AddressRules): Accepted | Rej
     if (!(error instanceof Refusal)) throw error;
     return reject({ field: error.extras.field ?? 'row', message: error.message });
   }
-  const fields = readFields(dto.fields ?? {});
+  const fields = readJsonFields(dto.fields ?? {});
   return fields instanceof Map
     ? outcomeOf(row, dto, Object.fromEntries(fields), rules)
     : reject(fields);
 }
 
-function readFields(given: Record<string, unknown>): Map<string, string> | Fault {
-  const fields = new Map<string, string>();
-  let length = 0;
-  for (const [key, value] of Object.entries(given)) {
-    const name = fieldNameOf(key);
-    const fault = (text: string) => ({ field: `fields.${key}`, message: `fields.${key} ${text}` });
-    if (!name) return fault('needs a name with a letter or digit in it');
-    if (RESERVED_NAMES.has(name) || fields.has(name))
-      return fault(`would hide another {{ ${name} }}`);
-    if (value === null) continue;
-    if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'boolean') {
-      return fault('must be a string, a number or a boolean');
-    }
-    fields.set(name, String(value));
-    if ((length += String(value).length) > MAX_ROW_LENGTH || fields.size > MAX_COLUMNS) {
-      const limits = `${counted(MAX_COLUMNS, 'fields')} or ${counted(MAX_ROW_LENGTH, 'characters')}`;
-      return { field: 'fields', message: `fields is over the limit of ${limits}` };
-    }
+function addMeanings({ recipient }: Accepted, meanings: TextMeanings): void {
+  for (const [name, value] of Object.entries(recipient.fields)) {
+    const meaning = typeof value === 'string' && meanings.of(name, value, recipient.country);
+    if (meaning) (recipient.meanings ??= {})[name] = meaning;
   }
-  return fields;
+}
+
+/** Shows `meanings` a row's text, as a value may depend on the same field of the other rows. */
+export function noteInlineRow(input: unknown, row: number, meanings: TextMeanings): void {
+  if (!isRecord(input) || !isRecord(input.fields)) return;
+  for (const [key, value] of Object.entries(input.fields).slice(0, MAX_COLUMNS)) {
+    const text = typeof value === 'string' && tidy(value);
+    if (text) meanings.note(fieldNameOf(key), text, row);
+  }
 }

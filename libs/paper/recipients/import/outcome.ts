@@ -6,7 +6,12 @@ import {
   type Repair,
 } from '../address/check-address.js';
 import { keysOf, type Keys } from '../address/keys.js';
-import { ADDRESS_PARTS, type RawAddress, type Recipient } from '../address/postal-address.js';
+import {
+  ADDRESS_PARTS,
+  type FieldValue,
+  type RawAddress,
+  type Recipient,
+} from '../address/postal-address.js';
 
 export interface ImportedRow extends Recipient, Keys {
   row: number;
@@ -32,7 +37,7 @@ export type Outcome =
 export function outcomeOf(
   row: number,
   raw: RawAddress | Fault,
-  rawFields: Record<string, string>,
+  rawFields: Record<string, FieldValue>,
   rules: AddressRules,
 ): Accepted | Rejected {
   const checked = 'message' in raw ? raw : checkAddress(raw, rules);
@@ -40,18 +45,31 @@ export function outcomeOf(
 
   const { address, repair, warning } = checked;
   let damaged: string | undefined = ADDRESS_PARTS.find((part) => isDamaged(address[part]));
-  const fields: Record<string, string> = {};
+  const fields: Record<string, FieldValue> = {};
   for (const [name, typed] of Object.entries(rawFields)) {
-    const value = /[\r\n\v]/.test(typed) ? tidyLines(typed).join('\n').trim() : tidy(typed);
+    const value = mapTexts(typed, (raw) => {
+      const text = /[\r\n\v]/.test(raw) ? tidyLines(raw).join('\n').trim() : tidy(raw);
+      if (isDamaged(text)) damaged ??= name;
+      return text;
+    });
     // In Liquid an empty string is true, so an empty cell is best left out.
-    if (value) fields[name] = value;
-    if (isDamaged(value)) damaged ??= name;
+    if (value !== '') fields[name] = value;
   }
   if (damaged) {
     const message = `${damaged} holds \ufffd, the mark of a character that was lost to a wrong encoding`;
     return { row, fault: { field: damaged, message }, cells: [] };
   }
   return { recipient: Object.assign(address, { row, fields }, keysOf(address)), repair, warning };
+}
+
+/** Changes each text in a value, however deep in lists and objects. */
+function mapTexts(value: FieldValue, change: (text: string) => string): FieldValue {
+  if (typeof value === 'string') return change(value);
+  if (typeof value !== 'object') return value;
+  const inner = (item: FieldValue | null) => item && mapTexts(item, change);
+  if (Array.isArray(value)) return value.map(inner);
+  const entries = Object.entries(value as Record<string, FieldValue | null>);
+  return Object.fromEntries(entries.map(([name, item]) => [name, inner(item)]));
 }
 
 const isDamaged = (text: string | null) =>

@@ -7,13 +7,16 @@ import {
   openFile,
   overLimit,
   unreadable,
+  type DateOrder,
   type Row,
 } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import type { AddressRules } from '../address/check-address.js';
 import { countryOf, findCountry } from '../address/countries.js';
+import { TextMeanings } from '../fields/text-meanings.js';
+import { FileRows, type HiddenRows } from './file-rows.js';
 import { findHeader, type HeadedTable } from './find-header.js';
-import { INLINE_HEADERS, readInlineRow } from './inline-row.js';
+import { INLINE_HEADERS, noteInlineRow, readInlineRow } from './inline-row.js';
 import type { Mapping } from './mapping.js';
 import type { Outcome } from './outcome.js';
 import { RowReader, type ColumnUse } from './row-reader.js';
@@ -23,6 +26,7 @@ const BATCH_ROWS = 250;
 export interface InlineSource {
   rows: unknown[];
   defaultCountry?: string | null;
+  dateOrder?: DateOrder | null;
 }
 
 export interface FileSource {
@@ -31,6 +35,8 @@ export interface FileSource {
   defaultCountry?: string | null;
   sheet?: string | null;
   encoding?: string | null;
+  dateOrder?: DateOrder | null;
+  hiddenRows?: HiddenRows | null;
 }
 
 export type ImportSource = InlineSource | FileSource;
@@ -50,12 +56,16 @@ export async function readSource<T>(
   const country = source.defaultCountry ? findCountry(source.defaultCountry) : countryOf('US');
   if (!country) throw invalid('defaultCountry', 'defaultCountry must be a country code such as DE');
   const rules = { defaultCountry: country.code, nameless };
+  const { dateOrder } = source;
+  const isAssumed = !source.defaultCountry;
   if ('rows' in source) {
     if (source.rows.length > MAX_ROWS) throw overLimit(counted(MAX_ROWS, 'rows'), 'recipients');
+    // A program can send a number or an ISO date, so no country is assumed for its text.
+    const meanings = new TextMeanings({ country: isAssumed ? undefined : country.code, dateOrder });
     return work({
       headers: INLINE_HEADERS,
       columns: [],
-      batches: inlineBatches(source.rows, rules),
+      batches: inlineBatches(source.rows, rules, meanings),
     });
   }
 
@@ -68,30 +78,60 @@ export async function readSource<T>(
     const mapping = source.mapping ?? {};
     const file = findHeader(opened.tables, mapping);
     const reader = new RowReader(file, mapping, rules);
+    const meanings = new TextMeanings({ country: country.code, isAssumed, dateOrder });
+    // Leaving someone off a do-not-mail list is the worse mistake.
+    const hiddenRows = source.hiddenRows ?? (nameless ? 'include' : undefined);
+    const fileRows = new FileRows(file, reader, meanings, hiddenRows);
     // Counting is far quicker than storing half a million rows only to roll them back.
     if ((await file.table.rowsAtMost()) > MAX_ROWS + file.headerRow) await countRows(file);
     return await work({
       headers: file.headers,
       columns: reader.columns,
-      batches: fileBatches(file, reader),
+      batches: fileBatches(file, reader.columns, fileRows),
     });
   } finally {
     opened.close();
   }
 }
 
-async function* inlineBatches(rows: unknown[], rules: AddressRules): AsyncIterable<Outcome[]> {
+async function* inlineBatches(
+  rows: unknown[],
+  rules: AddressRules,
+  meanings: TextMeanings,
+): AsyncIterable<Outcome[]> {
+  for (const [index, input] of rows.entries()) {
+    if (index % (10 * BATCH_ROWS) === BATCH_ROWS) await otherRequests();
+    noteInlineRow(input, index + 1, meanings);
+  }
   for (let start = 0; start < rows.length; start += BATCH_ROWS) {
     if (start > 0) await otherRequests();
     yield rows
       .slice(start, start + BATCH_ROWS)
-      .map((input, index) => readInlineRow(input, start + index + 1, rules));
+      .map((input, index) => readInlineRow(input, start + index + 1, rules, meanings));
   }
 }
 
-async function* fileBatches(file: HeadedTable, reader: RowReader): AsyncIterable<Outcome[]> {
+async function* fileBatches(
+  file: HeadedTable,
+  columns: ColumnUse[],
+  fileRows: FileRows,
+): AsyncIterable<Outcome[]> {
+  const above = fileRows.aboveHeader();
+  if (above.length > 0) yield above;
+  let hasSeenColumns = false;
+  for await (const rows of rowsWithinSize(file, columns)) {
+    // What settles 05/03/2027 may be in the last row. Only a file with such a value is read twice.
+    if (!hasSeenColumns && fileRows.needsColumns(rows)) {
+      for await (const all of rowsWithinSize(file, columns)) fileRows.note(all);
+      hasSeenColumns = true;
+    }
+    yield rows.flatMap((row) => fileRows.read(row));
+  }
+}
+
+async function* rowsWithinSize(file: HeadedTable, columns: ColumnUse[]): AsyncIterable<Row[]> {
   // One long text can be every cell of a workbook, and each value is stored with its field's name.
-  const nameLengths = reader.columns.map(({ field }) => field?.length ?? 0);
+  const nameLengths = columns.map(({ field }) => field?.length ?? 0);
   let length = 0;
   for await (const rows of rowsUnderHeader(file)) {
     for (const { cells } of rows) {
@@ -100,7 +140,7 @@ async function* fileBatches(file: HeadedTable, reader: RowReader): AsyncIterable
       );
     }
     if (length > MAX_UNPACKED_BYTES) throw overLimit(`${megabytes(MAX_UNPACKED_BYTES)} unpacked`);
-    yield rows.map((row) => reader.read(row));
+    yield rows;
   }
 }
 

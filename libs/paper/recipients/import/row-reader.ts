@@ -1,10 +1,12 @@
-import { isBlank, squash, type Row } from '#paper/tables';
+import { squash, type Row } from '#paper/tables';
 import type { AddressRules, Fault } from '../address/check-address.js';
 import { findCountry } from '../address/countries.js';
 import type { RawAddress } from '../address/postal-address.js';
+import { cellValue } from '../fields/cell-values.js';
 import { assertComplete, assignRoles, type RoleColumns } from './assign-roles.js';
 import { claimName, fieldNameOfHeader, RESERVED_NAMES } from './field-names.js';
 import type { HeadedTable } from './find-header.js';
+import { isFooter } from './footers.js';
 import type { Role } from './header-names.js';
 import { splitCityStateZip, splitFullAddress } from './joined-address.js';
 import { assignmentsOf, type Mapping } from './mapping.js';
@@ -26,10 +28,6 @@ const ALSO_FIELDS: Partial<Record<Role, string>> = {
   nameSuffix: 'suffix',
 };
 const NUMBER_BEFORE_STREET = new Set('US CA GB IE FR LU AU NZ ZA IN SG MY PH HK IL'.split(' '));
-const FAILED_FORMULA = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|NV)$/;
-const NO_VALUE = /^(NULL|null|\\N|[Nn]\/[Aa]|NaN|nan|None|-+)$/;
-const SUMMARY =
-  /^\W*((grand |sub-?)?totals?|sum|summe|gesamt\w*|count|exported|generated|copyright|confidential|source|notes?|end of|page \d+|\d+ (rows?|records?|contacts?))\b|^[#©]/i;
 
 /** Reads the rows under one header. */
 export class RowReader {
@@ -63,15 +61,12 @@ export class RowReader {
     this.fields = this.columns.flatMap(({ field }, column) => (field ? [[column, field]] : []));
   }
 
-  read({ number, cells, hidden }: Row): Outcome {
+  read({ number, cells }: Row): Outcome {
     const fields: Record<string, string> = {};
-    for (const [column, name] of this.fields) fields[name] = valueOf(cells[column]);
+    for (const [column, name] of this.fields) fields[name] = cellValue(cells[column]);
     const address = this.slipped(cells) ?? this.addressIn(cells);
     const outcome = outcomeOf(number, address, fields, this.rules);
 
-    if ('recipient' in outcome && hidden) {
-      outcome.warning = { field: 'row', message: 'row is hidden in the sheet, and was imported' };
-    }
     if ('recipient' in outcome && this.file.table.encodingGuessed) {
       outcome.warning ??= this.encodingWarning(cells);
     }
@@ -99,7 +94,8 @@ export class RowReader {
 
   private addressIn(cells: string[]): RawAddress | Fault {
     const { roles } = this;
-    const at = (column: number | undefined) => (column === undefined ? '' : partOf(cells[column]));
+    const at = (column: number | undefined) =>
+      column === undefined ? '' : cellValue(cells[column]);
     const [zip, zip4] = [at(roles.postalCode), at(roles.zip4)];
     const country = at(roles.country);
     const inParts = joined(' ', at(roles.firstName), at(roles.middleName), at(roles.lastName));
@@ -141,25 +137,8 @@ export class RowReader {
   }
 
   private isSummary(cells: string[]): boolean {
-    const { addressLine1, fullAddress, city, state } = this.roles;
-    const filled = [addressLine1 ?? fullAddress, city, state].filter(
-      (column) => !isBlank(cells[column ?? -1]),
-    );
-    return filled.length <= 1 && SUMMARY.test(cells.find((cell) => !isBlank(cell)) ?? '');
+    return isFooter(cells, (column) => !!this.columns[column]?.part);
   }
-}
-
-/** Undoes the two ways in which a CSV keeps text from a spreadsheet: `="05055"` and `'=1+1`. */
-function valueOf(cell = ''): string {
-  const text = cell.trim();
-  if (text.startsWith('="') && text.endsWith('"')) return text.slice(2, -1);
-  if (/^'[=+\-@]/.test(text)) return text.slice(1);
-  return FAILED_FORMULA.test(text) ? '' : text;
-}
-
-function partOf(cell?: string): string {
-  const value = valueOf(cell);
-  return NO_VALUE.test(value) ? '' : value;
 }
 
 const joined = (separator: string, ...parts: string[]) => parts.filter(Boolean).join(separator);

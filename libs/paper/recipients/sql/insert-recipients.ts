@@ -13,10 +13,10 @@ export async function insertRecipients(
 ): Promise<string[]> {
   const ids = rows.map(newId);
   await sql.query(
-    `INSERT INTO recipients (account_id, list_id, id, ${ADDRESS_COLUMNS}, fields, address_key, person_key)
+    `INSERT INTO recipients (account_id, list_id, id, ${ADDRESS_COLUMNS}, fields, meanings, address_key, person_key)
      SELECT $1, $2, * FROM ROWS FROM (
        unnest($3::uuid[]),
-       json_to_recordset($4) AS (${ADDRESS_RECORD}, fields jsonb, "addressKey" uuid, "personKey" uuid))`,
+       json_to_recordset($4) AS (${ADDRESS_RECORD}, fields jsonb, meanings jsonb, "addressKey" uuid, "personKey" uuid))`,
     [list.accountId, list.id, `{${ids.join()}}`, JSON.stringify(rows)],
   );
   return ids;

@@ -7,7 +7,8 @@ const PAGE = 2000;
 
 const RECIPIENT_JSON = `jsonb_build_object(
   'name', name, 'company', company, 'addressLine1', address_line1, 'addressLine2', address_line2,
-  'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)`;
+  'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)
+  || jsonb_strip_nulls(jsonb_build_object('meanings', meanings))`;
 
 /** A list's recipients, for a statement that copies them. `blocked` ones must not be mailed. */
 export const selectListed = (accountId: string, listId: string) => `

@@ -131,8 +131,8 @@ export class DraftsController {
   private async store(form: Form, file: Upload['file'], mapping: unknown): Promise<void> {
     const { id: accountId } = await this.accounts.find(form.accountId ?? '');
     if (file) {
-      const { defaultCountry, sheet, encoding } = form;
-      const options = filledIn({ mapping, defaultCountry, sheet, encoding });
+      const { defaultCountry, sheet, encoding, dateOrder, hiddenRows } = form;
+      const options = filledIn({ mapping, defaultCountry, sheet, encoding, dateOrder, hiddenRows });
       Object.assign(form, await this.drafts.importFile(accountId, form.name, file, options));
     }
     if (!form.listId) throw invalid('file', 'Choose a file of recipients');
