@@ -10,7 +10,7 @@ export interface ChannelSpec {
 export type HandoverState =
   'queued' | 'claimed' | 'handing_over' | 'sent' | 'failed' | 'unknown' | 'canceled';
 
-/** The right to hand one message (or batch) over. It is renewed for as long as the work runs. */
+/** The right to hand one row's message over to a peer. It is renewed for as long as the work runs. */
 export interface Lease<Progress = unknown, Mark = unknown> {
   readonly id: string;
   readonly accountId: string;
@@ -19,15 +19,17 @@ export interface Lease<Progress = unknown, Mark = unknown> {
   readonly token: string;
   /** 1 on the first claim. Taking over a marked row continues the attempt that marked it. */
   readonly attempt: number;
-  /** What earlier attempts saved, such as the state of each recipient. */
+  /** What earlier attempts saved, such as which parts have gone. */
   readonly progress: Progress | null;
   /**
    * Set when an earlier holder marked the row and never recorded a clear answer. The message may
-   * have gone: ask the carrier, or answer `unknown`.
+   * have gone: ask the peer, or answer `unknown`.
    */
   readonly priorMark: Mark | null;
   /** The row was past `expires_at` when claimed. It cannot be marked; answer `failed`. */
   readonly expired: boolean;
+  /** Its last outcome was `blocked`, and nothing has woken it since. */
+  readonly wasBlocked: boolean;
   /** True once starting is pointless: the lease is lost, or the worker is stopping or paused. */
   readonly revoked: boolean;
 
@@ -45,9 +47,11 @@ export interface Lease<Progress = unknown, Mark = unknown> {
 export class MarkRefused extends Error {}
 
 interface Finding<Progress> {
-  /** For people: the relay's reply, or the reason. Kept in the row's history. */
+  /** For people: the peer's reply, or the reason. Kept in the row's history. */
   detail?: string;
   progress?: Progress;
+  /** Part of it needs a person's decision, while the rest is still being tried. */
+  partlyUnknown?: boolean;
   /** Passed to the channel's `recordAlongside`, in the same transaction. */
   alongside?: unknown;
 }
@@ -55,18 +59,42 @@ interface Finding<Progress> {
 export type Outcome<Progress = unknown> = Finding<Progress> &
   (
     | { state: 'sent' | 'failed' | 'unknown' | 'canceled' }
-    /** Known not to have gone (beyond what `progress` says): try again after the delay. */
-    | { state: 'queued'; delayMs: number }
-    /** Marked, and the carrier cannot be asked just now: keep the mark and ask after the delay. */
+    /**
+     * Known not to have gone (beyond what `progress` says): try again after the delay. A `blocked` row
+     * waits through no fault of its own, so it still counts as backlog, and `wakeBlocked` ends its delay.
+     */
+    | { state: 'queued'; delayMs: number; blocked?: boolean }
+    /** Marked, and the peer cannot be asked just now: keep the mark and ask after the delay. */
     | { state: 'handing_over'; delayMs: number }
   );
+
+/** How one of the places that a channel hands over to is doing, as one worker sees it. */
+export interface PeerHealth {
+  name: string;
+  /** Why it takes nothing. */
+  trouble?: string;
+  /** Why it turns some messages away, although it is not in trouble. */
+  notice?: string;
+}
+
+export interface ChannelHealth {
+  /** Nothing can be handed over just now, so rows are left queued for other workers. */
+  stopped: boolean;
+  peers: PeerHealth[];
+}
+
+/** A row, and the attempt at which it was seen. */
+export interface RowAtAttempt {
+  id: string;
+  attempt: number;
+}
 
 // Declared as a method, so that a channel with its own progress and mark is still a `Channel`.
 export type HandOverOne<Progress, Mark> = {
   step(lease: Lease<Progress, Mark>): Promise<void>;
 }['step'];
 
-/** What a kind of mail supplies to be handed over under leases. */
+/** What a kind of message supplies to be handed over under leases. */
 export interface Channel<Progress = unknown, Mark = unknown> {
   readonly spec: ChannelSpec;
   /** How many rows a worker holds at once, over all lanes and for one. Keep `perLane` the smaller. */
@@ -85,6 +113,8 @@ export interface Channel<Progress = unknown, Mark = unknown> {
   /** Reasons why parts of these rows failed although the row was sent, for Bull Board to show. */
   faultsWithin?(ids: string[]): Promise<string[]>;
 
-  /** Why nothing can be handed over just now. While it says so, rows stay queued. */
-  trouble?(): string | undefined;
+  /** For Bull Board's Retry: queues failed rows again, unless they have moved past that attempt. */
+  retryFailed?(rows: RowAtAttempt[]): Promise<unknown>;
+
+  health?(): ChannelHealth;
 }

@@ -1,7 +1,7 @@
 const FIRST_DELAY_MS = 500;
 
 /**
- * Backs off from a relay or carrier as a whole, so that a thousand messages do not each find out
+ * Backs off from a peer as a whole, so that a thousand messages do not each find out
  * that it is down. The wait doubles with each failure until something succeeds.
  */
 export class CircuitBreaker {
@@ -12,8 +12,12 @@ export class CircuitBreaker {
 
   constructor(private readonly maxDelayMs: number) {}
 
+  get waitLeftMs(): number {
+    return Math.max(this.until - performance.now(), 0);
+  }
+
   get isWaiting(): boolean {
-    return performance.now() < this.until;
+    return this.waitLeftMs > 0;
   }
 
   /** Gives the time to wait. Messages that fail during one wait count as one failure. */

@@ -18,6 +18,10 @@ export class Handover {
   @Column('text') state!: HandoverState;
   @Column('integer') attempt!: number;
   @Column('timestamptz') dueAt!: Date;
+  /** When it was first due, once it has been put off. */
+  @Column('timestamptz', { nullable: true }) firstDueAt!: Date | null;
+  @Column('boolean') blocked!: boolean;
+  @Column('boolean') partlyUnknown!: boolean;
   @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
   @Column('uuid', { nullable: true }) leaseToken!: string | null;
   @Column('timestamptz', { nullable: true }) leaseUntil!: Date | null;

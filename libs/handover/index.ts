@@ -1,7 +1,10 @@
 export {
   MarkRefused,
   type Channel,
+  type ChannelHealth,
   type ChannelSpec,
+  type PeerHealth,
+  type RowAtAttempt,
   type HandoverState,
   type Lease,
   type Outcome,
@@ -10,7 +13,8 @@ export { CircuitBreaker } from './circuit-breaker.js';
 export { Handover, type HistoryEntry } from './handover.entity.js';
 export { HandoverModule } from './handover.module.js';
 export { Jobs } from './jobs.js';
-export { ResolveDto } from './resolve.dto.js';
+export { ResolveDto, RetryDto } from './resolve.dto.js';
+export { amendUnlessHandingOver, type Amendment } from './sql/amend.js';
 export {
   cancelUnmarked,
   requeueClaimed,
@@ -24,4 +28,5 @@ export { insertHandovers, insertHandoversFrom } from './sql/insert-handovers.js'
 export { lockHandovers } from './sql/lock-handovers.js';
 export { isPaused, setPaused } from './sql/pause.js';
 export { restartRepeatable } from './sql/restart-repeatable.js';
+export { wakeBlocked } from './sql/wake-blocked.js';
 export { Channels } from './worker/channels.js';

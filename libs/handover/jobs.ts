@@ -2,12 +2,14 @@ import type { Queue } from 'bullmq';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Grouper } from '#platform/concurrency';
 import type { RedisLink } from '#platform/redis';
-import type { ChannelSpec } from './channel.js';
+import type { ChannelSpec, RowAtAttempt } from './channel.js';
 
 /** A job only points at rows. The claim in Postgres decides, so a lost or surplus job is harmless. */
 export interface JobData {
   lane: string;
   ids: string[];
+  /** Set when the job fails: what an operator's Retry of it is about. */
+  failed?: RowAtAttempt[];
 }
 
 // Adding a job costs more than accepting a message. After a short rest, a stream of them shares one.

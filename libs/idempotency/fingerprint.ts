@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-// Joining a batch's long bodies would copy them all, twice.
+// Long texts are hashed apart, as joining them into one string would copy them all twice.
 const LONG_TEXT = 16 * 1024;
 
 /** Equal for bodies that differ only in the order of their fields. Stored, so its form is fixed. */

@@ -25,7 +25,7 @@ export interface KeyScope {
   key: string;
 }
 
-/** One request's newKey for its key. With no key it always wins. */
+/** The key that one request asks to store. A request without a key has null, and always wins. */
 export interface NewKey {
   requestId: string;
   accountId: string;

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { EMAIL_CHANNEL } from '#email/messages';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import { RedisLink } from '#platform/redis';
 import { Tallies } from '#platform/tallies';
 import { CHANNELS } from './channels.js';
 import { Overview } from './overview/overview.js';
-import type { WorkerReport } from './overview/sql/list-workers.js';
+import { worstOfEach, type WorkerReport } from './overview/sql/list-workers.js';
 import type { Backlog } from './overview/sql/measure-backlog.js';
 
 type ChannelStatus = Backlog & { workers: WorkerReport[] };
@@ -43,6 +44,11 @@ export class Metrics {
     gauge: this.gauge(name, help, ['channel']),
     value,
   }));
+  private readonly relayTrouble = this.gauge(
+    'relay_trouble',
+    '1 while a worker finds that this relay takes no mail',
+    ['relay'],
+  );
   private reading?: Promise<ChannelStatus[] | undefined>;
 
   constructor(
@@ -77,6 +83,10 @@ export class Metrics {
       gauge.reset();
       for (const of of channels ?? []) gauge.set({ channel: of.channel }, Number(value(of)));
     }
+    this.relayTrouble.reset();
+    const workers = channels?.find(({ channel }) => channel === EMAIL_CHANNEL.name)?.workers ?? [];
+    for (const { name, trouble } of worstOfEach(workers))
+      this.relayTrouble.set({ relay: name }, Number(trouble !== undefined));
     return this.registry.metrics();
   }
 

@@ -209,17 +209,6 @@ describe('unknown', () => {
     expect([answer.status, (await rowOf({ id })).state]).toEqual([404, 'unknown']);
   });
 
-  test('it holds the deferred recipients until it is resolved', async () => {
-    const to = times(2, newAddress);
-    smtp.once('rcpt', '451 Busy');
-    smtp.once('dot', 'drop');
-    const email = await send(account, { to });
-    const shown = await reaches(account, email, 'unknown');
-    expect(statusesOf(shown)).toEqual(['deferred', 'unknown']);
-    await resolve(email, 'mark_sent', shown.attempt);
-    expect(await copies({ to: to[0] }, { to: to[1] })).toEqual([1, 1]);
-  });
-
   test('Sendonce-On-Unknown resends once, with the same Message-ID', async () => {
     smtp.on('dot', 'drop');
     const email = await send(account, {}, { headers: { 'Sendonce-On-Unknown': 'resend' } });

@@ -1,6 +1,9 @@
-import { openRelay, readRelayConfigs } from '../../libs/email/relays/index.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readRelayConfigs } from '../../libs/email/relays/relay-config.js';
+import { SmtpRelay } from '../../libs/email/relays/smtp-relay.js';
+import { readAttempt } from '../../libs/email/messages/delivery/read-attempt.js';
 import { afterAttempt } from '../../libs/email/messages/delivery/verdict.js';
-import { until } from '../support/index.js';
+
 import { times } from '../support/mail.js';
 import { startSmtpSink } from '../support/smtp-sink.js';
 
@@ -9,14 +12,14 @@ let smtp, relay;
 async function start(options = {}) {
   smtp = await startSmtpSink(options);
   const smtpUrl = smtp.url.replace('//', '//user:password@');
-  relay = openRelay(readRelayConfigs({ smtpUrl, smtpConnections: 20 })[0]);
+  relay = new SmtpRelay('main', readRelayConfigs({ smtpUrl, smtpConnections: 20 })[0].target);
 }
 afterEach(async () => {
   relay.close();
   await smtp.stop();
 });
 
-const send = (to = 'reader@example.test') =>
+const send = (to = 'reader@example.test', maxSilenceMs = 60_000) =>
   relay.send({
     from: 'shop@example.test',
     to: [to],
@@ -24,6 +27,7 @@ const send = (to = 'reader@example.test') =>
     needsUtf8: false,
     beforeDot: () => Promise.resolve(),
     abandoned: () => false,
+    maxSilenceMs: () => maxSilenceMs,
   });
 
 test('a relay that allows two connections gets all the mail over those', async () => {
@@ -32,14 +36,14 @@ test('a relay that allows two connections gets all the mail over those', async (
   const rest = await Promise.all(times(8, () => send()));
   expect([...first, ...rest].map(({ ending }) => ending)).toEqual(times(10, () => 'accepted'));
   expect([smtp.messages.length, smtp.seen.auth]).toEqual([10, 2]);
-  expect(relay.trouble()).toBeUndefined();
+  expect(relay.outage()).toBeUndefined();
 });
 
 test('a relay that offers no login holds the mail, and is not left to bounce it', async () => {
   await start({ disabledCommands: ['AUTH', 'STARTTLS'] });
   smtp.on('rcpt', '554 5.7.1 Relay access denied');
   expect((await send()).ending).toBe('unreachable');
-  expect(relay.trouble()).toMatch(/SMTP_URL has a login/);
+  expect(relay.outage()).toMatch(/SMTP_URL has a login/);
 });
 
 test.each([
@@ -50,16 +54,25 @@ test.each([
   await start();
   smtp.once(stage, reply);
   const email = { envelopeTo: ['far@example.test'], resendOnUnknown: false };
-  const outcome = afterAttempt(email, { results: {} }, await send('far@example.test'));
+  const reading = readAttempt(email.envelopeTo, 'main', await send('far@example.test'));
+  const outcome = afterAttempt(email, { results: {} }, email.envelopeTo, reading, '');
   expect(outcome).toMatchObject({ state: 'queued', progress: { deferrals: 1 } });
   expect((await send()).ending).toBe('accepted');
   expect(smtp.seen.auth).toBe(2);
 });
 
-test('a demand for a login at MAIL holds all mail, until a probe gets through', async () => {
+test('a relay that ends each connection after two messages refuses none', async () => {
   await start();
-  smtp.once('mail', '530 5.7.0 Log in first');
-  expect([(await send()).ending, (await send()).ending]).toEqual(['unreachable', 'unreachable']);
-  await until(() => relay.trouble() === undefined);
-  expect((await send()).ending).toBe('accepted');
+  smtp.on('mail', ({ session }) => (session.transaction > 2 ? '421 4.7.0 Reconnect' : undefined));
+  for (let count = 0; count < 5; count++) expect((await send()).ending).toBe('accepted');
+  expect([smtp.messages.length, smtp.seen.auth]).toEqual([5, 3]);
+});
+
+test('silence ends a send before the dot, and never after it', async () => {
+  await start();
+  smtp.stall('rcpt');
+  expect((await send(undefined, 100)).ending).toBe('stalled');
+  smtp.reset();
+  smtp.on('dot', () => sleep(1300));
+  expect((await send(undefined, 100)).ending).toBe('accepted');
 });

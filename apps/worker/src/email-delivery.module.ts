@@ -1,7 +1,7 @@
-import { Module, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DomainsModule } from '#email/domains';
-import { Consequences, EmailChannel, Screening } from '#email/messages';
-import { openRelay, readRelayConfigs, type Relay } from '#email/relays';
+import { Consequences, EmailChannel, Reopener, Screening } from '#email/messages';
+import { ManagedRelay, readRelayConfigs, RelayRouter } from '#email/relays';
 import { SuppressionsModule } from '#email/suppressions';
 import { Channels } from '#handover';
 import { Settings } from '#platform/config';
@@ -11,10 +11,11 @@ import { WebhooksModule } from '#webhooks';
 
 @Module({
   imports: [DomainsModule, SuppressionsModule, WebhooksModule],
-  providers: [Screening, Consequences],
+  providers: [Screening, Consequences, Reopener],
 })
-export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicationShutdown {
-  private relay?: Relay;
+export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDestroy {
+  private router?: RelayRouter;
+  private channel?: EmailChannel;
 
   constructor(
     private readonly settings: Settings,
@@ -22,21 +23,34 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnApplicatio
     private readonly channels: Channels,
     private readonly screening: Screening,
     private readonly consequences: Consequences,
+    private readonly reopener: Reopener,
   ) {}
 
   onApplicationBootstrap(): void {
-    const [config] = readRelayConfigs(this.settings);
-    if (!config) {
+    const { db, settings } = this;
+    const configs = readRelayConfigs(settings);
+    if (configs.length === 0) {
       log.warn('SMTP_URL is not set: this worker leaves email queued');
       return;
     }
-    this.relay = openRelay(config);
-    this.channels.serve(
-      new EmailChannel(this.db, this.relay, config.connections, this.screening, this.consequences),
+    // A relay is given twice the silence that a worker is, but its trouble must show within a minute.
+    const frozenAfterMs = Math.min(2 * settings.leaseSeconds, 30) * 1000;
+    this.router = new RelayRouter(
+      configs.map((config) => new ManagedRelay(config, db, frozenAfterMs)),
     );
+    this.channel = new EmailChannel(
+      db,
+      this.router,
+      this.screening,
+      this.consequences,
+      this.reopener,
+    );
+    this.channel.upkeep.start();
+    this.channels.serve(this.channel);
   }
 
-  onApplicationShutdown(): void {
-    this.relay?.close();
+  async onModuleDestroy(): Promise<void> {
+    await this.channel?.upkeep.stop();
+    this.router?.close();
   }
 }

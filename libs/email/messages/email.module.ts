@@ -7,12 +7,21 @@ import { Acceptor } from './accept/acceptor.js';
 import { AttachmentReader } from './accept/attachments.js';
 import { Drafter } from './accept/drafter.js';
 import { EmailStore } from './accept/email-store.js';
+import { EmailActions } from './actions/email-actions.js';
 import { EmailAttachments } from './email-attachments.js';
 import { Emails } from './emails.js';
 
 @Module({
   imports: [DomainsModule, EmailTemplatesModule, OutboundModule, WebhooksModule],
-  providers: [Acceptor, AttachmentReader, Drafter, EmailAttachments, Emails, EmailStore],
-  exports: [Acceptor, EmailAttachments, Emails],
+  providers: [
+    Acceptor,
+    AttachmentReader,
+    Drafter,
+    EmailActions,
+    EmailAttachments,
+    Emails,
+    EmailStore,
+  ],
+  exports: [Acceptor, EmailActions, EmailAttachments, Emails],
 })
 export class EmailModule {}

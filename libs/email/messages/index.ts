@@ -3,8 +3,11 @@ export { AttachmentSieve } from './accept/attachment-sieve.js';
 export { MAX_CONTENT_JSON_BYTES, MAX_ENCODED_BYTES, MAX_JSON_BYTES } from './accept/limits.js';
 export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
 export type { Envelope } from './accept/submitted.js';
+export { EmailActions } from './actions/email-actions.js';
+export { findFailedEmails, retryEmails, type FailedFilter } from './actions/retry.js';
 export { Consequences } from './delivery/consequences.js';
 export { EmailChannel } from './delivery/email-channel.js';
+export { Reopener } from './delivery/reopener.js';
 export { Screening } from './delivery/screening.js';
 export { EmailAttachments } from './email-attachments.js';
 export { Email } from './email.entity.js';
@@ -31,6 +34,7 @@ export {
   AttachmentView,
   EmailReference,
   EmailResolution,
+  EmailRetry,
   EmailSummary,
   EmailView,
 } from './views.js';

@@ -8,6 +8,11 @@ export type RecipientStatus =
 export interface RecipientResult {
   status: RecipientStatus;
   reply: string | null;
+  /** The relay that took the message or may have, and the id by which its log knows it. */
+  relay?: string;
+  relayMessageId?: string;
+  /** Refused in words that may be about the relay. This is the status unless that proves to be so. */
+  unlessExcused?: 'bounced' | 'failed';
 }
 
 export type Results = Record<string, RecipientResult>;
@@ -15,8 +20,18 @@ export type Results = Record<string, RecipientResult>;
 /** What an email's hand-over has learned so far. A recipient with no result has not been tried. */
 export interface Progress {
   results: Results;
+  /** Refusals that were about this email. Waiting for a relay or a pause adds none. */
   deferrals?: number;
-  firstDeferredAt?: number;
+  /** Refusals that were taken to be about speed. */
+  throttlings?: number;
+  /** The most recipients for one transaction, once a relay has refused more. */
+  maxRecipients?: number;
+  /** Where in the envelope the next transaction starts, while one round takes several. */
+  resumeAt?: number;
+  /** The relay that last put it off, so that the next attempt prefers another. */
+  deferredBy?: string;
+  /** The attempt that last left a recipient unknown. */
+  unknownAt?: number;
   /** The one automatic resend has been used. */
   resent?: true;
   /** Recipients whose result was saved with a mark, which commits no event or suppression. */
@@ -41,10 +56,13 @@ export const withStatus = (envelope: string[], results: Results, ...statuses: Re
 export const stillDue = (envelope: string[], results: Results) =>
   withStatus(envelope, results, 'queued', 'deferred');
 
-/** An unknown holds the whole email for a person; otherwise it is done when every recipient is. */
+export const hasUnknown = (results: Results) =>
+  Object.values(results).some(({ status }) => status === 'unknown');
+
+/** An email stays queued while anyone is due, even if another recipient is already unknown. */
 export function stateFrom(envelope: string[], results: Results) {
-  if (withStatus(envelope, results, 'unknown').length > 0) return 'unknown';
   if (stillDue(envelope, results).length > 0) return 'queued';
+  if (hasUnknown(results)) return 'unknown';
   return withStatus(envelope, results, 'sent').length > 0 ? 'sent' : 'failed';
 }
 
@@ -57,10 +75,10 @@ export function recipientsOf(envelope: string[], { state, progress }: DeliverySt
   const results = { ...progress?.results };
   if (state === 'canceled')
     Object.assign(results, resultFor(stillDue(envelope, results), 'canceled', null));
-  return envelope.map((address) => ({
-    address,
-    ...(results[address] ?? { status: 'queued' as const, reply: null }),
-  }));
+  return envelope.map((address) => {
+    const { status = 'queued', reply = null, relay, relayMessageId } = results[address] ?? {};
+    return { address, status, reply, relay, relay_message_id: relayMessageId };
+  });
 }
 
 export function lastEventOf({ state, progress }: DeliveryState, scheduledAt: Date | null) {
@@ -72,6 +90,7 @@ export function lastEventOf({ state, progress }: DeliveryState, scheduledAt: Dat
       ? 'suppressed'
       : 'failed';
   }
+  if (statuses.includes('unknown')) return 'unknown';
   if (statuses.includes('deferred')) return 'delivery_delayed';
   return scheduledAt && scheduledAt.getTime() > Date.now() ? 'scheduled' : 'queued';
 }

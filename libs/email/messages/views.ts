@@ -1,4 +1,4 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { Kind, referenceTo, Text, TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import { lastEventOf, type RecipientStatus } from './progress.js';
 import type { ListedEmail } from './sql/list-emails.js';
@@ -6,6 +6,11 @@ import type { ListedEmail } from './sql/list-emails.js';
 const Addresses = (...example: string[]) => ApiProperty({ type: [String], example });
 
 export class EmailReference extends referenceTo('email') {}
+
+export class EmailRetry extends EmailReference {
+  @ApiProperty({ description: 'False if nobody is known not to have it, or the attempt was stale' })
+  retried!: boolean;
+}
 
 export class EmailResolution extends EmailReference {
   @ApiProperty({ description: 'False if it was not unknown, or the attempt was stale' })
@@ -35,6 +40,9 @@ class EmailRecipient {
   @Text('ann@example.com') address!: string;
   @Text('sent') status!: RecipientStatus;
   @TextOrNull("The relay's last reply, or why there is none") reply!: string | null;
+  @ApiPropertyOptional({ description: 'The relay that took it, or may have' }) relay?: string;
+  @ApiPropertyOptional({ description: "The id by which that relay's log knows it" })
+  relay_message_id?: string;
 }
 
 export class EmailView extends EmailSummary {

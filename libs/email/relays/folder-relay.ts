@@ -7,21 +7,18 @@ import type { Attempt, Outgoing, Relay } from './relay.js';
 
 /** Captures mail as .eml files, for development. Every hand-over makes a new file, as a relay would. */
 export class FolderRelay implements Relay {
-  readonly name: string;
-
-  constructor(folder: string) {
-    this.name = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   async send(outgoing: Outgoing): Promise<Attempt> {
     const file = `${newId()}.eml`;
-    const staged = join(this.name, '.staging', file);
+    const staged = join(this.folder, '.staging', file);
     try {
-      await mkdir(join(this.name, '.staging'), { recursive: true });
+      await mkdir(join(this.folder, '.staging'), { recursive: true });
       await writeFile(staged, [outgoing.signature ?? '', outgoing.message], { flush: true });
       await outgoing.beforeDot(outgoing.to, {});
-      await rename(staged, join(this.name, file));
-      return { ending: 'accepted', reply: `Captured as ${file}, not sent`, refused: {} };
+      await rename(staged, join(this.folder, file));
+      const reply = `Captured as ${file}, not sent`;
+      return { ending: 'accepted', relayMessageId: file, reply, refused: {} };
     } catch (error) {
       await rm(staged, { force: true }).catch(() => undefined);
       const ending = error instanceof MarkRefused ? 'withheld' : 'interrupted';
@@ -29,8 +26,12 @@ export class FolderRelay implements Relay {
     }
   }
 
-  trouble(): undefined {
+  outage(): undefined {
     return undefined;
+  }
+
+  silentMs(): number {
+    return 0;
   }
 
   close(): void {

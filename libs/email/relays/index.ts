@@ -1,3 +1,13 @@
-export { openRelay } from './open-relay.js';
-export { isAboutLogin, type Attempt, type Refusals, type Relay } from './relay.js';
+export type { Sender } from './holds.js';
+export { ManagedRelay } from './managed-relay.js';
 export { readRelayConfigs, type RelayConfig } from './relay-config.js';
+export { RelayRouter, type Blocked, type Connection, type Routable } from './relay-router.js';
+export type { Attempt, Refusals, Step } from './relay.js';
+export {
+  blameOf,
+  isPermanent,
+  NO_SUCH_MAILBOX,
+  withoutAddresses,
+  wordingOf,
+  type Blame,
+} from './replies.js';

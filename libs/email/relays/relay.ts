@@ -9,42 +9,43 @@ export interface Outgoing {
   is8Bit?: boolean;
   /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
   beforeDot(accepted: string[], refused: Refusals): Promise<void>;
-  /** Polled during a slow start; true gives up while that is still safe. */
+  /** Polled until the dot; true gives up while that is still safe. */
   abandoned(): boolean;
+  /** How long the relay may keep silent before the dot. It is polled too, as it can change. */
+  maxSilenceMs(): number;
 }
 
 /** The relay's reply to each recipient that it turned away. */
 export type Refusals = Record<string, string>;
 
-/** A demand that we log in, or a refusal of our login. It is never a final word on the mail. */
-export const isAboutLogin = (reply: string) => /^53[0458]/.test(reply);
+/** Where in a transaction the relay said no. `data` is the DATA command or the final dot. */
+export type Step = 'mail' | 'rcpt' | 'data';
 
-/** What became of the recipients who were not refused one by one. */
+/** How one transaction ended for the recipients who were not refused one by one. */
 export type Ending =
-  /** The relay took the message. */
-  | 'accepted'
+  /** `relayMessageId` is the id by which the relay's own log knows the message. */
+  | { ending: 'accepted'; relayMessageId?: string }
   /** The relay said no, with a 4xx or 5xx reply. */
-  | 'refused'
-  /** The attempt broke off before the dot. */
-  | 'interrupted'
+  | { ending: 'refused'; step: Step }
+  /** The connection broke before the dot. */
+  | { ending: 'interrupted' }
+  /** The relay kept silent for too long before the dot. */
+  | { ending: 'stalled' }
   /** The relay cannot be reached or refuses our login, which is no fault of this message. */
-  | 'unreachable'
+  | { ending: 'unreachable' }
   /** We chose not to finish: the mark was refused, or the worker is stopping. */
-  | 'withheld'
+  | { ending: 'withheld' }
   /** The dot went out and no clear answer came. */
-  | 'silent';
+  | { ending: 'silent' };
 
-export interface Attempt {
-  ending: Ending;
-  reply: string;
-  refused: Refusals;
-}
+export type Attempt = Ending & { reply: string; refused: Refusals };
 
 export interface Relay {
-  /** Names the relay to people. It holds no credentials. */
-  readonly name: string;
-  /** Callers keep to SMTP_CONNECTIONS sends at once. */
+  /** Callers keep to the relay's number of connections. */
   send(outgoing: Outgoing): Promise<Attempt>;
-  trouble(): string | undefined;
+  /** Why no connection can be made, until one can. */
+  outage(): string | undefined;
+  /** How long a send has waited for a reply, with no other answered meanwhile. */
+  silentMs(): number;
   close(): void;
 }

@@ -3,56 +3,83 @@ import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import type { Attempt, Outgoing, Relay } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
-import { SmtpSession } from './smtp-session.js';
+
+import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 
 const IDLE_MS = 30_000;
 const AT_LIMIT_MS = 5000;
 const MAX_PROBE_MS = 10_000;
 
+/** A relay that allows each connection only so many messages says 421 to the next one's MAIL. */
+const onlyEndsConnection = (attempt: Attempt) =>
+  attempt.ending === 'refused' && attempt.step === 'mail' && attempt.reply.startsWith('421');
+
 /** A pool of connections that knows when the relay itself is the trouble, and when it is back. */
 export class SmtpRelay implements Relay {
-  readonly name: string;
   private readonly open = new Set<SmtpSession>();
   private readonly opening = new Set<Promise<unknown>>();
   private idle: { session: SmtpSession; since: number }[] = [];
   private readonly waiting: (() => void)[] = [];
   private atLimitUntil = 0;
-  private fault?: string;
+  private readonly silences = new Set<Silence>();
+  private lastAnswerAt = 0;
   private readonly breaker = new CircuitBreaker(MAX_PROBE_MS);
   private probe?: NodeJS.Timeout;
   private readonly reaper = setInterval(() => this.quitIdle(IDLE_MS), IDLE_MS / 2);
+  private readonly waker = setInterval(() => this.wakeAll(), 1000);
 
-  constructor(private readonly address: SmtpAddress) {
-    this.name = `${this.address.options.host}:${this.address.options.port}`;
+  constructor(
+    private readonly name: string,
+    private readonly address: SmtpAddress,
+  ) {}
+
+  outage(): string | undefined {
+    return this.breaker.reason;
   }
 
-  trouble(): string | undefined {
-    return this.fault;
+  silentMs(): number {
+    let since = Infinity;
+    for (const silence of this.silences) since = Math.min(since, silence.since);
+    return Math.max(performance.now() - Math.max(since, this.lastAnswerAt), 0);
   }
 
   async send(outgoing: Outgoing): Promise<Attempt> {
-    const session = await this.acquire();
-    if (typeof session === 'string') return { ending: 'unreachable', reply: session, refused: {} };
-    const attempt = await session.send(outgoing);
-    if (attempt.ending === 'unreachable') this.fail(attempt.reply);
-    else this.breaker.reset();
-    this.release(session);
-    return attempt;
+    const silence = { since: performance.now() };
+    this.silences.add(silence);
+    try {
+      for (;;) {
+        const session = await this.acquire(outgoing, silence);
+        if (!(session instanceof SmtpSession)) return session;
+        silence.since = performance.now();
+        const attempt = await session.send(outgoing, silence);
+        this.release(session);
+        if (attempt.ending === 'accepted' || attempt.ending === 'refused')
+          this.lastAnswerAt = performance.now();
+        if (!session.isUsed || !onlyEndsConnection(attempt)) return attempt;
+      }
+    } finally {
+      this.silences.delete(silence);
+    }
   }
 
   close(): void {
     clearTimeout(this.probe);
     clearInterval(this.reaper);
+    clearInterval(this.waker);
     this.quitIdle(0);
   }
 
   /** A session, or why there is none to be had. */
-  private async acquire(): Promise<SmtpSession | string> {
-    while (this.fault === undefined) {
+  private async acquire(outgoing: Outgoing, silence: Silence): Promise<SmtpSession | Attempt> {
+    while (this.breaker.reason === undefined) {
       const session = this.idle.pop()?.session;
       if (session) return session;
       if (this.open.size > 0 && performance.now() < this.atLimitUntil) {
         await new Promise<void>((wake) => this.waiting.push(wake));
+        // A connection that others are being answered on is worth waiting for.
+        silence.since = Math.max(silence.since, this.lastAnswerAt);
+        const stop = this.idle.length === 0 && reasonToStop(outgoing, silence);
+        if (stop) return stop;
         continue;
       }
       try {
@@ -64,7 +91,7 @@ export class SmtpRelay implements Relay {
         else this.fail(messageOf(error));
       }
     }
-    return this.fault;
+    return { ending: 'unreachable', reply: this.breaker.reason, refused: {} };
   }
 
   private async connect(): Promise<SmtpSession> {
@@ -96,25 +123,23 @@ export class SmtpRelay implements Relay {
   }
 
   private fail(reason: string): void {
-    if (this.fault !== undefined) return;
-    this.fault = `The relay at ${this.name} is not taking mail: ${reason}`;
-    log.warn(this.fault);
+    if (this.breaker.reason !== undefined) return;
+    log.warn(`The relay ${this.name} is not taking mail: ${reason}`);
+    this.probeLater(reason);
     this.wakeAll();
-    this.probeLater();
   }
 
-  private probeLater(): void {
-    const delayMs = this.breaker.trip(this.fault ?? '');
+  private probeLater(reason: string): void {
     this.probe = setTimeout(() => {
       this.connect().then(
         (session) => {
-          this.fault = undefined;
-          log.info(`The relay at ${this.name} is back`);
+          this.breaker.reset();
+          log.info(`The relay ${this.name} is back`);
           this.release(session);
         },
-        () => this.probeLater(),
+        (error: unknown) => this.probeLater(messageOf(error)),
       );
-    }, delayMs).unref();
+    }, this.breaker.trip(reason)).unref();
   }
 
   private quitIdle(olderThanMs: number): void {

@@ -5,15 +5,33 @@ import SMTPConnection, {
   type SMTPConnectionSendCallback,
 } from 'nodemailer/lib/smtp-connection';
 import { messageOf } from '#platform/errors';
-import { isAboutLogin, type Attempt, type Ending, type Outgoing, type Refusals } from './relay.js';
+import type { Attempt, Ending, Outgoing, Refusals, Step } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
+import { isAboutLogin, relayMessageIdIn } from './replies.js';
 
 type SendError = NonNullable<Parameters<SMTPConnectionSendCallback>[0]>;
 
 const CHUNK_BYTES = 64 * 1024;
+const STEPS: Partial<Record<string, Step>> = { 'MAIL FROM': 'mail', 'RCPT TO': 'rcpt' };
+
+/** Since when a send has been waiting for the relay. Infinity while it waits for us instead. */
+export interface Silence {
+  since: number;
+}
+
+/** Ends a send whose dot has not gone out, if it is no longer wanted or the relay has stalled. */
+export function reasonToStop(outgoing: Outgoing, silence: Silence): Attempt | undefined {
+  if (outgoing.abandoned()) return { ending: 'withheld', reply: 'Given back unsent', refused: {} };
+  const silentMs = performance.now() - silence.since;
+  if (silentMs <= outgoing.maxSilenceMs()) return undefined;
+  const reply = `It did not answer for ${Math.round(silentMs / 1000)} s`;
+  return { ending: 'stalled', reply, refused: {} };
+}
 
 /** One connection to the relay, sending one message at a time. */
 export class SmtpSession {
+  /** It has carried a message. Some relays allow only so many for each connection. */
+  isUsed = false;
   private offersUtf8 = false;
   private needsReset = false;
 
@@ -27,7 +45,7 @@ export class SmtpSession {
       await session.step((done) => connection.connect(done));
       session.offersUtf8 = /^250[ -]SMTPUTF8\b/im.test(connection.lastServerResponse || '');
       if (login) {
-        // Going on without it would get "554 Relay access denied", which fails mail for good.
+        // Going on without it would only get "554 Relay access denied", which hides the cause.
         if (!connection.allowsAuth)
           throw new Error('SMTP_URL has a login, and the relay offers none');
         await session.step((done) => connection.login({ ...login }, done));
@@ -49,11 +67,11 @@ export class SmtpSession {
     setTimeout(() => this.connection.close(), 200).unref();
   }
 
-  async send(outgoing: Outgoing): Promise<Attempt> {
+  async send(outgoing: Outgoing, silence: Silence): Promise<Attempt> {
     if (outgoing.needsUtf8 && !this.offersUtf8) {
       const reply =
         '553 5.6.7 An address has non-ASCII letters before the @, and the relay does not offer SMTPUTF8';
-      return { ending: 'refused', reply, refused: {} };
+      return { ending: 'refused', step: 'mail', reply, refused: {} };
     }
     try {
       if (this.needsReset) await this.step((done) => this.connection.reset(done));
@@ -62,14 +80,14 @@ export class SmtpSession {
       this.connection.close();
       return { ending: 'interrupted', reply: messageOf(error), refused: {} };
     }
-    return this.transmit(outgoing);
+    return this.transmit(outgoing, silence);
   }
 
   /**
    * nodemailer reports a break before and after the final dot alike. It writes the dot when the body
    * stream ends, so this ends the stream only after the mark, and knows for itself which side it is on.
    */
-  private transmit(outgoing: Outgoing): Promise<Attempt> {
+  private transmit(outgoing: Outgoing, silence: Silence): Promise<Attempt> {
     const { from, to, message, signature } = outgoing;
     // nodemailer fills in this object as the relay answers each recipient.
     const envelope: Partial<SMTPConnectionEnvelope> & { mailError?: Error } = {
@@ -96,16 +114,24 @@ export class SmtpSession {
         phase = 'ended';
         clearInterval(watch);
         if (!reusable) this.connection.close();
-        const attempt = { ending, reply, refused: refused() };
+        const attempt = { ...ending, reply, refused: refused() };
         // A mark still in flight must land before the record that undoes it.
         void marking.then(() => resolve(attempt));
       };
+      let answeredRecipients = 0;
       const watch = setInterval(() => {
-        if (phase !== 'dot' && outgoing.abandoned()) end('withheld', 'Given back unsent', false);
+        const answered = (envelope.accepted?.length ?? 0) + (envelope.rejectedErrors?.length ?? 0);
+        if (phase === 'envelope' && answered > answeredRecipients)
+          silence.since = performance.now();
+        answeredRecipients = answered;
+        const stop = phase !== 'dot' && reasonToStop(outgoing, silence);
+        if (stop) end(stop, stop.reply, false);
       }, 1000);
 
       const sendDot = async () => {
+        silence.since = Infinity;
         await outgoing.beforeDot(envelope.accepted ?? [], refused());
+        silence.since = performance.now();
         // Hear of a connection that broke during the mark before the dot makes it an unknown.
         await nextTurn();
         if (phase === 'ended') return;
@@ -116,10 +142,13 @@ export class SmtpSession {
       const body = new Readable({
         read: () => {
           if (phase === 'envelope') phase = 'body';
+          silence.since = performance.now();
           if (signature && offset === 0) body.push(signature);
           if (offset < message.length) body.push(message.subarray(offset, (offset += CHUNK_BYTES)));
           else
-            marking = sendDot().catch((error: unknown) => end('withheld', messageOf(error), false));
+            marking = sendDot().catch((error: unknown) =>
+              end({ ending: 'withheld' }, messageOf(error), false),
+            );
         },
       });
 
@@ -127,23 +156,27 @@ export class SmtpSession {
         if (error) {
           const [ending, reply] = this.read(error, phase === 'dot');
           const isSpent = phase === 'body' || reply.startsWith('421') || isAboutLogin(reply);
-          end(ending, reply, ending === 'refused' && !isSpent);
-        } else if (phase === 'dot') end('accepted', info.response, true);
-        else end('interrupted', `The relay answered too early: ${info.response}`, false);
+          end(ending, reply, ending.ending === 'refused' && !isSpent);
+        } else if (phase === 'dot') {
+          this.isUsed = true;
+          const relayMessageId = relayMessageIdIn(info.response);
+          end({ ending: 'accepted', relayMessageId }, info.response, true);
+        } else
+          end({ ending: 'interrupted' }, `The relay answered too early: ${info.response}`, false);
       });
     });
   }
 
   private read(error: SendError, afterDot: boolean): [Ending, string] {
     const reply = error.response ?? '';
-    if (error.code === 'EMESSAGE' && error.command === 'MAIL FROM')
-      return ['refused', `552 5.3.4 ${error.message}`];
+    const refusal = { ending: 'refused', step: STEPS[error.command ?? ''] ?? 'data' } as const;
+    if (error.code === 'EMESSAGE' && refusal.step === 'mail')
+      return [refusal, `552 5.3.4 ${error.message}`];
     const isAnswer =
       /^[45]\d\d/.test(reply) && (error.code === 'EENVELOPE' || error.code === 'EMESSAGE');
-    if (!isAnswer) return [afterDot ? 'silent' : 'interrupted', error.message];
-    // After MAIL the demand may be for one address alone, which must not stop everyone's mail.
-    const stopsAllMail = error.command === 'MAIL FROM' && isAboutLogin(reply);
-    return [stopsAllMail ? 'unreachable' : 'refused', reply];
+    return isAnswer
+      ? [refusal, reply]
+      : [{ ending: afterDot ? 'silent' : 'interrupted' }, error.message];
   }
 
   /** nodemailer reports a failure through the callback or through an event, depending on the step. */

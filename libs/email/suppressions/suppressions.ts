@@ -83,6 +83,18 @@ export class Suppressions {
     return events;
   }
 
+  /** Takes back what one email's bounces added, once they prove to have been the relay's fault. */
+  async removeBounced(tx: Sql, accountId: string, emailId: string, addresses: string[]) {
+    const removed = await deleteSuppressions(
+      tx,
+      accountId,
+      'email',
+      addresses.map(foldCase),
+      emailId,
+    );
+    return removed.map((suppression) => eventOf('suppression.removed', suppression));
+  }
+
   /** Says for each addressee, in one query, why it is suppressed, if it is. */
   async lookUp(addressees: Addressee[]): Promise<(Origin | undefined)[]> {
     const origins: (Origin | undefined)[] = addressees.map(() => undefined);

@@ -12,19 +12,27 @@ export interface Change {
   delayMs?: number;
   detail?: string;
   progress?: unknown;
+  blocked?: boolean;
+  partlyUnknown?: boolean;
 }
 
 const APPLY = `
   WITH change AS (
     SELECT * FROM ROWS FROM (jsonb_to_recordset($1) AS (
-        id uuid, token uuid, mark jsonb, state text, "delayMs" float8, detail text, progress jsonb))
-      WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress, position)
+        id uuid, token uuid, mark jsonb, state text, "delayMs" float8, detail text, progress jsonb,
+      blocked boolean, "partlyUnknown" boolean))
+      WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress, blocked, "partlyUnknown", position)
     WHERE (SELECT commit_durably(2000))
   ), marked AS (${MARK_HANDING_OVER}), recorded AS (${RECORD_OUTCOME})
   SELECT position FROM marked UNION ALL SELECT position FROM recorded`;
 
-// JSON.stringify escapes exactly what jsonb refuses, and a relay's reply may hold any of it.
+// JSON.stringify escapes exactly what jsonb refuses, and a peer's reply may hold any of it.
 const UNSTORABLE_OR_BACKSLASH = /\\(?:\\|u0000|ud[89a-f][0-9a-f]{2})/g;
+
+export const toJsonb = (value: unknown) =>
+  JSON.stringify(value).replace(UNSTORABLE_OR_BACKSLASH, (escape) =>
+    escape === '\\\\' ? escape : '\uFFFD',
+  );
 
 /** Marks and records share one commit. Says of each change whether its fence let it through. */
 export async function applyChanges(
@@ -40,11 +48,8 @@ export async function applyChanges(
     return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds))];
   }
 
-  const json = JSON.stringify(changes).replace(UNSTORABLE_OR_BACKSLASH, (escape) =>
-    escape === '\\\\' ? escape : '\uFFFD',
-  );
   const rows = await sql.query<{ position: number }>(APPLY, [
-    json,
+    toJsonb(changes),
     leaseSeconds,
     changes.map(({ id }) => id),
   ]);

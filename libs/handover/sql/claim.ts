@@ -14,6 +14,7 @@ export interface ClaimedRow {
   progress: unknown;
   priorMark: unknown;
   expired: boolean;
+  wasBlocked: boolean;
 }
 
 const NOT_PAUSED = 'NOT EXISTS (SELECT FROM paused_channels WHERE channel = $1)';
@@ -27,7 +28,7 @@ const claim = (sql: Sql, by: Claimant, picked: string, values: unknown[]) =>
        lease_token = $2, lease_until = now() + make_interval(secs => $3), updated_at = now()
      WHERE id = ANY (ARRAY(${picked}))
      RETURNING id, account_id AS "accountId", lane, attempt, progress, mark AS "priorMark",
-       (expires_at <= now()) IS TRUE AS expired`,
+       (expires_at <= now()) IS TRUE AS expired, blocked AS "wasBlocked"`,
     [by.channel, by.token, by.leaseSeconds, ...values],
   );
 

@@ -17,6 +17,7 @@ async function moveIf(
        state = $2, detail = $3, history = ${historyWith('$2::text', '$3::text')},
        progress = coalesce($4, progress),
        due_at = CASE WHEN $2 = 'queued' THEN now() ELSE due_at END,
+       first_due_at = NULL, blocked = false, partly_unknown = $2 = 'queued' AND partly_unknown,
        mark = CASE WHEN $2 = 'sent' THEN mark END, mark_token = NULL,
        lease_token = NULL, lease_until = NULL, updated_at = now()
      WHERE id = ANY ($1) AND ${guard} AND attempt = coalesce($5, attempt)

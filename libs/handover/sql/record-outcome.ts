@@ -9,6 +9,11 @@ export const RECORD_OUTCOME = `
     state = change.state,
     due_at = CASE WHEN change.state = 'queued' AND change."delayMs" > 0
       THEN now() + change."delayMs" * interval '1 ms' ELSE due_at END,
+    first_due_at = CASE WHEN change.state = 'queued' AND change."delayMs" > 0
+      THEN coalesce(first_due_at, due_at) ELSE first_due_at END,
+    blocked = change.blocked IS TRUE,
+    partly_unknown = change.state IN ('queued', 'handing_over')
+      AND coalesce(change."partlyUnknown", partly_unknown),
     lease_token = NULL,
     lease_until = CASE WHEN change.state = 'handing_over'
       THEN now() + change."delayMs" * interval '1 ms' END,

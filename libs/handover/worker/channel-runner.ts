@@ -39,7 +39,7 @@ export class ChannelRunner {
       dispatcher.renew(),
     ).start();
     this.report = new Loop(`Reporting on ${channel.spec.name}`, 3000, () =>
-      reportWorker(db, WORKER_ID, channel.spec.name, channel.trouble?.()),
+      reportWorker(db, WORKER_ID, channel.spec.name, channel.health?.().peers ?? []),
     ).start();
   }
 
@@ -54,7 +54,7 @@ export class ChannelRunner {
   }
 
   private get open(): boolean {
-    return !this.dispatcher.halted && this.dispatcher.channel.trouble?.() === undefined;
+    return !this.dispatcher.halted && !this.dispatcher.channel.health?.().stopped;
   }
 
   private async takeOverdue(): Promise<boolean> {

@@ -10,7 +10,7 @@ import { Dispatcher } from './dispatcher.js';
 import { JobProcessor } from './job-processor.js';
 import { Recovery } from './recovery.js';
 
-/** Each kind of mail adds its channel from a module's `onApplicationBootstrap`. */
+/** Each channel is added from a module's `onApplicationBootstrap`. */
 @Injectable()
 export class Channels {
   private readonly runners: ChannelRunner[] = [];

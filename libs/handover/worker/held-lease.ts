@@ -17,6 +17,7 @@ export class HeldLease implements Lease {
   readonly progress: unknown;
   readonly priorMark: unknown;
   readonly expired: boolean;
+  readonly wasBlocked: boolean;
   /** What this holder committed, once it has. */
   outcome?: Outcome;
   private marked: boolean;
@@ -36,6 +37,7 @@ export class HeldLease implements Lease {
     this.progress = row.progress;
     this.priorMark = row.priorMark;
     this.expired = row.expired;
+    this.wasBlocked = row.wasBlocked;
     this.marked = row.priorMark !== null;
   }
 

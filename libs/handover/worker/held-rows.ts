@@ -39,7 +39,7 @@ export class HeldRows {
 
   /**
    * Divides the free room among hungry lanes. One that holds nothing gets a row even when the rest
-   * have filled the worker: that is what keeps a sign-in code from waiting behind their backlogs.
+   * have filled the worker: that is what keeps an urgent message from waiting behind their backlogs.
    */
   share(lanes: string[]): { lane: string; rows: number }[] {
     const { total, perLane } = this.capacity;

@@ -1,4 +1,4 @@
-import { Worker } from 'bullmq';
+import { Worker, type Job } from 'bullmq';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '#platform/database';
 import { log } from '#platform/logging';
@@ -23,7 +23,7 @@ export class JobProcessor {
       spec: { name },
       capacity,
     } = dispatcher.channel;
-    this.worker = new Worker<JobData>(name, ({ data }) => this.process(data), {
+    this.worker = new Worker<JobData>(name, (job) => this.process(job), {
       connection: { url: redisUrl, retryStrategy: () => RECONNECT_MS },
       autorun: false,
       concurrency: Math.min(capacity.perLane, MAX_JOBS_AT_ONCE),
@@ -47,10 +47,15 @@ export class JobProcessor {
     await Promise.race([this.worker.close(), sleep(1000, undefined, { ref: false })]);
   }
 
-  private async process({ lane, ids }: JobData) {
+  private async process(job: Job<JobData>) {
+    const { channel } = this.dispatcher;
+    const { lane, ids, failed: seenFailed } = job.data;
+    // BullMQ gives a job one attempt, so only an operator runs it again after it has failed.
+    if (seenFailed && job.attemptsMade > 0) await channel.retryFailed?.(seenFailed);
     const leases = await this.dispatcher.handOverIfDue(lane, ids);
-    const { counts, faults } = await reportOn(this.db, this.dispatcher.channel, ids, leases);
+    const { counts, faults, failed } = await reportOn(this.db, channel, ids, leases);
     if (faults.length === 0) return counts;
+    await job.updateData({ lane, ids, failed });
     const more = faults.length > FAULTS_SHOWN ? [`and ${faults.length - FAULTS_SHOWN} more`] : [];
     throw new Error([...faults.slice(0, FAULTS_SHOWN), ...more].join('\n'));
   }

@@ -12,7 +12,7 @@ const FIRST_LANE = '00000000-0000-0000-0000-000000000000';
 const LANES_PER_PASS = 500;
 
 /**
- * Finds work from Postgres alone: retries, scheduled mail, whatever Redis lost, and the lane whose
+ * Finds work from Postgres alone: retries, scheduled messages, whatever Redis lost, and the lane whose
  * job is stuck behind another's backlog. It hands over directly, so it needs nothing from Redis.
  */
 export class Recovery {

@@ -1,3 +1,4 @@
+export { FairQueue } from './fair-queue.js';
 export { FairSemaphore } from './fair-semaphore.js';
 export { Grouper } from './grouper.js';
 export { Loop } from './loop.js';

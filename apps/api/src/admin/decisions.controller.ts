@@ -1,6 +1,6 @@
 import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Emails } from '#email/messages';
+import { EmailActions } from '#email/messages';
 import { EmailTraces, MessageFinder, PaperTraces } from '#monitoring';
 import { CampaignActions } from '#paper/campaigns';
 import { Id } from '../http/route.js';
@@ -23,7 +23,7 @@ export class DecisionsController {
     private readonly finder: MessageFinder,
     private readonly emailTraces: EmailTraces,
     private readonly paperTraces: PaperTraces,
-    private readonly emails: Emails,
+    private readonly emailActions: EmailActions,
     private readonly actions: CampaignActions,
   ) {}
 
@@ -37,7 +37,7 @@ export class DecisionsController {
 
   @Post('emails/:id')
   async email(@Res() reply: FastifyReply, @Id('Email') id: string, @BodyForm() form: Form) {
-    await this.emails.resolve(await this.finder.ownerOf(id, 'email'), id, choiceIn(form));
+    await this.emailActions.resolve(await this.finder.ownerOf(id, 'email'), id, choiceIn(form));
     return goBack(reply, form.next);
   }
 

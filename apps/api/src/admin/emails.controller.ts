@@ -1,7 +1,7 @@
 import { Get, Param, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
-import { Emails } from '#email/messages';
+import { EmailActions, Emails } from '#email/messages';
 import { EmailTraces, MessageFinder } from '#monitoring';
 import { notFound } from '#platform/errors';
 import { Id } from '../http/route.js';
@@ -19,6 +19,7 @@ export class EmailPagesController {
   constructor(
     private readonly accounts: Accounts,
     private readonly emails: Emails,
+    private readonly actions: EmailActions,
     private readonly traces: EmailTraces,
     private readonly messages: EmailPreview,
     private readonly finder: MessageFinder,
@@ -68,7 +69,7 @@ export class EmailPagesController {
 
   @Post(':id/cancel')
   async cancel(@Res() reply: FastifyReply, @Id('Email') id: string) {
-    await this.emails.cancel(await this.finder.ownerOf(id, 'email'), id);
+    await this.actions.cancel(await this.finder.ownerOf(id, 'email'), id);
     return goTo(reply, `/admin/emails/${id}`);
   }
 }

@@ -13,8 +13,10 @@ import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   Acceptor,
+  EmailActions,
   EmailReference,
   EmailResolution,
+  EmailRetry,
   Emails,
   EmailSummary,
   EmailView,
@@ -23,7 +25,7 @@ import {
   SendEmailDto,
   type SendRequest,
 } from '#email/messages';
-import { ResolveDto } from '#handover';
+import { ResolveDto, RetryDto } from '#handover';
 import type { Answer } from '#idempotency';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, ApiView, EXAMPLE_ID } from '../http/api-docs.js';
@@ -70,6 +72,7 @@ export class EmailsController {
   constructor(
     private readonly acceptor: Acceptor,
     private readonly emails: Emails,
+    private readonly actions: EmailActions,
   ) {}
 
   @Post()
@@ -115,7 +118,7 @@ export class EmailsController {
     @IdAfterInput() id: string,
     @JsonBody(RescheduleDto) body: unknown,
   ) {
-    await this.emails.reschedule(accountId, id, body);
+    await this.actions.reschedule(accountId, id, body);
     return { object: 'email' as const, id };
   }
 
@@ -124,8 +127,20 @@ export class EmailsController {
   @ApiOperation({ summary: 'Cancel an email that has not been handed over' })
   @ApiView(EmailReference)
   async cancel(@AccountId() accountId: string, @Id('Email') id: string) {
-    await this.emails.cancel(accountId, id);
+    await this.actions.cancel(accountId, id);
     return { object: 'email' as const, id };
+  }
+
+  @Post(':id/retry')
+  @HttpCode(200)
+  @ApiOperation({ summary: 'Send a failed or bounced email again, to those known not to have it' })
+  @ApiView(EmailRetry)
+  async retry(
+    @AccountId() accountId: string,
+    @IdAfterInput() id: string,
+    @JsonBody(RetryDto) body: unknown,
+  ) {
+    return { object: 'email' as const, id, retried: await this.actions.retry(accountId, id, body) };
   }
 
   @Post(':id/resolve')
@@ -140,7 +155,7 @@ export class EmailsController {
     return {
       object: 'email' as const,
       id,
-      resolved: await this.emails.resolve(accountId, id, body),
+      resolved: await this.actions.resolve(accountId, id, body),
     };
   }
 }

@@ -16,7 +16,7 @@ export const attachmentsTooLarge = () =>
 
 const DOWNLOAD_MS = 30_000;
 
-/** FairSemaphore a request's attachments into bytes. URLs are read now, so every attempt sends the same. */
+/** Turns a request's attachments into bytes. URLs are read now, so every attempt sends the same. */
 @Injectable()
 export class AttachmentReader {
   constructor(private readonly outbound: Outbound) {}

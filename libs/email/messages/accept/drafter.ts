@@ -21,7 +21,7 @@ export const hasAttachments = (email: unknown): email is { attachments: unknown 
   isRecord(email) &&
   (Array.isArray(email.attachments) ? email.attachments.length > 0 : isGiven(email.attachments));
 
-/** FairSemaphore requests into drafts. It waits only for the features that a request uses. */
+/** Turns requests into drafts. It waits only for the features that a request uses. */
 @Injectable()
 export class Drafter {
   constructor(

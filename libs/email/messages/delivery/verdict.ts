@@ -1,4 +1,3 @@
-import { isAboutLogin, type Attempt, type Refusals } from '#email/relays';
 import type { Outcome } from '#handover';
 import {
   resultFor,
@@ -8,83 +7,174 @@ import {
   type Progress,
   type Results,
 } from '../progress.js';
+import type { Doubt, Reading } from './read-attempt.js';
 
 const HOUR_MS = 60 * 60 * 1000;
-const GIVE_UP_MS = 4 * 24 * HOUR_MS;
-const MAX_REPLY_LENGTH = 1000;
+/** Their waits add up to four days. Counting them, and not the days, leaves out pauses and outages. */
+const MAX_DEFERRALS = 120;
+/** How long a permanent refusal in unknown words waits to see whether other emails meet it too. */
+const SUSPENSE_MS = 3000;
 
 export interface Judged {
   envelopeTo: string[];
   resendOnUnknown: boolean;
 }
 
+/** What is to be done about a `Doubt`. */
+export type Ruling =
+  /** It is this email's own, and means what its reply code says. */
+  | { kind: 'own' }
+  /** It is this email's own, but no final word. */
+  | { kind: 'deferred' }
+  /** Final, unless it is excused shortly. */
+  | { kind: 'suspense' }
+  /** Not its fault: go again at the slower pace. */
+  | { kind: 'slower' }
+  /** Not its fault: go to another relay. */
+  | { kind: 'elsewhere'; detail: string }
+  /** Not its fault, and no relay will take it now. */
+  | { kind: 'blocked'; delayMs: number };
+
 /** 2 s, 4 s, 8 s and so on up to an hour, spread so that one burst does not return as one. */
 export const backoffMs = (deferrals: number) =>
   Math.min(1000 * 2 ** deferrals, HOUR_MS) * (0.75 + Math.random() / 4);
 
-const shortened = (reply: string) => reply.slice(0, MAX_REPLY_LENGTH).toWellFormed();
+export const withResults = (progress: Progress, news: Results): Progress => ({
+  ...progress,
+  results: { ...progress.results, ...news },
+});
 
-const isFinal = (reply: string) => reply.startsWith('5') && !isAboutLogin(reply);
+const mapResults = (
+  results: Results,
+  change: (result: Results[string], address: string) => Results[string],
+) =>
+  Object.fromEntries(
+    Object.entries(results).map(([address, result]) => [address, change(result, address)]),
+  );
 
-export function withRefusals(progress: Progress, refused: Refusals): Progress {
-  const results = { ...progress.results };
-  for (const [address, reply] of Object.entries(refused)) {
-    results[address] = { status: isFinal(reply) ? 'bounced' : 'deferred', reply: shortened(reply) };
-  }
-  return { ...progress, results };
+const asDeferred = (results: Results) =>
+  mapResults(results, (result) => ({ ...result, status: 'deferred' }));
+
+/** Who is to be offered next: those due that this round has not reached. */
+export function nextRecipients(
+  { envelopeTo }: Judged,
+  { results, resumeAt, maxRecipients }: Progress,
+) {
+  const unreached = stillDue(envelopeTo.slice(resumeAt), results);
+  return (unreached.length > 0 ? unreached : stillDue(envelopeTo, results)).slice(0, maxRecipients);
 }
 
-export function afterAttempt(email: Judged, before: Progress, attempt: Attempt): Outcome<Progress> {
-  const { ending, refused } = attempt;
-  const reply = shortened(attempt.reply);
-  const progress = withRefusals(before, refused);
-  const rest = stillDue(email.envelopeTo, before.results).filter(
-    (address) => !(address in refused),
-  );
-  switch (ending) {
-    case 'accepted':
-      return conclude(email, progress, resultFor(rest, 'sent', reply), reply);
-    case 'refused':
-      return conclude(
-        email,
-        progress,
-        resultFor(rest, isFinal(reply) ? 'failed' : 'deferred', reply),
-        reply,
-      );
-    case 'interrupted':
-      return conclude(email, progress, resultFor(rest, 'deferred', reply), reply);
-    case 'silent':
-      return afterSilence(
-        email,
-        progress,
-        rest,
-        `The relay had the whole message and gave no answer: ${reply}`,
-      );
-    case 'unreachable': {
-      // An outage uses up none of the message's retries, however long it lasts.
-      const results = {
-        ...before.results,
-        ...resultFor(stillDue(email.envelopeTo, before.results), 'deferred', reply),
+/** The outcome of one transaction with the recipients `to`. `ruling` answers the reading's doubt. */
+export function afterAttempt(
+  email: Judged,
+  before: Progress,
+  to: string[],
+  { results, doubt, maxRecipients }: Reading,
+  detail: string,
+  ruling: Ruling = { kind: 'own' },
+): Outcome<Progress> {
+  const progress = withResults(before, results);
+  if (maxRecipients)
+    return { state: 'queued', delayMs: 0, detail, progress: { ...progress, maxRecipients } };
+  if (doubt && ruling.kind !== 'own' && ruling.kind !== 'deferred')
+    return afterExcuse(progress, doubt, ruling);
+
+  const doubted = doubt?.results ?? {};
+  const news = { ...results, ...(ruling.kind === 'deferred' ? asDeferred(doubted) : doubted) };
+  const lastAnswered = to.findLast((address) => address in news) ?? '';
+  const resumeAt = email.envelopeTo.indexOf(lastAnswered) + 1;
+  const hasUnreached = stillDue(email.envelopeTo.slice(resumeAt), progress.results).length > 0;
+  if (!hasUnreached) return conclude(email, { ...before, resumeAt: undefined }, news, detail);
+  return {
+    state: 'queued',
+    delayMs: 0,
+    detail,
+    progress: { ...withResults(before, news), resumeAt },
+  };
+}
+
+/** None of these uses up a retry. */
+function afterExcuse(
+  progress: Progress,
+  { results, reply }: Doubt,
+  ruling: Exclude<Ruling, { kind: 'own' | 'deferred' }>,
+): Outcome<Progress> {
+  switch (ruling.kind) {
+    case 'slower':
+      return {
+        state: 'queued',
+        delayMs: 0,
+        progress: { ...progress, throttlings: (progress.throttlings ?? 0) + 1 },
       };
-      return { state: 'queued', delayMs: 1000, detail: reply, progress: { ...before, results } };
+    case 'elsewhere':
+      return { state: 'queued', delayMs: 0, detail: ruling.detail, progress };
+    case 'blocked':
+      return {
+        state: 'queued',
+        delayMs: ruling.delayMs,
+        blocked: true,
+        detail: reply,
+        progress: withResults(progress, asDeferred(results)),
+      };
+    case 'suspense': {
+      const suspended = mapResults(results, (result, address) => {
+        if (result.status !== 'bounced' && result.status !== 'failed') return result;
+        return {
+          ...result,
+          status: progress.results[address]?.status ?? 'queued',
+          unlessExcused: result.status,
+        };
+      });
+      return { state: 'queued', delayMs: SUSPENSE_MS, progress: withResults(progress, suspended) };
     }
-    case 'withheld':
-      return { state: 'queued', delayMs: 0, progress };
   }
+}
+
+/** The results that were in suspense, as they stand now that it is over. */
+export const endSuspense = (suspended: Results, isExcused: boolean) =>
+  mapResults(suspended, ({ status, reply, unlessExcused = status }) => ({
+    status: isExcused ? status : unlessExcused,
+    reply,
+  }));
+
+/** For an email that was not tried, as no relay is taking it. Only its first such wait is history. */
+export function whileBlocked(
+  email: Judged,
+  progress: Progress,
+  reason: string,
+  delayMs: number,
+): Outcome<Progress> {
+  const untried = withStatus(email.envelopeTo, progress.results, 'queued');
+  return {
+    state: 'queued',
+    delayMs,
+    blocked: true,
+    detail: untried.length > 0 ? reason : undefined,
+    progress: withResults(progress, resultFor(untried, 'deferred', reason)),
+  };
 }
 
 /** SMTP has no way to ask, so these recipients may or may not have the message. */
-export function afterSilence(email: Judged, progress: Progress, recipients: string[], why: string) {
-  if (!email.resendOnUnknown || progress.resent) {
-    return conclude(email, progress, resultFor(recipients, 'unknown', why), why);
+export function afterSilence(
+  email: Judged,
+  progress: Progress,
+  { relay, recipients, attempt }: { relay: string; recipients: string[]; attempt: number },
+  why: string,
+): Outcome<Progress> {
+  if (email.resendOnUnknown && !progress.resent) {
+    const detail = `${why}. Resending once, as Sendonce-On-Unknown asked.`;
+    return conclude(
+      email,
+      { ...progress, resent: true, deferredBy: relay },
+      resultFor(recipients, 'deferred', why),
+      detail,
+    );
   }
-  const detail = `${why}. Resending once, as Sendonce-On-Unknown asked.`;
-  return conclude(
-    email,
-    { ...progress, resent: true },
-    resultFor(recipients, 'deferred', why),
-    detail,
-  );
+  const unknown = mapResults(resultFor(recipients, 'unknown', why), (result) => ({
+    ...result,
+    relay,
+  }));
+  return conclude(email, { ...progress, unknownAt: attempt }, unknown, why);
 }
 
 /** Ends the email for everyone who is still due. */
@@ -96,18 +186,19 @@ export const giveUp = (email: Judged, progress: Progress, why: string) =>
     why,
   );
 
+/** Ends the email if nobody is due, and otherwise defers it. */
 export function conclude(
   email: Judged,
   before: Progress,
   news: Results,
   detail: string,
 ): Outcome<Progress> {
-  const progress = { ...before, results: { ...before.results, ...news } };
+  const progress = withResults(before, news);
   const state = stateFrom(email.envelopeTo, progress.results);
   if (state !== 'queued') return { state, progress, detail };
 
-  const { deferrals = 0, firstDeferredAt = Date.now() } = progress;
-  if (Date.now() - firstDeferredAt > GIVE_UP_MS) {
+  const deferrals = (progress.deferrals ?? 0) + 1;
+  if (deferrals > MAX_DEFERRALS) {
     const [first = ''] = withStatus(email.envelopeTo, progress.results, 'deferred');
     return giveUp(
       email,
@@ -115,10 +206,5 @@ export function conclude(
       `Gave up after four days: ${progress.results[first]?.reply ?? detail}`,
     );
   }
-  return {
-    state,
-    detail,
-    delayMs: backoffMs(deferrals + 1),
-    progress: { ...progress, deferrals: deferrals + 1, firstDeferredAt },
-  };
+  return { state, detail, delayMs: backoffMs(deferrals), progress: { ...progress, deferrals } };
 }

@@ -30,9 +30,9 @@ export function withoutAddress(email: AddressedEmail, address: AddressMatcher) {
 
   const due = stillDue(email.envelopeTo, before).filter((one) => address.is(one));
   const results = Object.fromEntries(
-    Object.entries(before).map(([one, { status, reply }]) => [
+    Object.entries(before).map(([one, { reply, ...result }]) => [
       renamed(one),
-      { status, reply: reply && (address.is(one) ? ERASED : address.eraseFrom(reply)) },
+      { ...result, reply: reply && (address.is(one) ? ERASED : address.eraseFrom(reply)) },
     ]),
   );
   for (const one of due) results[renamed(one)] = { status: 'canceled', reply: ERASED };

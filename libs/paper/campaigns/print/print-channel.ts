@@ -63,8 +63,12 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     this.capacity = { perLane: 2 * renderer.threads, total: 2 * renderer.threads + 2 };
   }
 
-  trouble(): string | undefined {
-    return this.breaker.isWaiting ? this.breaker.reason : undefined;
+  health() {
+    const { isWaiting: stopped, reason } = this.breaker;
+    return {
+      stopped,
+      peers: [{ name: this.services.carrier.name, trouble: stopped ? reason : undefined }],
+    };
   }
 
   prepare() {

@@ -24,7 +24,7 @@ interface Pattern {
 }
 
 /**
- * FairSemaphore a template's body into each letter's blocks. Letters that take the same way through the
+ * Turns a template's body into each letter's blocks. Letters that take the same way through the
  * conditions share one parse of the Markdown, and a block that reads the same is kept once.
  */
 export class Body {

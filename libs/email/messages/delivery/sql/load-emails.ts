@@ -1,3 +1,4 @@
+import { relaysOf } from '#accounts';
 import type { Attachment } from '#email/mime';
 import { hasSuppressions } from '#email/suppressions';
 import type { Sql } from '#platform/database';
@@ -22,7 +23,11 @@ export type LoadedEmail = Pick<
   | 'headers'
   | 'bytes'
   | 'resendOnUnknown'
+  | 'priority'
 > & {
+  /** The relays that its account may use, best first. Null is all of them. */
+  relays: string[] | null;
+  isContentRemoved: boolean;
   /** Seconds since 1970. */
   date: number;
   /** Null when it is too large to hold while the email waits its turn. */
@@ -40,7 +45,8 @@ const LOAD = `
   SELECT json_build_object(
     'id', id, 'messageId', message_id, 'envelopeFrom', envelope_from, 'envelopeTo', envelope_to,
     'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
-    'bytes', bytes, 'resendOnUnknown', resend_on_unknown,
+    'bytes', bytes, 'resendOnUnknown', resend_on_unknown, 'priority', priority,
+    'relays', ${relaysOf('emails.account_id')}, 'isContentRemoved', content_removed_at IS NOT NULL,
     'hasSuppressions', ${hasSuppressions('emails.account_id')},
     'forEvents', CASE WHEN ${hasWebhook('emails.account_id')}
       THEN json_build_object('createdAt', created_at, 'tags', tags, 'templateId', template_id) END,

@@ -1,0 +1,183 @@
+import type { SenderPermission } from '#email/domains';
+import type { Attempt, Connection, Refusals, RelayRouter, Routable } from '#email/relays';
+import type { Lease, Outcome } from '#handover';
+import type { Sql } from '#platform/database';
+import { messageOf } from '#platform/errors';
+import type { Mark, Progress } from '../progress.js';
+import { newsIn } from './consequences.js';
+import { messageFor } from './message.js';
+import { readAttempt, readRefusals, shortened, type Doubt } from './read-attempt.js';
+import { RefusalJudge } from './refusal-judge.js';
+import type { RefusalLog } from './refusal-log.js';
+import type { RelayUpkeep } from './relay-upkeep.js';
+import { loadContent, type LoadedEmail } from './sql/load-emails.js';
+import {
+  afterAttempt,
+  afterSilence,
+  giveUp,
+  nextRecipients,
+  whileBlocked,
+  withResults,
+} from './verdict.js';
+
+const MINUTE_MS = 60_000;
+const RANKS = { high: 0, normal: 1, bulk: 2 };
+
+export type EmailLease = Lease<Progress, Mark>;
+
+/** A screened email, ready for a relay. */
+export interface Sending {
+  lease: EmailLease;
+  email: LoadedEmail;
+  progress: Progress;
+  sign: SenderPermission['sign'];
+  record: (outcome: Outcome<Progress>) => Promise<void>;
+}
+
+export const rankOf = ({ priority }: LoadedEmail) => RANKS[priority];
+
+/**
+ * Makes one SMTP transaction under one lease. Whatever must follow (the rest of the recipients, another
+ * relay, a slower try) is recorded first and claimed anew, so a mark never outlives what it was for.
+ */
+export class EmailSender {
+  private readonly judge: RefusalJudge;
+
+  constructor(
+    private readonly db: Sql,
+    private readonly router: RelayRouter,
+    private readonly refusals: RefusalLog,
+    private readonly upkeep: RelayUpkeep,
+  ) {
+    this.judge = new RefusalJudge(db, router, refusals);
+  }
+
+  async send(sending: Sending): Promise<void> {
+    const { lease, email, progress, record } = sending;
+    const due = nextRecipients(email, progress);
+    const mail: Routable = {
+      sender: { accountId: lease.accountId, key: `${lease.accountId} ${email.envelopeFrom}` },
+      rank: rankOf(email),
+      recipients: due.length,
+      allowed: email.relays,
+      avoid: progress.deferredBy,
+      abandoned: () => lease.revoked,
+    };
+    const connection = await this.router.connect(mail);
+    if (!connection) return record({ state: 'queued', delayMs: 0, progress });
+    if ('reason' in connection)
+      return record(whileBlocked(email, progress, connection.reason, connection.delayMs));
+
+    const to = due.slice(0, connection.recipients);
+    let taken = 0;
+    let recorded: Promise<void>;
+    try {
+      const startedAt = performance.now();
+      const attempt = await this.transact(sending, mail, connection, to);
+      if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
+      else {
+        if (attempt.ending === 'accepted' || attempt.ending === 'silent')
+          taken = to.length - Object.keys(attempt.refused).length;
+        if (attempt.ending === 'accepted')
+          this.noteAccepted(lease, mail, connection, startedAt, taken);
+        recorded = record(await this.outcomeOf(sending, mail, connection, to, attempt));
+      }
+    } finally {
+      // The record is queued before the connection is passed on, and marks commit in order behind it,
+      // so a killed worker leaves at most one unknown for each connection.
+      connection.release(taken);
+    }
+    await recorded;
+  }
+
+  /** Gives a reason instead when there is no message to send. */
+  private async transact(
+    { lease, email, progress, sign }: Sending,
+    mail: Routable,
+    { relay }: Connection,
+    to: string[],
+  ) {
+    const built = await this.build(email, to);
+    if (typeof built === 'string') return built;
+    return relay.relay.send({
+      ...built,
+      signature: await sign?.(built.message, relay.config.unsignedHeaders),
+      from: email.envelopeFrom,
+      to,
+      abandoned: () => lease.revoked,
+      // With nowhere else to go, later attempts wait up to the five minutes that RFC 5321 allows.
+      maxSilenceMs: () =>
+        relay.isFrozen && this.router.hasAlternative(mail, relay)
+          ? relay.frozenAfterMs
+          : Math.min(lease.attempt, 5) * MINUTE_MS,
+      beforeDot: (recipients: string[], refused: Refusals) => {
+        const marked = withResults(progress, readRefusals(to, refused).results);
+        const unreported = Object.keys(newsIn(marked.results, lease.progress));
+        if (unreported.length > 0) marked.unreported = unreported;
+        return lease.mark({ relay: relay.name, recipients }, marked);
+      },
+    });
+  }
+
+  /** Apart from `transact`, so that the content is not held as well while the relay takes the message. */
+  private async build(email: LoadedEmail, to: string[]) {
+    const content = email.content ?? (await loadContent(this.db, email.id));
+    try {
+      return messageFor(email, content, to);
+    } catch (error) {
+      return `The message could not be built: ${messageOf(error)}`;
+    }
+  }
+
+  private noteAccepted(
+    lease: EmailLease,
+    { sender }: Routable,
+    { relay }: Connection,
+    startedAt: number,
+    taken: number,
+  ) {
+    this.refusals.noteAccepted(relay.name, sender.key, startedAt);
+    const endedHold = relay.noteAccepted(sender, startedAt, taken);
+    if (endedHold || lease.wasBlocked) this.upkeep.wake(sender.accountId);
+  }
+
+  private async outcomeOf(
+    { lease, email, progress }: Sending,
+    mail: Routable,
+    { relay }: Connection,
+    to: string[],
+    attempt: Attempt,
+  ): Promise<Outcome<Progress>> {
+    const reading = readAttempt(to, relay.name, attempt);
+    const reply = shortened(attempt.reply);
+    const known = withResults(progress, reading.results);
+    const rule = (doubt: Doubt) =>
+      this.judge.rule({ email, mail, relay, doubt, throttlings: progress.throttlings ?? 0 });
+    switch (attempt.ending) {
+      case 'withheld':
+        return { state: 'queued', delayMs: 0, progress: known };
+      case 'unreachable':
+        return this.router.hasAlternative(mail, relay)
+          ? { state: 'queued', delayMs: 0, detail: relay.notTakingMail(reply), progress }
+          : whileBlocked(email, progress, relay.notTakingMail(reply), 1000);
+      case 'silent': {
+        // A relay that drops every answer would otherwise turn the whole queue into unknowns.
+        await rule({ blame: 'unclear', reply, results: {} });
+        const recipients = to.filter((address) => !(address in attempt.refused));
+        const why = `The relay had the whole message and gave no answer: ${reply}`;
+        return afterSilence(
+          email,
+          known,
+          { relay: relay.name, recipients, attempt: lease.attempt },
+          why,
+        );
+      }
+      default: {
+        const { doubt } = reading;
+        const ruling = doubt && (await rule(doubt));
+        const deferredBy = ruling?.kind === 'deferred' ? relay.name : undefined;
+        return afterAttempt(email, { ...progress, deferredBy }, to, reading, reply, ruling);
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+import { LRUCache } from 'lru-cache';
+import type { ChannelHealth } from '#handover';
+import { log } from '#platform/logging';
+import type { Sender } from './holds.js';
+import type { ManagedRelay } from './managed-relay.js';
+
+const OUTAGE_WAIT_MS = 10_000;
+/** Blocked emails come back this far apart, so that a backlog of any size costs little while it waits. */
+const BLOCKED_GAP_MS = 20;
+
+export interface Routable {
+  sender: Sender;
+  /** Within an account, the lowest goes first. */
+  rank: number;
+  recipients: number;
+  /** The account's relays, best first. Null is all of them. */
+  allowed: string[] | null;
+  /** A relay that has just put this email off, so that another is worth trying. */
+  avoid?: string;
+  abandoned(): boolean;
+}
+
+/** The right to one transaction. */
+export interface Connection {
+  relay: ManagedRelay;
+  recipients: number;
+  /** Call once, with how many recipients the relay may have taken. */
+  release(taken: number): void;
+}
+
+export interface Blocked {
+  reason: string;
+  delayMs: number;
+}
+
+/** Chooses the best relay that is taking a sender's mail. Its caller knows that the email has not gone. */
+export class RelayRouter {
+  private readonly lastBlockedUntil = new LRUCache<string, number>({ max: 10_000 });
+
+  constructor(readonly relays: ManagedRelay[]) {}
+
+  health(): ChannelHealth {
+    return {
+      stopped: this.relays.every(({ outage }) => outage !== undefined),
+      peers: this.relays.map((relay) => relay.health()),
+    };
+  }
+
+  /** Waits for a connection. Undefined when the email was abandoned meanwhile. */
+  async connect(mail: Routable): Promise<Connection | Blocked | undefined> {
+    while (!mail.abandoned()) {
+      const relay = this.choose(mail);
+      if (!relay) return this.block(mail);
+      const connection = await this.waitAt(relay, mail);
+      if (connection) return connection;
+    }
+    return undefined;
+  }
+
+  hasAlternative(mail: Routable, to: ManagedRelay): boolean {
+    return this.openTo(mail).some((relay) => relay !== to && !relay.isFrozen);
+  }
+
+  /** When to come back, for an email that no relay is taking. `leastMs` lets others try first. */
+  block(mail: Routable, leastMs = 0): Blocked {
+    const waits = this.allowedFor(mail).map((relay) => {
+      const hold = relay.outage === undefined ? relay.holds.of(mail.sender) : undefined;
+      const reason = relay.notTakingMail(relay.outage ?? hold?.reason ?? 'it is busy');
+      return { reason, waitMs: hold?.waitLeftMs(mail.rank) ?? OUTAGE_WAIT_MS };
+    });
+    const [soonest] = waits.sort((a, b) => a.waitMs - b.waitMs);
+    const { waitMs, reason } = soonest ?? {
+      waitMs: OUTAGE_WAIT_MS,
+      reason: `SMTP_URL has none of this account's relays (${mail.allowed?.join(', ') ?? ''})`,
+    };
+    const line = `${mail.sender.key} ${mail.rank}`;
+    const now = performance.now();
+    const until = Math.max(now + waitMs, this.lastBlockedUntil.get(line) ?? 0) + BLOCKED_GAP_MS;
+    this.lastBlockedUntil.set(line, until);
+    return { reason, delayMs: until - now + leastMs };
+  }
+
+  /** For when blocked emails are woken, so that their places in the line are free again. */
+  forgetBlocked(): void {
+    this.lastBlockedUntil.clear();
+  }
+
+  close(): void {
+    for (const relay of this.relays) relay.close();
+  }
+
+  private allowedFor({ allowed }: Routable): ManagedRelay[] {
+    if (!allowed) return this.relays;
+    return allowed.flatMap((name) => this.relays.filter((relay) => relay.name === name));
+  }
+
+  private openTo(mail: Routable): ManagedRelay[] {
+    return this.allowedFor(mail).filter(
+      (relay) => relay.outage === undefined && !relay.holds.of(mail.sender)?.waitLeftMs(mail.rank),
+    );
+  }
+
+  private choose(mail: Routable): ManagedRelay | undefined {
+    const open = this.openTo(mail);
+    if (open.length < 2) return open[0];
+    const answering = open.filter(({ isFrozen }) => !isFrozen);
+    return answering.find(({ name }) => name !== mail.avoid) ?? answering[0] ?? open[0];
+  }
+
+  /** Undefined when the relay stopped being a good choice first. */
+  private async waitAt(relay: ManagedRelay, mail: Routable): Promise<Connection | undefined> {
+    const { sender, rank } = mail;
+    // Under a hold, this email is the one that finds out whether the relay has recovered.
+    const probed = relay.holds.of(sender);
+    probed?.noteTried(rank);
+    const shouldLeave = () =>
+      mail.abandoned() ||
+      relay.outage !== undefined ||
+      (relay.holds.of(sender) ?? probed) !== probed ||
+      (this.relays.length > 1 && relay.isFrozen && this.hasAlternative(mail, relay));
+
+    const recipients = Math.min(mail.recipients, relay.maxRecipients);
+    const { queue, daily } = relay;
+    if (!(await queue.enter({ accountId: sender.accountId, rank, recipients, shouldLeave })))
+      return undefined;
+    if (!daily) return { relay, recipients, release: () => queue.release() };
+
+    const allowance = await daily.take(recipients).catch((error: unknown) => {
+      queue.release();
+      throw error;
+    });
+    const release = (taken: number) => {
+      queue.release();
+      if (taken === allowance.granted) return;
+      daily
+        .giveBack(allowance, allowance.granted - taken)
+        .catch((err: unknown) => log.warn({ err }, 'unused daily allowance not given back'));
+    };
+    if (allowance.granted > 0) return { relay, recipients: allowance.granted, release };
+    release(0);
+    return undefined;
+  }
+}
