@@ -54,11 +54,14 @@ export class Recipients {
   async update(accountId: string, id: string, body: unknown): Promise<RecipientView> {
     const { fields, ...parts } = validated(RecipientDto, body ?? {});
     return this.change(accountId, id, async (tx, before) => {
-      const after = normalized({
-        ...addressOf(before),
-        ...parts,
-        fields: fields === null ? {} : { ...before.fields, ...fields },
-      });
+      const after = normalized(
+        {
+          ...addressOf(before),
+          ...parts,
+          fields: fields === null ? {} : { ...before.fields, ...fields },
+        },
+        before.fields,
+      );
       const { addressKey, personKey } = after;
       const changes = {
         ...addressOf(after),
@@ -97,8 +100,8 @@ export class Recipients {
   }
 }
 
-function normalized(input: RecipientDto) {
-  const outcome = readInlineRow(input, 1, { defaultCountry: 'US' }, new TextMeanings({}));
+function normalized(input: RecipientDto, stored?: object) {
+  const outcome = readInlineRow(input, 1, { defaultCountry: 'US' }, new TextMeanings({}), stored);
   if ('fault' in outcome) throw refusalOf(outcome.fault);
   return outcome.recipient;
 }

@@ -1,8 +1,10 @@
 import { tidy, tidyLines } from '#paper/tables';
 import { countryOf, type Country, type State } from './countries.js';
-import { countryNamed, stateNamed } from './place-names.js';
+import { EAST_ASIAN } from './person-name.js';
+import { countryNamed, isIsoCode, stateNamed } from './place-names.js';
 import { ADDRESS_PARTS, type PostalAddress, type RawAddress } from './postal-address.js';
 import { readPostalCode } from './postal-code.js';
+import { secondAddressIn } from './second-address.js';
 
 const MAX_PART_LENGTH = 200;
 
@@ -47,6 +49,8 @@ export function checkAddress(
   if (long) return { field: long, message: `${long} is over ${MAX_PART_LENGTH} characters long` };
   if (!address.name && !address.company && !rules.nameless) return missing('name');
   if (!address.addressLine1) return missing('addressLine1');
+  const doubled = secondAddressIn(address);
+  if (doubled) return { field: doubled, message: `${doubled} holds a second address: keep one` };
 
   const country = address.country ? countryNamed(address.country) : countryOf(rules.defaultCountry);
   if (!country) {
@@ -60,6 +64,11 @@ export function checkAddress(
   const state = address.state ? stateNamed(address.state, country) : undefined;
   if (!state && country.code === 'US') return notInUs(address.state);
   if (state && CODED_STATES.has(country.code)) address.state = state.code;
+  else if (state && address.state?.endsWith(state.code)) {
+    address.state = state.names.at(EAST_ASIAN.test(address.addressLine1) ? -1 : 0) ?? address.state;
+  } else if (isIsoCode(address.state ?? '', country.code) && country.layout.includes('%S')) {
+    return { field: 'state', message: `state "${address.state ?? ''}" is a code: give its name` };
+  }
 
   if (address.postalCode) return withPostalCode(address, country, state);
   return country.needsPostalCode ? missing('postalCode') : { address };

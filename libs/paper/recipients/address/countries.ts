@@ -8,6 +8,8 @@ const load = createRequire(import.meta.url);
 
 export interface State {
   code: string;
+  /** In Latin letters, then in its own script if that differs. */
+  names: string[];
   /** Matches the start of the state's postal codes. */
   postalCodes?: RegExp;
 }
@@ -83,7 +85,8 @@ function describe(code: string): Country {
   const [required = 'C', layout, nativeLayout, pattern, example, prefix] = format;
   const states = new Map<string, State>();
   for (const [key = '', start, ...names] of rowsFor(code, 'states.tsv')) {
-    const state = { code: key, postalCodes: start ? new RegExp(`^(?:${start})`) : undefined };
+    const postalCodes = start ? new RegExp(`^(?:${start})`) : undefined;
+    const state = { code: key, names: names.filter((name) => name !== undefined), postalCodes };
     states.set(key, state);
     for (const spelling of [key, ...names]) states.set(squash(spelling ?? ''), state);
   }

@@ -24,11 +24,15 @@ function saidOnceOrTwice<Place>(typed: string, find: (name: string) => Place | u
 
 export const countryNamed = (typed: string) => saidOnceOrTwice(typed, findCountry);
 
+/** `US-VT` or `JP-13`, which some shops write as `JP13`. */
+export const isIsoCode = (state: string, country: string) =>
+  state.startsWith(country) && /^..(-\w{1,3}|\d{1,3})$/.test(state);
+
 export function stateNamed(typed: string, { code, states }: Country): State | undefined {
   return (
     states.get(typed) ??
     saidOnceOrTwice(typed, (text) => {
-      const name = squash(text.startsWith(`${code}-`) ? text.slice(3) : text);
+      const name = squash(isIsoCode(text, code) ? text.slice(2) : text);
       return states.get((code === 'US' ? US_STATE_ALIASES.get(name) : undefined) ?? name);
     })
   );

@@ -1,102 +1,103 @@
-import { fold, isBlank } from '#paper/tables';
+import { squash } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import { countryOf } from '../address/countries.js';
+import { holds } from '../address/person-name.js';
+import { chooseAddress, groupAddresses } from './address-groups.js';
+import { candidatesOf, isStreet, type Candidate } from './candidates.js';
 import type { HeadedTable } from './find-header.js';
-import { meaningOf, ROLES, type Meaning, type Role } from './header-names.js';
+import { isOneOf, REPEATABLE_ROLES, ROLES, STREET_ROLES, type Role } from './header-names.js';
 import { splitFullAddress } from './joined-address.js';
-import { listed, type Assignments } from './mapping.js';
+import { columnNamed, listed, referenceTo, type Assignments } from './mapping.js';
 
-export type RoleColumns = Partial<Record<Role, number>>;
+export type RoleColumns = Partial<Record<Role, Candidate[]>>;
 
-interface Candidate extends Meaning {
-  column: number;
-  filled: boolean;
+export interface Layout {
+  /** The columns that are printed. */
+  roles: RoleColumns;
+  /** The file's other addresses that could be the one meant. */
+  rivals: RoleColumns[];
+  /** Columns whose headers name a part of this address, but which are not printed. */
+  leftOver: Candidate[];
+  /** Every column whose header names a part of some address. */
+  candidates: Candidate[];
 }
 
-const PERSONAL: Role[] = ['name', 'firstName', 'middleName', 'lastName', 'nameSuffix', 'company'];
+export const columnsOf = (roles: RoleColumns): Candidate[] => Object.values(roles).flat();
 
-/** Gives each part of the address its column. What `mapping` settles is never second-guessed. */
-export function assignRoles(file: HeadedTable, given: Assignments): RoleColumns {
-  const roles: RoleColumns = {};
-  for (const [role, column] of given.roles) if (column !== null) roles[role] = column;
+export const streetOf = (roles: RoleColumns) =>
+  roles.addressLine1?.[0] ?? roles.fullAddress?.[0] ?? roles.labelLine?.[0];
+
+/** Gives each part of the address its columns. What `mapping` settles is never second-guessed. */
+export function assignRoles(file: HeadedTable, given: Assignments, country: string): Layout {
   const candidates = candidatesOf(file, given);
+  const { groups, doubtful } = groupAddresses(candidates);
+  const isOpen = ({ column, mapped }: Candidate) => mapped || !given.fieldNames.has(column);
+  const open = groups
+    .map(({ name, columns }) => ({ name, columns: columns.filter(isOpen) }))
+    .filter(({ columns }) => groups.length === 1 || columns.some(isStreet));
+  const { chosen, rivals } = chooseAddress(open);
 
-  // The street decides which of a contact's addresses is meant, and the other parts follow it.
-  const streets = candidates.filter(({ role }) => role === 'addressLine1');
-  roles.addressLine1 ??= roles.fullAddress === undefined ? choose(streets, file) : undefined;
-  const group = meaningOf(file.headers[roles.addressLine1 ?? -1] ?? '')?.group ?? '';
+  const mapped = candidates.filter((one) => one.mapped);
+  const isDisplaced = ({ role }: Candidate) =>
+    !isOneOf(REPEATABLE_ROLES, role) && mapped.some((one) => one.role === role);
+  const own = chosen.columns.filter((one) => !one.mapped && !isDisplaced(one));
+  const roles = rolesAmong([...mapped, ...own], file, country);
+  const printed = new Set(columnsOf(roles).map(({ column }) => column));
+  return {
+    roles,
+    rivals: rivals.map(({ columns }) => rolesAmong(columns, file, country)),
+    leftOver: [...own, ...doubtful].filter((one) => !one.mapped && !printed.has(one.column)),
+    candidates,
+  };
+}
+
+function rolesAmong(all: Candidate[], file: HeadedTable, country: string): RoleColumns {
+  const usable = all
+    .filter(({ vague, role }) => !vague || role === 'nameTitle')
+    .sort((a, b) => a.column - b.column);
+  const roles: RoleColumns = {};
   for (const role of ROLES) {
-    if (role === 'addressLine1' || (role === 'fullAddress' && roles.addressLine1 !== undefined))
-      continue;
-    const fitting = candidates.filter(
-      (candidate) => canBe(role, candidate, roles) && fits(candidate, roles, file),
-    );
-    roles[role] ??= choose(inGroup(fitting, group), file);
+    const fitting = usable.filter((one) => one.role === role);
+    const columns = isOneOf(REPEATABLE_ROLES, role) ? fitting : choose(fitting, file);
+    if (columns.length > 0) roles[role] = columns;
   }
+  settleName(roles, file);
+  settleStreet(roles, country);
 
-  settleName(roles, file, given);
-  settlePlace(roles, file);
+  // Beside a city, a town or a suburb is the locality within it.
+  const rank = roles.city?.[0]?.rank ?? 0;
+  const smaller = usable.filter(
+    (one) => one.role === 'city' && one.rank > rank && one.column !== roles.city?.[0]?.column,
+  );
+  if (smaller.length > 0) roles.locality = [...(roles.locality ?? []), ...smaller];
+  // Alone, `ZIP+4` holds the whole code.
+  if (!roles.postalCode && roles.zip4) move(roles, 'zip4', 'postalCode');
   return roles;
 }
 
-function candidatesOf({ headers, sample }: HeadedTable, given: Assignments): Candidate[] {
-  const taken = new Set([...given.roles.values(), ...given.fieldNames.keys()]);
-  return headers.flatMap((header, column) => {
-    const meaning = meaningOf(header);
-    if (!meaning || taken.has(column) || given.roles.has(meaning.role)) return [];
-    return [{ ...meaning, column, filled: sample.some(({ cells }) => !isBlank(cells[column])) }];
-  });
+function move(roles: RoleColumns, from: Role, to?: Role): void {
+  if (to) roles[to] = roles[from];
+  Reflect.deleteProperty(roles, from);
 }
 
-/** A `Suite` column beside an `Address 2` must reach the envelope too. */
-function canBe(wanted: Role, { role, column }: Candidate, roles: RoleColumns): boolean {
-  if (role === wanted) return true;
-  return wanted === 'addressLine3' && role === 'addressLine2' && column !== roles.addressLine2;
-}
-
-/** A column headed only `No.` or `Unit` belongs to the address if it stands beside the street. */
-function fits({ role, weak, column }: Candidate, roles: RoleColumns, { headers }: HeadedTable) {
-  // `Suffix` may also be a street's, and `MI` miles.
-  if (weak && role === 'nameSuffix') return column - 1 === roles.lastName;
-  if (weak && role === 'middleName') return column - 1 === roles.firstName;
-  const vague = (weak && role === 'houseNumber') || fold(headers[column] ?? '') === 'unit';
-  const street = [roles.addressLine1, roles.houseNumber, roles.addressLine2];
-  // The first column numbers the rows.
-  return !vague || (column > 0 && street.some((other = NaN) => Math.abs(column - other) === 1));
-}
-
-/** A billing city never completes a shipping street. */
-function inGroup(candidates: Candidate[], group: string): Candidate[] {
-  const own = candidates.filter((candidate) => candidate.group === group);
-  if (own.length > 0) return own;
-  const plain = candidates.filter((candidate) => candidate.group === '');
-  if (plain.length > 0) return plain;
-  return candidates.filter(
-    ({ role }) => PERSONAL.includes(role) || (group === '' && isEssential(role)),
+function choose(candidates: Candidate[], { headers }: HeadedTable): Candidate[] {
+  const filled = candidates.filter(({ values }) => values.length > 0);
+  const [first, ...others] = (filled.length > 0 ? filled : candidates).sort(
+    (a, b) => a.rank - b.rank,
   );
+  if (!first) return [];
+  const differs = ({ values }: Candidate) => values.join('\n') !== first.values.join('\n');
+  const tied = others.filter((one) => one.rank === first.rank && differs(one));
+  if (tied.length > 0) throw couldEachBe(first.role, [first, ...tied], headers);
+  return [first];
 }
 
-const isEssential = (role: Role) =>
-  ['city', 'state', 'postalCode', 'country', 'fullAddress'].includes(role);
-
-function choose(candidates: Candidate[], { headers }: HeadedTable): number | undefined {
-  const prefer = (some: Candidate[], test: (candidate: Candidate) => boolean) =>
-    some.some(test) ? some.filter(test) : some;
-  const [first, ...others] = prefer(
-    prefer(candidates, ({ filled }) => filled),
-    ({ weak }) => !weak,
-  );
-  if (!first?.filled || others.length === 0) return first?.column;
-
-  const { role, column } = first;
-  const header = headers[column] ?? '';
-  const names = [first, ...others].map(
-    (one) => `"${headers[one.column] ?? ''}" (column ${one.column + 1})`,
-  );
-  const example = { [role]: headers.lastIndexOf(header) === column ? header : column + 1 };
-  throw invalid(
+export function couldEachBe(role: Role, columns: Candidate[], headers: string[], detail = '') {
+  const names = columns.map(({ column }) => columnNamed(column, headers)).join(' and ');
+  const example = JSON.stringify({ [role]: referenceTo(columns[0]?.column ?? 0, headers) });
+  return invalid(
     'mapping',
-    `${names.join(' and ')} could each be ${role}: choose with mapping, such as ${JSON.stringify(example)}`,
+    `${names} could each be ${role}${detail}: choose with mapping, such as ${example}`,
   );
 }
 
@@ -104,32 +105,43 @@ function choose(candidates: Candidate[], { headers }: HeadedTable): number | und
  * `Name` is the whole name only if it holds the part that another column gives. Otherwise it is the
  * missing part, as beside `Vorname` or `Apellidos`, or it names something else, such as an order.
  */
-function settleName(roles: RoleColumns, { sample }: HeadedTable, given: Assignments): void {
-  const { name, firstName, lastName } = roles;
-  const known = lastName ?? firstName;
-  if (name === undefined || known === undefined || given.roles.has('name')) return;
+function settleName(roles: RoleColumns, { sample, headers }: HeadedTable): void {
+  const [name, first, last] = [roles.name?.[0], roles.firstName?.[0], roles.lastName?.[0]];
+  const known = last ?? first;
+  if (!name || !known || name.mapped) return;
+  if (first?.mapped && last?.mapped) {
+    move(roles, 'name');
+    return;
+  }
+  // Xero's contact is a firm or a person, and its first and last name are of someone there.
+  if (first && last && !roles.company && squash(headers[name.column] ?? '') === 'contactname') {
+    move(roles, 'name', 'nameOrCompany');
+    return;
+  }
 
   const pairs = sample
-    .map(({ cells }) => ({ whole: fold(cells[name] ?? ''), part: fold(cells[known] ?? '').trim() }))
+    .map(({ cells }) => ({
+      whole: cells[name.column] ?? '',
+      part: cells[known.column]?.trim() ?? '',
+    }))
     .filter(({ part }) => part);
-  const isWhole =
-    pairs.filter(({ whole, part }) => whole.includes(part)).length * 2 >= pairs.length;
-  if (isWhole && !(given.roles.has('firstName') && given.roles.has('lastName'))) return;
-  roles.name = undefined;
-  roles.firstName ??= name;
-  roles.lastName ??= name;
+  if (pairs.filter(({ whole, part }) => holds(whole, part)).length * 2 >= pairs.length) return;
+  if (first && last) move(roles, 'name');
+  else move(roles, 'name', first ? 'lastName' : 'firstName');
 }
 
-function settlePlace(roles: RoleColumns, { sample }: HeadedTable): void {
-  // Alone, `ZIP+4` holds the whole code.
-  if (roles.postalCode === undefined) [roles.postalCode, roles.zip4] = [roles.zip4, undefined];
+/** Of several forms of one street, the one that `mapping` names is used, or else the one in parts. */
+function settleStreet(roles: RoleColumns, country: string): void {
+  const forms = STREET_ROLES.filter((role) => roles[role]);
+  const used =
+    forms.find((role) => roles[role]?.some(({ mapped }) => mapped)) ??
+    forms.find((role) => roles[role]?.some(({ values }) => values.length > 0)) ??
+    forms[0];
+  for (const role of forms) if (role !== used) move(roles, role);
 
-  const street = roles.addressLine1;
-  if (street === undefined || (roles.city ?? roles.postalCode ?? roles.cityStateZip) !== undefined)
-    return;
-  if (sample.some(({ cells }) => splitFullAddress(cells[street] ?? ''))) {
-    [roles.fullAddress, roles.addressLine1] = [street, undefined];
-  }
+  if (roles.city ?? roles.postalCode ?? roles.zip4 ?? roles.cityStateZip) return;
+  if (roles.addressLine1?.[0]?.values.some((text) => splitFullAddress(text, country)))
+    move(roles, 'addressLine1', 'fullAddress');
 }
 
 /** Without these columns every row would be rejected for the same reason. */
@@ -140,16 +152,18 @@ export function assertComplete(
   needsName: boolean,
 ): void {
   const need = (role: Role, ...others: Role[]) => {
-    if ([role, ...others].some((one) => roles[one] !== undefined)) return;
+    if ([role, ...others].some((one) => roles[one])) return;
     throw invalid(
       'mapping',
       `No column was recognised as ${role} among ${listed(headers)}: name it in mapping, such as {"${role}":"Header"}`,
     );
   };
-  need('addressLine1', 'fullAddress');
-  if (needsName) need('name', 'firstName', 'lastName', 'company');
-  if (roles.country !== undefined) return;
+  if (!(roles.locality && roles.houseNumber)) need(...STREET_ROLES, 'poBox', 'building');
+  if (needsName)
+    need('name', 'nameOrCompany', 'firstName', 'lastName', 'company', 'attention', 'labelLine');
+  if (roles.country) return;
   const country = countryOf(defaultCountry);
-  if (country.needsCity) need('city', 'cityStateZip', 'fullAddress');
-  if (country.needsPostalCode) need('postalCode', 'cityStateZip', 'fullAddress');
+  const joined: Role[] = ['cityStateZip', 'fullAddress', 'labelLine'];
+  if (country.needsCity) need('city', ...joined);
+  if (country.needsPostalCode) need('postalCode', ...joined);
 }

@@ -67,6 +67,7 @@ export class FileRows {
       if (!this.hiddenRows) throw hiddenRowsNeeded(row.number);
       return { row: row.number, skipped: 'hidden' };
     }
+    this.reader.watch(row);
     const fault = this.uncalculated(row);
     if (fault) return { row: row.number, fault, cells: row.cells };
     if ('recipient' in outcome) this.addMeanings(outcome.recipient, row);

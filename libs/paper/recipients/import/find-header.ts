@@ -1,6 +1,6 @@
 import { MAX_COLUMNS, squash, tidy, unreadable, type Row, type Table } from '#paper/tables';
 import { invalid } from '#platform/errors';
-import { meaningOf } from './header-names.js';
+import { meaningsOf } from './header-meanings.js';
 import { headersIn, listed, type Mapping } from './mapping.js';
 
 const MAX_TITLE_ROWS = 50;
@@ -41,9 +41,10 @@ export function findHeader(tables: Table[], mapping: Mapping): HeadedTable {
 function bestRow(table: Table, mapped: Set<string>) {
   let best: { table: Table; row: Row; score: number } | undefined;
   for (const row of table.head.slice(0, MAX_TITLE_ROWS)) {
-    const meanings = row.cells.slice(0, MAX_COLUMNS).map((cell) => {
+    const known = meaningsOf(row.cells);
+    const meanings = row.cells.slice(0, MAX_COLUMNS).map((cell, column) => {
       if (cell.length > 200) return undefined;
-      return mapped.has(squash(cell)) ? `mapped ${cell}` : meaningOf(cell)?.role;
+      return mapped.has(squash(cell)) ? `mapped ${cell}` : known[column]?.role;
     });
     const score = new Set(meanings.filter(Boolean)).size;
     if (!best || score > best.score) best = { table, row, score };

@@ -6,19 +6,21 @@ import { ADDRESS_PARTS } from '../address/postal-address.js';
 import { readJsonFields } from '../fields/json-fields.js';
 import type { TextMeanings } from '../fields/text-meanings.js';
 import { RecipientDto } from '../recipient.dto.js';
+import { addressPartAmong } from './address-in-fields.js';
 import { fieldNameOf } from './field-names.js';
 import { outcomeOf, type Accepted, type Rejected } from './outcome.js';
 
 export const INLINE_HEADERS = [...ADDRESS_PARTS, 'fields'];
 
-/** Reads a recipient that came as JSON. */
+/** Reads a recipient that came as JSON. `stored` are the fields that it had, if it is being changed. */
 export function readInlineRow(
   input: unknown,
   row: number,
   rules: AddressRules,
   meanings: TextMeanings,
+  stored: object = {},
 ): Accepted | Rejected {
-  const outcome = check(input, row, rules);
+  const outcome = check(input, row, rules, stored);
   if ('recipient' in outcome) addMeanings(outcome, meanings);
   if (!('fault' in outcome) || !isRecord(input)) return outcome;
   const cells = INLINE_HEADERS.map((header) => input[header] ?? '');
@@ -28,7 +30,12 @@ export function readInlineRow(
   };
 }
 
-function check(input: unknown, row: number, rules: AddressRules): Accepted | Rejected {
+function check(
+  input: unknown,
+  row: number,
+  rules: AddressRules,
+  stored: object,
+): Accepted | Rejected {
   const reject = (fault: Fault) => ({ row, fault, cells: [] });
   if (!isRecord(input)) return reject({ field: 'row', message: 'row must be a JSON object' });
   let dto: RecipientDto;
@@ -39,9 +46,11 @@ function check(input: unknown, row: number, rules: AddressRules): Accepted | Rej
     return reject({ field: error.extras.field ?? 'row', message: error.message });
   }
   const fields = readJsonFields(dto.fields ?? {});
-  return fields instanceof Map
-    ? outcomeOf(row, dto, Object.fromEntries(fields), rules)
-    : reject(fields);
+  if (!(fields instanceof Map)) return reject(fields);
+  const outcome = outcomeOf(row, dto, Object.fromEntries(fields), rules);
+  const added = [...fields].filter(([name]) => !Object.hasOwn(stored, name));
+  const stray = 'recipient' in outcome && addressPartAmong(added, outcome.recipient);
+  return stray ? reject(stray) : outcome;
 }
 
 function addMeanings({ recipient }: Accepted, meanings: TextMeanings): void {

@@ -1,28 +1,32 @@
 import { MAX_COLUMNS, squash, tidy } from '#paper/tables';
 import { invalid } from '#platform/errors';
-import { fieldNameOf } from './field-names.js';
-import { roleNamed, type Role } from './header-names.js';
+import { fieldNameOf, fieldNameOfHeader } from './field-names.js';
+import { isOneOf, REPEATABLE_ROLES, roleNamed, type Role } from './header-names.js';
 
 /** From an address part or a merge field to a column's header or its position from 1. */
 export type Mapping = Record<string, unknown>;
 
 export interface Assignments {
-  /** null: no column has the role. */
-  roles: Map<Role, number | null>;
+  roles: Map<number, Role>;
+  /** No column is to be given these. */
+  absent: Set<Role>;
   /** null: the column is left out. */
   fieldNames: Map<number, string | null>;
 }
 
+/** As in `{"Unit": "field"}`: the column is a merge field, and no part of the address. */
+const ONLY_A_FIELD = 'field';
+
 const refuse = (fault: string) => invalid('mapping', `mapping ${fault}`);
 
 export function assignmentsOf(mapping: Mapping, headers: string[]): Assignments {
-  const { roles, fieldNames }: Assignments = { roles: new Map(), fieldNames: new Map() };
-  const assign = (role: Role, column: number | null) => {
-    if (roles.has(role)) throw refuse(`gives ${role} twice`);
-    if (column !== null && [...roles.values()].includes(column)) {
-      throw refuse(`uses column ${column + 1} for two parts of the address`);
-    }
-    roles.set(role, column);
+  const given: Assignments = { roles: new Map(), absent: new Set(), fieldNames: new Map() };
+  const { roles, absent, fieldNames } = given;
+  const assign = (role: Role, column: number) => {
+    if (!isOneOf(REPEATABLE_ROLES, role) && [...roles.values()].includes(role))
+      throw refuse(`gives ${role} twice`);
+    if (roles.has(column)) throw refuse(`uses column ${column + 1} for two parts of the address`);
+    roles.set(column, role);
   };
   const has = (header: string) => columnsNamed(header, headers).length > 0;
 
@@ -32,13 +36,40 @@ export function assignmentsOf(mapping: Mapping, headers: string[]): Assignments 
     const reversed =
       typeof value === 'string' && has(name) && !(role && has(value)) && roleNamed(value);
     if (value === null) {
-      if (role) assign(role, null);
-      else fieldNames.set(columnAt(name, headers), null);
+      if (role) absent.add(role);
+      const columns = role ? columnsNamed(name, headers) : [columnAt(name, headers)];
+      for (const column of columns) fieldNames.set(column, null);
+    } else if (value === ONLY_A_FIELD && !has(value)) {
+      const column = columnAt(name, headers);
+      fieldNames.set(column, fieldNameAt(column, headers));
     } else if (reversed) assign(reversed, columnAt(name, headers));
     else if (role) assign(role, columnAt(value, headers));
     else fieldNames.set(columnAt(value, headers), fieldNameOf(name));
   }
-  return { roles, fieldNames };
+  return given;
+}
+
+export const fieldNameAt = (column: number, headers: string[]) =>
+  fieldNameOfHeader(headers[column] ?? '') || `column_${column + 1}`;
+
+/** How a message names a column. */
+export const columnNamed = (column: number, headers: string[]) =>
+  headers[column]
+    ? `"${headers[column].slice(0, 60)}" (column ${column + 1})`
+    : `column ${column + 1}`;
+
+/** How a mapping can name a column: by its header, unless that is missing or repeated. */
+export function referenceTo(column: number, headers: string[]): string | number {
+  const header = headers[column] ?? '';
+  return columnsNamed(header, headers).length === 1 ? header : column + 1;
+}
+
+/** The mapping that keeps a column off the envelope. */
+export function asFieldOnly(column: number, headers: string[]): Mapping {
+  const reference = referenceTo(column, headers);
+  return typeof reference === 'string'
+    ? { [reference]: ONLY_A_FIELD }
+    : { [`column_${reference}`]: reference };
 }
 
 /** The squashed headers that a mapping may refer to, which help to find the header row. */

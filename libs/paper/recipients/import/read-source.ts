@@ -87,7 +87,7 @@ export async function readSource<T>(
     return await work({
       headers: file.headers,
       columns: reader.columns,
-      batches: fileBatches(file, reader.columns, fileRows),
+      batches: fileBatches(file, reader, fileRows),
     });
   } finally {
     opened.close();
@@ -113,9 +113,10 @@ async function* inlineBatches(
 
 async function* fileBatches(
   file: HeadedTable,
-  columns: ColumnUse[],
+  reader: RowReader,
   fileRows: FileRows,
 ): AsyncIterable<Outcome[]> {
+  const { columns } = reader;
   const above = fileRows.aboveHeader();
   if (above.length > 0) yield above;
   let hasSeenColumns = false;
@@ -127,6 +128,7 @@ async function* fileBatches(
     }
     yield rows.flatMap((row) => fileRows.read(row));
   }
+  reader.finish();
 }
 
 async function* rowsWithinSize(file: HeadedTable, columns: ColumnUse[]): AsyncIterable<Row[]> {

@@ -1,0 +1,52 @@
+import type { Fault } from '../address/check-address.js';
+import type { RawAddress } from '../address/postal-address.js';
+import { isBareNumber, isCareOf, isFlat, isOtherData, isPoBox } from '../address/recognise-text.js';
+import { isAboutSomethingElse, isFreeText, meaningsOf, wordsOfHeader } from './header-meanings.js';
+import { headerNamed, isOneOf, PREMISES_ROLES } from './header-names.js';
+import { isPrinted } from './unprinted-columns.js';
+
+type Test = (value: string) => boolean;
+
+const MAX_REMEMBERED = 1000;
+/** By field name, since every recipient of a request has the same few. */
+const tests = new Map<string, Test | null>();
+
+/**
+ * JSON has no `mapping`, so a field that looks like a missing part of the address rejects its
+ * recipient. A name that says whose flat it is, such as `rented_flat`, shows that it is meant.
+ */
+export function addressPartAmong(
+  fields: [string, unknown][],
+  address: RawAddress,
+): Fault | undefined {
+  for (const [name, given] of fields) {
+    if (typeof given !== 'string' && typeof given !== 'number') continue;
+    const value = String(given).trim();
+    if (!value || !rememberedTest(name)?.(value) || isPrinted(value, address)) continue;
+    const field = `fields.${name}`;
+    const message = `${field} looks like part of the address, and would not be printed with it: put it in addressLine2, or give it a name that says whose it is, such as property_unit`;
+    return { field, message };
+  }
+  return undefined;
+}
+
+function rememberedTest(name: string): Test | null | undefined {
+  if (tests.size >= MAX_REMEMBERED) tests.clear();
+  const key = name.slice(0, 100);
+  if (!tests.has(key)) tests.set(key, testFor(key));
+  return tests.get(key);
+}
+
+const isDeliveryLine: Test = (value) => isFlat(value) || isPoBox(value) || isCareOf(value);
+
+function testFor(name: string): Test | null {
+  const [meaning] = meaningsOf([name]);
+  if (meaning && !meaning.group && isOneOf(PREMISES_ROLES, meaning.role)) {
+    if (!meaning.vague) return (value) => !isOtherData(value);
+    const isNumbered = meaning.rank === 0 && meaning.label !== undefined;
+    return (value) => isDeliveryLine(value) || (isNumbered && isBareNumber(value));
+  }
+  const words = wordsOfHeader(name);
+  const saysWhose = words.length > 1 && words.some((word) => word.length > 2 && headerNamed(word));
+  return saysWhose || isFreeText(name) || isAboutSomethingElse(name) ? null : isDeliveryLine;
+}
