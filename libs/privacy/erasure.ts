@@ -13,7 +13,6 @@ import {
   eraseFromLists,
   eraseFromRecipientFields,
   eraseRejectedRows,
-  keysOf,
   readAddress,
   rowNamesPerson,
 } from '#paper/recipients';
@@ -78,11 +77,10 @@ export class Erasure {
     const report = new ErasureReport();
     let unfinished = 0;
     if (postal) {
-      const keys = keysOf(postal);
       // Lists come first, so that no new campaign takes the person from one meanwhile.
-      report.recipients += await eraseFromLists(db, accountId, keys);
-      await eraseFromDoNotMail(db, accountId, keys);
-      const letters = await findLettersTo(db, accountId, keys.personKey);
+      report.recipients += await eraseFromLists(db, accountId, postal);
+      await eraseFromDoNotMail(db, accountId, postal);
+      const letters = await findLettersTo(db, accountId, postal);
       unfinished += await eraseAfterHandovers(letters, report, (ids) =>
         eraseLetters(db, accountId, ids),
       );

@@ -29,9 +29,9 @@ function shiftTimes(text, seconds) {
 /**
  * Replaces the database of a stack that runs no app with the one that `release` wrote, migrates it
  * and starts an API. Its times are moved as if it had just been written, because keys expire and
- * retries give up.
+ * retries give up. `moreSql` runs on the release's own schema.
  */
-export async function upgradeFrom(release, stack) {
+export async function upgradeFrom(release, stack, moreSql = '') {
   const receiver = await startReceiver(stack);
   const age = Math.floor((Date.now() - recordedBy(release).writtenAt) / 1000);
   const load = (name) =>
@@ -42,6 +42,7 @@ export async function upgradeFrom(release, stack) {
 
   await runOnce(stack.databaseUrl, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public');
   await runOnce(stack.databaseUrl, load('database.sql'));
+  if (moreSql) await runOnce(stack.databaseUrl, moreSql);
   const identityFolder = join(stack.printFolder, '.staging/identity');
   mkdirSync(identityFolder, { recursive: true });
   writeFileSync(join(identityFolder, 'id'), recorded.printFolderIdentity);

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { RateLimiter, type Caller } from '#accounts';
 import { Jobs } from '#handover';
 import { Idempotency, type KeyPolicy } from '#idempotency';
-import { freezeLetters, insertBatches, PRINT_CHANNEL, type Intake } from '#paper/letters';
-import { Importer, ImportReport, Lists } from '#paper/recipients';
+import { freezeLetters, insertBatches, PRINT_CHANNEL } from '#paper/letters';
+import { findStoppedOnList, Importer, Lists } from '#paper/recipients';
 import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
 import type { Transaction } from '#platform/database';
@@ -13,6 +13,7 @@ import { CampaignReader } from './campaign-reader.js';
 import { readRequest, type CampaignInput, type CampaignRequest } from './campaign-request.js';
 import type { CampaignImport, NewCampaignView } from './campaign-view.js';
 import { Campaign } from './campaign.entity.js';
+import { reportOf } from './intake.js';
 import { insertQrCode } from './qr/sql/insert-qr-code.js';
 
 const KEY_POLICY: KeyPolicy = {
@@ -92,18 +93,15 @@ export class CampaignCreator {
       sendAt,
     });
     await tx.manager.insert(Campaign, campaign);
-    const { intake, batchIds } = await freezeLetters(tx, campaign);
+    // Someone who joins either list after this is still stopped when their batch prints.
+    const stoppedIds = await findStoppedOnList(tx, design, list.id);
+    const { intake, batchIds } = await freezeLetters(tx, campaign, stoppedIds);
     const report = reportOf(intake, read);
     if (report.imported === 0) throw nobodyToMail(source, report);
     await insertBatches(tx, campaign, batchIds, report.imported);
     if (qrUrl) await insertQrCode(tx, id, qrUrl);
     return { report, batchIds };
   }
-}
-
-/** `read` is the report on rows that came with the request, before they became a list. */
-export function reportOf(intake: Intake, read: ImportReport | undefined): CampaignImport {
-  return Object.assign(read ?? new ImportReport(), intake, { total: read?.total ?? intake.total });
 }
 
 function nobodyToMail(source: CampaignRequest['source'], report: CampaignImport): Refusal {

@@ -8,11 +8,13 @@ import {
   PastImports,
   readRejected,
   Recipients,
+  type SkippedRow,
 } from '#paper/recipients';
 import { LetterTemplates } from '#paper/rendering';
 import { Database, type Transaction } from '#platform/database';
 import { validated } from '#platform/validation';
 import { CampaignCreator } from './campaign-creator.js';
+import { inRowOrder } from './intake.js';
 import { Previewer } from './previewer.js';
 
 /** Longer lists are laid out only when asked for, as that would make the review page slow. */
@@ -57,7 +59,12 @@ export class CampaignDrafts {
     const source = Object.assign(validated(ImportOptionsDto, options), { file });
     const store = async (tx: Transaction) => {
       const made = await this.importer.intoNewList(tx, accountId, list.name, source, {});
-      await tx.query('INSERT INTO draft_lists VALUES ($1)', [made.list.id]);
+      const { skipped, skippedCount } = made.report;
+      await tx.query('INSERT INTO draft_lists VALUES ($1, $2, $3)', [
+        made.list.id,
+        JSON.stringify(skipped.slice(0, ROWS_SHOWN)),
+        skippedCount,
+      ]);
       return { listId: made.list.id, importId: made.report.id };
     };
     return this.importer.inTurn(accountId, () =>
@@ -71,8 +78,15 @@ export class CampaignDrafts {
     const laidOut = layOutAll || imported.imported <= MAX_AUTO_LAYOUT_ROWS;
     const preview =
       laidOut && (await this.previewer.preview(accountId, { fields: fieldsOf(draft) }, signal));
+    const [atImport] = await this.db.query<{ skipped: SkippedRow[]; count: number }>(
+      'SELECT skipped, skipped_count AS count FROM draft_lists WHERE list_id = $1',
+      [listId],
+    );
+    const skipped = [...(atImport?.skipped ?? []), ...(preview ? preview.skipped : [])];
     return {
       imported,
+      skipped: inRowOrder(skipped).slice(0, ROWS_SHOWN),
+      skippedCount: (atImport?.count ?? 0) + (preview ? preview.import.skippedCount : 0),
       template: await this.templates.get(accountId, templateId),
       firstRecipients: (await this.recipients.page(accountId, { listId, limit: '3' })).data,
       preview: preview && { ...preview, unprintable: preview.unprintable.slice(0, ROWS_SHOWN) },

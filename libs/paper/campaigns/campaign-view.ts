@@ -1,6 +1,6 @@
 import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
 import { LetterCounts, type CampaignProgress } from '#paper/letters';
-import { ImportReport } from '#paper/recipients';
+import { ImportReport, SkippedRow } from '#paper/recipients';
 import { TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import type { Campaign } from './campaign.entity.js';
 import { QrCodeView } from './qr/qr-code-view.js';
@@ -58,6 +58,8 @@ export class PreviewView {
   @ApiProperty() sheets!: number;
   @ApiProperty() duplicates!: number;
   @ApiProperty() doNotMail!: number;
+  @ApiProperty({ type: [SkippedRow], description: 'The first 10,000 rows that are left out' })
+  skipped!: SkippedRow[];
   @ApiProperty({ type: [UnprintableRow], description: 'The first 10,000' })
   unprintable!: UnprintableRow[];
   @ApiProperty() unprintableCount!: number;

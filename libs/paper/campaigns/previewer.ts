@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import {
   addressOf,
-  DoNotMail,
+  findStopped,
   Importer,
   Lists,
   readList,
@@ -18,13 +18,16 @@ import {
 } from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
-import { reportOf } from './campaign-creator.js';
 import { readRequest, type CampaignInput } from './campaign-request.js';
 import type { PreviewView } from './campaign-view.js';
+import { IntakeTally, reportOf } from './intake.js';
 
 const MAX_LISTED = 10_000;
 
-type Counts = Omit<PreviewView, 'duplicates' | 'doNotMail' | 'import' | 'missingFields'>;
+type Counts = Omit<
+  PreviewView,
+  'duplicates' | 'doNotMail' | 'skipped' | 'import' | 'missingFields'
+>;
 
 /** Lays out every letter that a campaign would have, and stores nothing. */
 @Injectable()
@@ -38,7 +41,6 @@ export class Previewer {
     private readonly renderer: LetterRenderer,
     private readonly lists: Lists,
     private readonly importer: Importer,
-    private readonly doNotMail: DoNotMail,
   ) {}
 
   /** It stops early once `signal` says that nobody is waiting for the answer. */
@@ -51,7 +53,7 @@ export class Previewer {
     const template = await this.templates.find(accountId, templateId);
     const design = designOf(template);
     const missing = new MissingFields(template.fields);
-    const intake = { total: 0, imported: 0, duplicates: 0, doNotMail: 0 };
+    const tally = new IntakeTally(dedupe);
     const counts: Counts = {
       letters: 0,
       pages: 0,
@@ -59,21 +61,10 @@ export class Previewer {
       unprintable: [],
       unprintableCount: 0,
     };
-    const seen = new Set<string>();
 
     const take = async (rows: ListedRow[]) => {
       missing.see(rows);
-      const blocked = await this.doNotMail.blocked(accountId, rows);
-      const mailable = rows.filter((_, index) => !blocked[index]);
-      const chosen = mailable.filter(({ addressKey, personKey }) => {
-        const key = dedupe === 'address' ? addressKey : personKey;
-        const repeated = seen.size === seen.add(key).size;
-        if (repeated) intake.duplicates++;
-        return !(repeated && dedupe);
-      });
-      intake.total += rows.length;
-      intake.doNotMail += rows.length - mailable.length;
-      intake.imported += chosen.length;
+      const chosen = tally.choose(rows, await findStopped(this.db, design, rows));
       await this.measure(design, chosen, qrUrl, counts, signal);
     };
 
@@ -85,13 +76,15 @@ export class Previewer {
       const reading = () => this.importer.preview(source, {}, take);
       read = await ('file' in source ? this.files.take(accountId, reading) : reading());
     }
-    const { duplicates, doNotMail } = intake;
+    const report = reportOf(tally.intake, read);
+    const { duplicates, doNotMail, skipped } = report;
     return {
       ...counts,
       missingFields: missing.names,
       duplicates,
       doNotMail,
-      import: reportOf(intake, read),
+      skipped,
+      import: report,
     };
   }
 

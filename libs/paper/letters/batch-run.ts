@@ -1,5 +1,6 @@
 import type { Lease } from '#handover';
 import type { Answer, Carrier, Letter, Parcel } from '#paper/carriers';
+import { findStopped } from '#paper/recipients';
 import type { LetterDesign, LetterRenderer } from '#paper/rendering';
 import { ERASED, type Database } from '#platform/database';
 import { messageOf } from '#platform/errors';
@@ -70,7 +71,9 @@ export class BatchRun {
       if (halt) return { verdict: halt.state, detail: halt.detail };
       if (this.lease.revoked) return { verdict: 'interrupted' };
 
-      for (const { id } of letters.filter(({ blocked }) => blocked)) {
+      const recipients = letters.map(({ recipient }) => recipient);
+      const stopped = await findStopped(db, this.order.design, recipients);
+      for (const { id } of letters.filter((_, index) => stopped[index])) {
         this.settle({ id, status: 'canceled', error: 'The recipient is on the do-not-mail list' });
       }
       // A retry or a resend reopens letters even if their recipient has been erased.

@@ -4,7 +4,7 @@ import { entityReader, pageOf, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { refusalOf } from './address/address.dto.js';
 import { checkAddress } from './address/check-address.js';
-import { keysOf, type Dedupe, type Keys } from './address/keys.js';
+import { entryKeysOf } from './address/keys.js';
 import { addressOf, type PostalAddress } from './address/postal-address.js';
 import { DoNotMailEntry } from './do-not-mail.entity.js';
 import { readSource } from './import/read-source.js';
@@ -15,7 +15,6 @@ import { LONG_WAITS } from './lists.js';
 import { findOwned } from './find-owned.js';
 import { readListUpload, type ListUpload } from './list-upload.js';
 import { DoNotMailDto, DoNotMailImportDto } from './recipient.dto.js';
-import { findBlocked } from './sql/find-blocked.js';
 import { insertDoNotMail, type NewEntry } from './sql/insert-do-not-mail.js';
 import { doNotMailView, type DoNotMailView } from './views.js';
 
@@ -28,20 +27,20 @@ export class DoNotMail {
   ) {}
 
   async add(accountId: string, body: unknown) {
-    const { scope, reason, ...given } = validated(DoNotMailDto, body ?? {});
+    const { scope, appliesTo, reason, ...given } = validated(DoNotMailDto, body ?? {});
     const checked = checkAddress(given, { defaultCountry: 'US', nameless: scope !== 'person' });
     if ('message' in checked) throw refusalOf(checked);
-    const wanted = entryOf({ ...checked.address, ...keysOf(checked.address) }, scope, reason);
+    const wanted = entryOf(checked.address, { scope, appliesTo, reason });
     for (;;) {
-      const created = (await insertDoNotMail(this.db, accountId, [wanted])) > 0;
+      const added = await this.db.transaction((tx) => insertDoNotMail(tx, accountId, [wanted]));
       const entry = await this.repository.findOneBy({ accountId, matchKey: wanted.matchKey });
       // It is missing only if someone deleted it in between.
-      if (entry) return { entry: doNotMailView(entry), created };
+      if (entry) return { entry: doNotMailView(entry), created: added > 0 };
     }
   }
 
   async import(accountId: string, upload: ListUpload): Promise<ImportReport> {
-    const { scope, ...source } = readListUpload(DoNotMailImportDto, upload);
+    const { scope, appliesTo, ...source } = readListUpload(DoNotMailImportDto, upload);
     let added = 0;
     const report = await this.importer.inTurn(accountId, () =>
       readSource(
@@ -57,7 +56,7 @@ export class DoNotMail {
                 (added += await insertDoNotMail(
                   tx,
                   accountId,
-                  rows.map((row) => entryOf(row, scope)),
+                  rows.map((row) => entryOf(row, { scope, appliesTo })),
                 )),
             });
           }, LONG_WAITS),
@@ -80,22 +79,21 @@ export class DoNotMail {
     await this.repository.delete({ id, accountId });
   }
 
-  /** For each row, whether it must not be mailed. */
-  blocked(accountId: string, rows: Keys[]): Promise<boolean[]> {
-    return findBlocked(this.db, accountId, rows);
-  }
-
   private get repository() {
     return this.db.repository(DoNotMailEntry);
   }
 }
 
 function entryOf(
-  row: PostalAddress & Keys,
-  given?: Dedupe | null,
-  reason?: string | null,
+  row: PostalAddress,
+  given: Pick<DoNotMailDto, 'scope' | 'appliesTo' | 'reason'>,
 ): NewEntry {
-  const scope = given ?? (row.name ? 'person' : 'address');
-  const matchKey = scope === 'person' ? row.personKey : row.addressKey;
-  return { ...addressOf(row), scope, matchKey, reason: reason ?? null };
+  const scope = given.scope ?? (row.name ? 'person' : 'address');
+  return {
+    ...addressOf(row),
+    scope,
+    appliesTo: given.appliesTo ?? 'all',
+    matchKey: entryKeysOf(row)[scope],
+    reason: given.reason ?? null,
+  };
 }

@@ -19,10 +19,12 @@ export {
 export { eraseRejectedRows, rowNamesPerson } from './erasure/erase-rejected-rows.js';
 export { PastImport } from './import.entity.js';
 export type { ImportSource } from './import/read-source.js';
-export { ImportReport } from './import/report.js';
+export { ImportReport, SkippedRow } from './import/report.js';
 export { Importer } from './importer.js';
 export { List } from './list.entity.js';
 export { Lists } from './lists.js';
+export { findStopped, findStoppedOnList } from './matching/find-stopped.js';
+export { isSamePerson } from './matching/is-same-person.js';
 export { PastImports } from './past-imports.js';
 export {
   DoNotMailDto,
@@ -37,7 +39,6 @@ export { StoredRecipient } from './recipient.entity.js';
 export { RecipientsModule } from './recipients.module.js';
 export { Recipients } from './recipients.js';
 export { deleteList, LIST_UPDATE_TIMES } from './sql/expire-lists.js';
-export { isOnDoNotMail } from './sql/is-on-do-not-mail.js';
 export { readList, selectListed, type ListedRow } from './sql/read-list.js';
 export { readRejected } from './sql/read-rejected.js';
 export { removeOldRejectedRows } from './sql/remove-rejected-rows.js';

@@ -4,6 +4,7 @@ import { DATE_ORDERS, type DateOrder } from '#paper/tables';
 import { PageQuery } from '#platform/paging';
 import { AddressDto } from './address/address.dto.js';
 import { DEDUPE_MODES, type Dedupe } from './address/keys.js';
+import { APPLIES_TO, type AppliesTo } from './do-not-mail.entity.js';
 import { HIDDEN_ROW_CHOICES, type HiddenRows } from './import/file-rows.js';
 
 export class ListDto {
@@ -106,6 +107,12 @@ export class ImportOptionsDto extends FileOptionsDto {
   dedupe?: Dedupe | null;
 }
 
+const APPLIES_TO_OPTION = {
+  enum: APPLIES_TO,
+  default: 'all',
+  description: '`marketing` lets through letters whose template has the `useType` `operational`.',
+};
+
 export class DoNotMailDto extends AddressDto {
   @ApiPropertyOptional({
     enum: DEDUPE_MODES,
@@ -114,6 +121,11 @@ export class DoNotMailDto extends AddressDto {
   @IsOptional()
   @IsIn(DEDUPE_MODES)
   scope?: Dedupe | null;
+
+  @ApiPropertyOptional(APPLIES_TO_OPTION)
+  @IsOptional()
+  @IsIn(APPLIES_TO)
+  appliesTo?: AppliesTo | null;
 
   @ApiPropertyOptional({ type: String, maxLength: 500 })
   @IsOptional()
@@ -130,4 +142,9 @@ export class DoNotMailImportDto extends FileOptionsDto {
   @IsOptional()
   @IsIn(DEDUPE_MODES)
   scope?: Dedupe | null;
+
+  @ApiPropertyOptional(APPLIES_TO_OPTION)
+  @IsOptional()
+  @IsIn(APPLIES_TO)
+  appliesTo?: AppliesTo | null;
 }

@@ -9,6 +9,7 @@ export class StoredRecipient extends AddressColumns {
   @Column('uuid') listId!: string;
   @Column('jsonb') fields!: Record<string, FieldValue>;
   @Column('jsonb', { nullable: true }) meanings!: Record<string, FieldMeaning> | null;
+  @Column('integer', { nullable: true }) sourceRow!: number | null;
   @Column('uuid') addressKey!: string;
   @Column('uuid') personKey!: string;
   @Column('timestamptz') createdAt!: Date;

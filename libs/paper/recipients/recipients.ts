@@ -25,7 +25,7 @@ export class Recipients {
   /** With `dedupe`, gives the recipient that the list already holds, if any, and adds nothing. */
   async create(accountId: string, body: unknown) {
     const { listId, dedupe, ...given } = validated(NewRecipientDto, body ?? {});
-    const rows = [normalized(given)];
+    const rows = [{ ...normalized(given), row: null }];
     return this.lists.change(accountId, listId, async (tx, list) => {
       const [held] = dedupe ? await findHeld(tx, list.id, rows, dedupe) : [];
       if (held) return { recipient: await this.get(accountId, held, tx), created: false };

@@ -8,7 +8,7 @@ import {
   type FieldValue,
   type PostalAddress,
 } from './address/postal-address.js';
-import type { DoNotMailEntry } from './do-not-mail.entity.js';
+import { APPLIES_TO, type AppliesTo, type DoNotMailEntry } from './do-not-mail.entity.js';
 import type { PastImport } from './import.entity.js';
 import type { List } from './list.entity.js';
 import type { StoredRecipient } from './recipient.entity.js';
@@ -52,6 +52,7 @@ export class ImportView {
 export class DoNotMailView extends AddressDto {
   @Uuid() id!: string;
   @ApiProperty({ enum: DEDUPE_MODES }) scope!: Dedupe;
+  @ApiProperty({ enum: APPLIES_TO }) appliesTo!: AppliesTo;
   @TextOrNull() reason!: string | null;
   @ApiProperty() createdAt!: Date;
 }
@@ -73,6 +74,6 @@ export function importView(past: PastImport): ImportView {
 }
 
 export function doNotMailView(entry: DoNotMailEntry): DoNotMailView {
-  const { id, scope, reason, createdAt } = entry;
-  return { id, scope, ...addressOf(entry), reason, createdAt };
+  const { id, scope, appliesTo, reason, createdAt } = entry;
+  return { id, scope, appliesTo, ...addressOf(entry), reason, createdAt };
 }

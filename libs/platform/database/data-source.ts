@@ -34,7 +34,7 @@ export async function connect(settings: Settings): Promise<DataSource> {
     parseInt8: true,
     namingStrategy: new SnakeCaseColumns(),
     entities: [besideThisFile('../../**/*.entity.js')],
-    migrations: [besideThisFile('migrations/*.js')],
+    migrations: [besideThisFile('../../**/migrations/*.js')],
     extra: {
       keepAlive: true,
       // The system's default would take two hours to notice that the other end has vanished.

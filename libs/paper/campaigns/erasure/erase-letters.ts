@@ -7,6 +7,7 @@ import {
   readLettersToErase,
   removeLetterContentHolding,
 } from '#paper/letters';
+import { isSamePerson, keysOf, type PostalAddress } from '#paper/recipients';
 import {
   ERASED,
   ERASURE_SCAN_TIMEOUT_MS,
@@ -16,14 +17,14 @@ import {
 import { rewriteEvents } from '#webhooks';
 import { lockCampaigns, lockDecisions } from '../sql/lock-campaign.js';
 
-export async function findLettersTo(db: Database, accountId: string, personKey: string) {
-  const letters = await db.query<{ id: string }>(
-    `SELECT l.id FROM campaigns c JOIN ${lettersTo('$2')} l ON l.campaign_id = c.id
+export async function findLettersTo(db: Database, accountId: string, person: PostalAddress) {
+  const letters = await db.query<{ id: string; recipient: PostalAddress }>(
+    `SELECT l.id, l.recipient FROM campaigns c JOIN ${lettersTo('$2')} l ON l.campaign_id = c.id
      WHERE c.account_id = $1`,
-    [accountId, personKey],
+    [accountId, keysOf(person).addressKey],
     ERASURE_SCAN_TIMEOUT_MS,
   );
-  return letters.map(({ id }) => id);
+  return letters.filter(({ recipient }) => isSamePerson(recipient, person)).map(({ id }) => id);
 }
 
 /**

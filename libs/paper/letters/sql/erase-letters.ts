@@ -24,9 +24,9 @@ const ERASED_RECIPIENT: Omit<Recipient, 'country'> = {
   fields: {},
 };
 
-/** The id and campaign_id of the letters to one person, for a join. */
-export const lettersTo = (personKey: string) =>
-  `(SELECT id, campaign_id FROM letters WHERE person_key = ${personKey})`;
+/** The id, campaign_id and recipient of the letters to one address, for a join. */
+export const lettersTo = (addressKey: string) =>
+  `(SELECT id, campaign_id, recipient FROM letters WHERE address_key = ${addressKey})`;
 
 export const groupByCampaign = (sql: Sql, ids: string[]) =>
   sql.query<{ campaignId: string; letterIds: string[] }>(
@@ -63,7 +63,7 @@ export async function blankLetters(tx: Sql, letters: LetterToErase[]): Promise<n
     ({ status, state }) => !status && ['queued', 'claimed'].includes(state),
   );
   await tx.query(
-    `UPDATE letters SET recipient = (recipient - 'meanings') || $3, person_key = id, address_key = id,
+    `UPDATE letters SET recipient = (recipient - 'meanings') || $3, address_key = id,
        scans = 0, last_scanned_at = NULL, content_removed_at = now(),
        status = CASE WHEN id = ANY ($2) THEN 'canceled' ELSE status END,
        error = CASE WHEN id = ANY ($2) OR error IS NOT NULL THEN $4 END

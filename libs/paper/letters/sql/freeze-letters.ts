@@ -1,4 +1,5 @@
-import { selectListed, type Dedupe } from '#paper/recipients';
+import { selectListed, type Dedupe, type SkippedRow } from '#paper/recipients';
+import { MAX_LISTED } from '#paper/tables';
 import type { Sql } from '#platform/database';
 import { batchIds, idInSeries, newIdSeries } from './id-series.js';
 import type { BatchedCampaign } from './insert-batches.js';
@@ -8,19 +9,28 @@ export interface Intake {
   imported: number;
   duplicates: number;
   doNotMail: number;
+  /** The first of the rows that were left out. */
+  skipped: SkippedRow[];
 }
 
-// Blocked recipients are numbered apart, so that one does not make a housemate count as a duplicate.
+// Stopped recipients are numbered apart, so that one does not make a housemate count as a duplicate.
 const FREEZE = `
-  WITH listed AS (${selectListed('$1', '$2')}), judged AS (
-    SELECT *, NOT blocked AND 1 < row_number() OVER (
+  WITH listed AS (
+    SELECT *, id = ANY ($1::uuid[]) AS blocked FROM (${selectListed('$2')}) list
+  ), judged AS (
+    SELECT *, NOT blocked AND 1 < row_number() OVER alike AS repeated,
+      first_value(row) OVER alike AS first_row
+    FROM listed WINDOW alike AS (
       PARTITION BY CASE WHEN $4::text = 'address' THEN address_key ELSE person_key END, blocked
-      ORDER BY id) AS repeated
-    FROM listed
+      ORDER BY id)
+  ), skipped AS (
+    SELECT row, CASE WHEN blocked THEN 'do_not_mail' ELSE 'duplicate' END AS reason,
+      CASE WHEN repeated THEN first_row END AS "sameAs", id AS "recipientId"
+    FROM judged WHERE blocked OR (repeated AND $4 IS NOT NULL) ORDER BY id LIMIT ${MAX_LISTED}
   ), frozen AS (
-    INSERT INTO letters (id, batch_id, campaign_id, recipient_id, recipient, person_key, address_key)
+    INSERT INTO letters (id, batch_id, campaign_id, recipient_id, recipient, address_key)
     SELECT ${idInSeries('$5', 'place')}, ${idInSeries('$6', 'place / $7')},
-      $3, id, recipient, person_key, address_key
+      $3, id, recipient, address_key
     FROM (
       SELECT *, row_number() OVER (ORDER BY id) - 1 AS place FROM judged
       WHERE NOT blocked AND NOT (repeated AND $4 IS NOT NULL)
@@ -28,17 +38,19 @@ const FREEZE = `
     RETURNING 1
   )
   SELECT count(*) AS total, (SELECT count(*) FROM frozen) AS imported,
-    count(*) FILTER (WHERE repeated) AS duplicates, count(*) FILTER (WHERE blocked) AS "doNotMail"
+    count(*) FILTER (WHERE repeated) AS duplicates, count(*) FILTER (WHERE blocked) AS "doNotMail",
+    (SELECT json_strip_nulls(coalesce(json_agg(skipped), '[]')) FROM skipped) AS skipped
   FROM judged`;
 
-/** Copies the list as of one moment into letters. No recipient passes through this process. */
+/** Copies the list as of one moment into letters, but for the recipients in `stoppedIds`. */
 export async function freezeLetters(
   sql: Sql,
   campaign: BatchedCampaign & { listId: string; dedupe: Dedupe | null },
+  stoppedIds: string[],
 ) {
-  const { accountId, listId, id, dedupe, batchSize } = campaign;
+  const { listId, id, dedupe, batchSize } = campaign;
   const batches = newIdSeries();
-  const values = [accountId, listId, id, dedupe, newIdSeries(), batches, batchSize];
+  const values = [stoppedIds, listId, id, dedupe, newIdSeries(), batches, batchSize];
   const [intake] = (await sql.query<Intake>(FREEZE, values)) as [Intake];
   return { intake, batchIds: batchIds(batches, intake.imported, batchSize) };
 }

@@ -1,11 +1,10 @@
-import { isOnDoNotMail, type Recipient } from '#paper/recipients';
+import type { Recipient } from '#paper/recipients';
 import type { Sql } from '#platform/database';
 
 export interface OpenLetter {
   id: string;
   recipient: Recipient;
   generation: number;
-  blocked: boolean;
   erased: boolean;
 }
 
@@ -17,17 +16,16 @@ export interface Halt {
 /** The batch's letters that have no status of their own, in order. */
 export const readOpenLetters = (
   sql: Sql,
-  { id, accountId }: { id: string; accountId: string },
+  { id }: { id: string },
   { after, through, limit }: { after?: string; through?: string; limit?: number },
 ) =>
   sql.query<OpenLetter>(
-    `SELECT id, recipient, generation, ${isOnDoNotMail('$2')} AS blocked,
-       content_removed_at IS NOT NULL AS erased
+    `SELECT id, recipient, generation, content_removed_at IS NOT NULL AS erased
      FROM letters
      WHERE batch_id = $1 AND status IS NULL
-       AND ($3::uuid IS NULL OR id > $3) AND ($4::uuid IS NULL OR id <= $4)
-     ORDER BY batch_id, id LIMIT $5`,
-    [id, accountId, after ?? null, through ?? null, limit ?? null],
+       AND ($2::uuid IS NULL OR id > $2) AND ($3::uuid IS NULL OR id <= $3)
+     ORDER BY batch_id, id LIMIT $4`,
+    [id, after ?? null, through ?? null, limit ?? null],
   );
 
 export async function readHalt(sql: Sql, id: string): Promise<Halt | undefined> {

@@ -5,7 +5,7 @@ import type { PostalAddress } from './postal-address.js';
 export const DEDUPE_MODES = ['person', 'address'] as const;
 export type Dedupe = (typeof DEDUPE_MODES)[number];
 
-/** Equal for every spelling of one address, and of one person at it. Both are stored as uuids. */
+/** Equal only where two addresses, or two people, are certainly one. Both are stored as uuids. */
 export interface Keys {
   addressKey: string;
   personKey: string;
@@ -28,16 +28,47 @@ const CANONICAL = new Map(
   }),
 );
 
+export const canonicalWord = (word: string) => CANONICAL.get(word) ?? word;
+
+export const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
+
+// Vietnamese and pinyin, known by their letters or a family name. Hùng and Hưng are two names.
+const TONAL =
+  /[ơưđĩũǎǐǒǔǖǘǚǜạ-ỹ]|văn|(?:^| )(?:nguyen|tran|lê|pham|hoàng|phan|bùi|ngô|võ|lý|lâm|hà)(?: |$)/;
+
 export function keysOf(address: PostalAddress): Keys {
+  const place = placeOf(address);
+  const person = `${certainName(address.name)}|${certainName(address.company ?? '')}`;
+  return { addressKey: digest(place), personKey: digest(`${place}|${person}`) };
+}
+
+/**
+ * The match key of a do-not-mail entry of each scope. It is all that is left of an erased entry, so
+ * neither this nor `placeOf` can ever change.
+ */
+export function entryKeysOf(address: PostalAddress): Record<Dedupe, string> {
+  const place = placeOf(address);
+  const person = address.name || (address.company ?? '');
+  return { address: digest(place), person: digest(`${place}|${squash(person) || person}`) };
+}
+
+/** Without case, punctuation and, where they tell no names apart, accents. `Li Nan` is not `Lin An`. */
+export function certainName(name: string): string {
+  if (name === '') return name;
+  const lower = name.toLowerCase();
+  const letters = (TONAL.test(lower) ? lower : fold(lower)).replace(/['’ʼ]/g, '');
+  const words = letters.match(/[\p{L}\p{M}\p{N}]+|&/gu) ?? [name];
+  return words.join(UNSPACED_SCRIPT.test(name) ? '' : ' ');
+}
+
+function placeOf(address: PostalAddress): string {
   // A ZIP code names its town. Elsewhere one code can span villages that each have a High Street.
   const town =
     address.country === 'US'
       ? address.postalCode.slice(0, 5)
       : `${squash(address.postalCode) || squash(address.state ?? '')} ${squash(address.city)}`;
   const street = streetOf(`${address.addressLine1} ${address.addressLine2 ?? ''}`);
-  const place = `${address.country}|${town}|${street}`;
-  const person = address.name || (address.company ?? '');
-  return { addressKey: digest(place), personKey: digest(`${place}|${squash(person) || person}`) };
+  return `${address.country}|${town}|${street}`;
 }
 
 function streetOf(lines: string): string {
@@ -56,4 +87,4 @@ function streetOf(lines: string): string {
 }
 
 const endsInDigit = (word: string) => /\d$/.test(word);
-const digest = (text: string) => hash('sha256', text).slice(0, 32);
+export const digest = (text: string) => hash('sha256', text).slice(0, 32);

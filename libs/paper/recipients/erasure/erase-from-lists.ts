@@ -1,47 +1,61 @@
 import { ERASED, ERASURE_SCAN_TIMEOUT_MS, type Database } from '#platform/database';
-import { keysOf, type Keys } from '../address/keys.js';
+import { entryKeysOf, keysOf } from '../address/keys.js';
 import type { PostalAddress } from '../address/postal-address.js';
+import { isSamePerson } from '../matching/is-same-person.js';
+import { Likeness } from '../matching/likeness.js';
+import { ADDRESS_FIELDS } from '../sql/address-columns.js';
 import { changeCount } from '../sql/change-count.js';
 
+type Stored = PostalAddress & { id: string };
+
 /** Deletes the person from every list of the account. Gives the number of recipients deleted. */
-export async function eraseFromLists(db: Database, accountId: string, keys: Keys) {
-  const theirs = 'address_key = $2 AND person_key = $3';
+export async function eraseFromLists(db: Database, accountId: string, person: PostalAddress) {
+  const { addressKey } = keysOf(person);
   const lists = await db.query<{ id: string }>(
     `SELECT id FROM lists WHERE account_id = $1
-       AND EXISTS (SELECT FROM recipients WHERE list_id = lists.id AND ${theirs})`,
-    [accountId, keys.addressKey, keys.personKey],
+       AND EXISTS (SELECT FROM recipients WHERE list_id = lists.id AND address_key = $2)`,
+    [accountId, addressKey],
     ERASURE_SCAN_TIMEOUT_MS,
   );
   let deleted = 0;
   for (const { id } of lists) {
     deleted += await db.transaction(async (tx) => {
       await tx.query('SELECT FROM lists WHERE id = $1 FOR NO KEY UPDATE', [id]);
-      const { length } = await tx.query(
-        `DELETE FROM recipients WHERE list_id = $1 AND ${theirs} RETURNING 1`,
-        [id, keys.addressKey, keys.personKey],
+      const household = await tx.query<Stored>(
+        `SELECT id, ${ADDRESS_FIELDS} FROM recipients WHERE list_id = $1 AND address_key = $2`,
+        [id, addressKey],
       );
-      await changeCount(tx, id, -length);
-      return length;
+      const theirs = household.filter((one) => isSamePerson(one, person)).map((one) => one.id);
+      if (theirs.length === 0) return 0;
+      await tx.query('DELETE FROM recipients WHERE id = ANY ($1)', [theirs]);
+      await changeCount(tx, id, -theirs.length);
+      return theirs.length;
     });
   }
   return deleted;
 }
 
 /** The entries stay: the match key is a hash, and is all that one needs to go on stopping letters. */
-export async function eraseFromDoNotMail(db: Database, accountId: string, keys: Keys) {
-  const entries = await db.query<PostalAddress & { id: string }>(
-    `SELECT id, name, company, address_line1 AS "addressLine1", address_line2 AS "addressLine2",
-       city, state, postal_code AS "postalCode", country
-     FROM do_not_mail WHERE account_id = $1 AND match_key IN ($2, $3)`,
-    [accountId, keys.addressKey, keys.personKey],
+export async function eraseFromDoNotMail(db: Database, accountId: string, person: PostalAddress) {
+  const entries = await db.query<Stored>(
+    `SELECT id, ${ADDRESS_FIELDS} FROM do_not_mail WHERE account_id = $1 AND (match_key = ANY ($2)
+       OR id = ANY (ARRAY(SELECT entry_id FROM do_not_mail_keys WHERE key = ANY ($3))))`,
+    [
+      accountId,
+      Object.values(entryKeysOf(person)),
+      new Likeness(person).lookupKeys(accountId, 'person'),
+    ],
+  );
+  const { addressKey } = keysOf(person);
+  const theirs = entries.filter(
+    (entry) => keysOf(entry).addressKey === addressKey && isSamePerson(entry, person),
   );
   await db.query(
-    `UPDATE do_not_mail SET name = $2, company = NULL, address_line1 = $2, address_line2 = NULL,
-       city = '', state = NULL, postal_code = '', reason = NULL WHERE id = ANY ($1)`,
-    [
-      entries.filter((entry) => keysOf(entry).personKey === keys.personKey).map(({ id }) => id),
-      ERASED,
-    ],
+    `WITH unkeyed AS (DELETE FROM do_not_mail_keys WHERE entry_id = ANY ($1))
+     UPDATE do_not_mail SET erased = true, name = $2, company = NULL, address_line1 = $2,
+       address_line2 = NULL, city = '', state = NULL, postal_code = '', reason = NULL
+     WHERE id = ANY ($1)`,
+    [theirs.map(({ id }) => id), ERASED],
   );
 }
 

@@ -23,6 +23,8 @@ export class SkippedRow {
   @ApiProperty({ enum: SKIP_REASONS }) reason!: (typeof SKIP_REASONS)[number];
   @ApiPropertyOptional({ description: 'The row that a duplicate repeats, if it came with it.' })
   sameAs?: number;
+  @ApiPropertyOptional({ format: 'uuid', description: 'Given when the rows are those of a list.' })
+  recipientId?: string;
 }
 
 class Column {

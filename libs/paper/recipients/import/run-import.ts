@@ -20,21 +20,26 @@ export async function runImport(
   const report = new ImportReport();
   report.columns = reading.columns;
   const by = dedupe ?? 'person';
-  const seen = new Set<string>();
+  const firstRows = new Map<string, number>();
 
   async function store(outcomes: Outcome[]): Promise<void> {
-    const { accepted, rejected } = sort(outcomes, report);
+    const { accepted, rejected, skipped } = sort(outcomes, report);
     const held = await destination.holds?.(
       accepted.map(({ recipient }) => recipient),
       by,
     );
     const kept = accepted.filter(({ recipient }, index) => {
-      const known = seen.size;
-      seen.add(by === 'person' ? recipient.personKey : recipient.addressKey);
-      const repeated = seen.size === known || held?.[index];
-      if (repeated) report.duplicates++;
-      return !(repeated && dedupe);
+      const { row, personKey, addressKey } = recipient;
+      const key = by === 'person' ? personKey : addressKey;
+      const sameAs = firstRows.get(key);
+      if (sameAs === undefined) firstRows.set(key, row);
+      if (sameAs === undefined && !held?.[index]) return true;
+      report.duplicates++;
+      if (dedupe) skipped.push({ row, reason: 'duplicate', sameAs });
+      return !dedupe;
     });
+    report.skippedCount += skipped.length;
+    for (const one of skipped.sort((a, b) => a.row - b.row)) list(report.skipped, one);
     for (const one of kept) noteImported(one, report);
     await destination.take(
       kept.map(({ recipient }) => recipient),
@@ -59,20 +64,19 @@ export async function runImport(
 function sort(outcomes: Outcome[], report: ImportReport) {
   const accepted: Accepted[] = [];
   const rejected: Rejected[] = [];
+  const skipped: SkippedRow[] = [];
   for (const outcome of outcomes) {
     if ('ignored' in outcome) list(report.ignoredRows, outcome.row);
-    else if ('skipped' in outcome) {
-      report.total++;
-      skip(report, { row: outcome.row, reason: outcome.skipped });
-    } else if ('recipient' in outcome) accepted.push(outcome);
+    else if ('skipped' in outcome) skipped.push({ row: outcome.row, reason: outcome.skipped });
+    else if ('recipient' in outcome) accepted.push(outcome);
     else {
       rejected.push(outcome);
       list(report.rejected, { row: outcome.row, ...outcome.fault });
     }
   }
-  report.total += accepted.length + rejected.length;
+  report.total += accepted.length + rejected.length + skipped.length;
   report.rejectedCount += rejected.length;
-  return { accepted, rejected };
+  return { accepted, rejected, skipped };
 }
 
 function noteImported(
@@ -84,11 +88,6 @@ function noteImported(
   if (!repair) return;
   report.repairedCount++;
   list(report.repaired, { row, ...repair });
-}
-
-function skip(report: ImportReport, row: SkippedRow): void {
-  report.skippedCount++;
-  list(report.skipped, row);
 }
 
 function list<T>(listed: T[], entry: T): void {

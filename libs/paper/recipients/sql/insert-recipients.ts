@@ -9,14 +9,14 @@ import { ADDRESS_COLUMNS, ADDRESS_RECORD } from './address-columns.js';
 export async function insertRecipients(
   sql: Sql,
   list: List,
-  rows: (Recipient & Keys)[],
+  rows: (Recipient & Keys & { row: number | null })[],
 ): Promise<string[]> {
   const ids = rows.map(newId);
   await sql.query(
-    `INSERT INTO recipients (account_id, list_id, id, ${ADDRESS_COLUMNS}, fields, meanings, address_key, person_key)
+    `INSERT INTO recipients (account_id, list_id, id, ${ADDRESS_COLUMNS}, fields, meanings, address_key, person_key, source_row)
      SELECT $1, $2, * FROM ROWS FROM (
        unnest($3::uuid[]),
-       json_to_recordset($4) AS (${ADDRESS_RECORD}, fields jsonb, meanings jsonb, "addressKey" uuid, "personKey" uuid))`,
+       json_to_recordset($4) AS (${ADDRESS_RECORD}, fields jsonb, meanings jsonb, "addressKey" uuid, "personKey" uuid, "row" integer))`,
     [list.accountId, list.id, `{${ids.join()}}`, JSON.stringify(rows)],
   );
   return ids;

@@ -1,7 +1,7 @@
 import type { Sql } from '#platform/database';
 import type { Keys } from '../address/keys.js';
-import type { Recipient } from '../address/postal-address.js';
-import { isOnDoNotMail } from './is-on-do-not-mail.js';
+import type { PostalAddress, Recipient } from '../address/postal-address.js';
+import { ADDRESS_FIELDS } from './address-columns.js';
 
 const PAGE = 2000;
 
@@ -10,26 +10,40 @@ const RECIPIENT_JSON = `jsonb_build_object(
   'city', city, 'state', state, 'postalCode', postal_code, 'country', country, 'fields', fields)
   || jsonb_strip_nulls(jsonb_build_object('meanings', meanings))`;
 
-/** A list's recipients, for a statement that copies them. `blocked` ones must not be mailed. */
-export const selectListed = (accountId: string, listId: string) => `
-  SELECT id, person_key, address_key, ${RECIPIENT_JSON} AS recipient, ${isOnDoNotMail(accountId)} AS blocked
+/** A list's recipients, for a statement that copies them. `row` is as `readList` gives it. */
+export const selectListed = (listId: string) => `
+  SELECT id, person_key, address_key, ${RECIPIENT_JSON} AS recipient,
+    coalesce(source_row, row_number() OVER (ORDER BY id)) AS row
   FROM recipients WHERE list_id = ${listId}`;
 
 export type ListedRow = Recipient & Keys & { row: number; recipientId?: string };
 
-/** A list's recipients in order, a page at a time, holding no connection in between. */
+/** `row` is the one that a recipient was imported from, or else their place on the list. */
 export async function* readList(sql: Sql, listId: string): AsyncGenerator<ListedRow[]> {
-  let after: string | null = null;
-  for (let row = 0; ;) {
-    const page: (Keys & { id: string; recipient: Recipient })[] = await sql.query(
-      `SELECT id, person_key AS "personKey", address_key AS "addressKey", ${RECIPIENT_JSON} AS recipient
-       FROM recipients WHERE list_id = $1 AND ($2::uuid IS NULL OR id > $2)
+  const columns = `person_key AS "personKey", address_key AS "addressKey", source_row AS row,
+    ${RECIPIENT_JSON} AS recipient`;
+  type Stored = Keys & { row: number | null; recipient: Recipient };
+  let place = 0;
+  for await (const page of readPages<Stored>(sql, listId, columns)) {
+    yield page.map(({ id, recipient, row, ...keys }) => {
+      place++;
+      return { ...recipient, ...keys, row: row ?? place, recipientId: id };
+    });
+  }
+}
+
+export const readAddresses = (sql: Sql, listId: string) =>
+  readPages<PostalAddress>(sql, listId, ADDRESS_FIELDS);
+
+/** A list's recipients in order, a page at a time, holding no connection in between. */
+async function* readPages<Row>(sql: Sql, listId: string, columns: string) {
+  for (let after: string | null = null; ;) {
+    const page: (Row & { id: string })[] = await sql.query(
+      `SELECT id, ${columns} FROM recipients WHERE list_id = $1 AND ($2::uuid IS NULL OR id > $2)
        ORDER BY list_id, id LIMIT ${PAGE}`,
       [listId, after],
     );
-    yield page.map(({ id, recipient, ...keys }) => {
-      return { ...recipient, ...keys, row: ++row, recipientId: id };
-    });
+    yield page;
     if (page.length < PAGE) return;
     after = page.at(-1)?.id ?? null;
   }

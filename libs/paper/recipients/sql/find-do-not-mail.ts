@@ -1,0 +1,49 @@
+import type { Sql } from '#platform/database';
+import type { Dedupe } from '../address/keys.js';
+import type { PostalAddress } from '../address/postal-address.js';
+import { ADDRESS_FIELDS } from './address-columns.js';
+
+/** Whose letters these are, and what for. A letter design is one. */
+export interface Mailing {
+  accountId: string;
+  useType: 'marketing' | 'operational';
+}
+
+const APPLIES = `account_id = $1 AND applies_to IN ('all', $2)`;
+
+/** Which kinds of entry apply, so that no time goes on looking for the others. */
+export async function kindsOfEntry(sql: Sql, { accountId, useType }: Mailing) {
+  const any = (test: string) => `EXISTS (SELECT FROM do_not_mail WHERE ${APPLIES} AND ${test})`;
+  type Kinds = Record<Dedupe | 'erased', boolean>;
+  const [kinds] = (await sql.query<Kinds>(
+    `SELECT ${any(`scope = 'person'`)} AS person, ${any(`scope = 'address'`)} AS address,
+       ${any('erased')} AS erased`,
+    [accountId, useType],
+  )) as [Kinds];
+  return kinds;
+}
+
+// In both queries, a subquery with a LIMIT or an OFFSET is one index probe for each key. Given a
+// plain join and a table newer than its statistics, Postgres would scan the entries instead.
+
+/** Those of `keys` that are an entry's match key. */
+export async function findMatchKeys(sql: Sql, { accountId, useType }: Mailing, keys: string[]) {
+  const found = await sql.query<{ key: string }>(
+    `SELECT replace(key::text, '-', '') AS key FROM unnest($3::uuid[]) AS key,
+       LATERAL (SELECT account_id, applies_to FROM do_not_mail WHERE match_key = key OFFSET 0) entry
+     WHERE ${APPLIES}`,
+    [accountId, useType, `{${keys.join()}}`],
+  );
+  return new Set(found.map(({ key }) => key));
+}
+
+/** The entries that have one of these look-up keys, once for each. */
+export const findEntries = (sql: Sql, { accountId, useType }: Mailing, keys: string[]) =>
+  sql.query<PostalAddress & { key: string; scope: Dedupe }>(
+    `SELECT replace(wanted::text, '-', '') AS key, scope, ${ADDRESS_FIELDS}
+     FROM unnest($3::uuid[]) AS wanted,
+       LATERAL (SELECT entry_id FROM do_not_mail_keys WHERE key = wanted OFFSET 0) found,
+       LATERAL (SELECT * FROM do_not_mail WHERE id = entry_id OFFSET 0) entry
+     WHERE ${APPLIES}`,
+    [accountId, useType, `{${keys.join()}}`],
+  );
