@@ -290,6 +290,19 @@ test('duplex letters of 1, 3 and 2 pages start on pages 1, 3 and 7', async () =>
   expect(readdirSync(join(stack.printFolder, '.staging'))).toEqual(['identity']);
 });
 
+test('a preview names the fields that the letter reads and no row has', async () => {
+  const text = `{{ frist_name | default: "customer" }} {% if overdeu %}!{% endif %} {{ name }}
+{% assign total = 0 %}{% for line in lines %}{{ line.item }} {{ forloop.index }} {{ total }}{% endfor %}`;
+  const request = body({
+    templateId: await paper.template({ body: text }),
+    recipients: [person(1), person(2, { fields: { first_name: 'Ann', lines: [{ item: 'Pen' }] } })],
+  });
+  expect(await paper.post('campaigns/preview', request)).toMatchObject({
+    letters: 2,
+    missingFields: ['frist_name', 'overdeu'],
+  });
+});
+
 test('letters page in the order of the list, across batches', async () => {
   const { id } = await paper.campaign(people(1100), { sendAt: LATER });
   for (const filter of ['', '&status=pending']) {

@@ -168,6 +168,21 @@ test('a proof is for a sample or a real recipient, and says why one cannot print
   expect((await proofOf(template, '?recipientId=nobody')).status).toBe(404);
 });
 
+test('a template has a locale and a time zone, which must be known', async () => {
+  const template = await create(TEMPLATES, BASIC);
+  expect(template).toMatchObject({ locale: 'en-US', timeZone: 'UTC' });
+  const path = `${TEMPLATES}/${template.id}`;
+  const german = { locale: 'de-DE', timeZone: 'Europe/Berlin' };
+  await account.patch(path, german);
+  for (const locale of ['de_DE', 'German', 'xx-DE', 'en-EN', 'de-DE-u-nu-thai', '', null, 5]) {
+    expect(await account.patch(path, { locale })).toMatchObject(refusal(422, 'locale'));
+  }
+  for (const timeZone of ['Berlin', '', null]) {
+    expect(await account.patch(path, { timeZone })).toMatchObject(refusal(422, 'timeZone'));
+  }
+  expect((await account.get(path)).body.data).toMatchObject(german);
+});
+
 test("another account's template is a 404", async () => {
   const path = `${TEMPLATES}/${(await create(TEMPLATES, BASIC)).id}`;
   const answers = await Promise.all([

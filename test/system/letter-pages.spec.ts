@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import jsQR from 'jsqr';
 import { jobLettersOf, senderOf } from '../../libs/paper/rendering/job-of.js';
 import { LetterRenderer } from '../../libs/paper/rendering/letter-renderer.js';
+import { DEFAULT_CONVENTIONS } from '../../libs/paper/rendering/press/job.js';
 import { Press } from '../../libs/paper/rendering/press/press.js';
 import { blackPng, letterheadPdf } from '../support/sample-files.js';
 
@@ -44,6 +45,7 @@ function render(body, recipients, { using = press, ...extra }: any = {}) {
     })),
   );
   const { pdf, faults } = using.render({
+    wording: { conventions: DEFAULT_CONVENTIONS, now: 0 },
     body,
     paper: design.paper,
     duplex: false,

@@ -5,10 +5,11 @@ import {
   findBatches,
   findLetter,
   findLetters,
+  findPrintTime,
   type BatchView,
   type LetterView,
 } from '#paper/letters';
-import { LetterRenderer } from '#paper/rendering';
+import { LetterRenderer, likelyPrintTime } from '#paper/rendering';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
 import { pageOf, type ListWindow, type Page } from '#platform/paging';
@@ -45,10 +46,11 @@ export class Letters {
   async pdf(accountId: string, id: string): Promise<Buffer> {
     const { campaignId, recipient, contentRemovedAt } = await this.get(accountId, id);
     assertContentKept('letter', contentRemovedAt);
-    const { design } = await this.campaigns.find(accountId, campaignId);
+    const { design, sendAt } = await this.campaigns.find(accountId, campaignId);
     const code = await this.db.repository(QrCode).findOneBy({ campaignId, onLetters: true });
     const qrUrl = code && this.links.linkFor(code, id);
-    const { pdf, faults } = await this.renderer.render(design, [{ id, recipient, qrUrl }]);
+    const now = (await findPrintTime(this.db, id)) ?? likelyPrintTime(sendAt);
+    const { pdf, faults } = await this.renderer.render(design, [{ id, recipient, qrUrl }], { now });
     if (pdf) return pdf;
     throw new Refusal(422, 'cannot_print', faults.map(({ reason }) => reason).join('; '));
   }

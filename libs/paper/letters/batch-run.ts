@@ -1,10 +1,11 @@
 import type { Lease } from '#handover';
 import type { Answer, Carrier, Letter, Parcel } from '#paper/carriers';
 import { findStopped } from '#paper/recipients';
-import type { LetterDesign, LetterRenderer } from '#paper/rendering';
+import { readsClock, type LetterDesign, type LetterRenderer } from '#paper/rendering';
 import { ERASED, type Database } from '#platform/database';
 import { messageOf } from '#platform/errors';
 import { carrierNotes } from './sql/carrier-notes.js';
+import { storePrintTime } from './sql/print-time.js';
 import { readHalt, readOpenLetters, type OpenLetter } from './sql/read-batch.js';
 import type { Settled } from './sql/settle-letters.js';
 
@@ -114,7 +115,7 @@ export class BatchRun {
     if (letters.length === 0) return { verdict: 'taken' };
 
     let markError: unknown;
-    const parcel = this.parcelOf(letters, async (evidence) => {
+    const parcel = this.parcelOf(letters, ifThrown === 'unclear', async (evidence) => {
       const at = this.mark?.through === through ? this.mark.at : Date.now();
       const mark = { carrier: this.services.carrier.name, through, evidence, at };
       await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
@@ -134,15 +135,18 @@ export class BatchRun {
     return { verdict, detail: detail && storable(detail) };
   }
 
-  private parcelOf(open: OpenLetter[], mark: Parcel['mark']): Parcel {
+  private parcelOf(open: OpenLetter[], isMarked: boolean, mark: Parcel['mark']): Parcel {
     const { id: batchId, lane: campaignId, attempt, token } = this.lease;
     const { design, qrUrlFor } = this.order;
     const { db, renderer } = this.services;
     const letters = open.map(({ id, recipient, generation }): Letter => {
       return { id, recipient, generation, qrUrl: qrUrlFor(id) };
     });
+    const ids = open.map(({ id }) => id);
+    let printTime: Promise<Date | undefined> | undefined;
     const render: Parcel['render'] = async (some, options) => {
-      const rendered = await renderer.render(design, some, options);
+      if (readsClock(design)) printTime ??= storePrintTime(db, this.lease, ids, isMarked);
+      const rendered = await renderer.render(design, some, { ...options, now: await printTime });
       for (const { id, reason } of rendered.faults) {
         this.settle({ id, status: 'failed', error: reason });
       }

@@ -6,7 +6,9 @@ export { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-templ
 export { LetterTemplate } from './letter-template.entity.js';
 export { designOf, LetterTemplates } from './letter-templates.js';
 export {
+  likelyPrintTime,
   PAPERS,
+  readsClock,
   USE_TYPES,
   type Layout,
   type LetterDesign,

@@ -1,5 +1,6 @@
 import { addressLines, addressOf } from '#paper/recipients';
 import type { Addressee, LetterDesign, LetterToRender } from './letter.js';
+import { meaningsOf } from './meanings-of.js';
 import type { Job, JobLetter } from './press/job.js';
 
 type Origin = Pick<LetterDesign, 'returnAddress' | 'paper'>;
@@ -34,17 +35,22 @@ export function fieldsOf(
 }
 
 export function jobLettersOf(
-  design: Origin & Pick<LetterDesign, 'body'>,
+  design: Origin & Pick<LetterDesign, 'body' | 'locale'>,
   letters: LetterToRender[],
 ): JobLetter[] {
   const from = countryOf(design);
   // A CRM's export has many columns that the body never names.
   const names = new Set(design.body.normalize().match(/[\p{L}\p{M}\p{N}_]+/gu));
-  return letters.map(({ id, recipient, qrUrl }) => ({
-    id,
-    address: addressLines(recipient, from),
-    abroad: recipient.country !== from,
-    fields: fieldsOf(recipient, names),
-    qrUrl,
-  }));
+  return letters.map(({ id, recipient, qrUrl, sample }) => {
+    const fields = fieldsOf(recipient, names);
+    return {
+      id,
+      address: addressLines(recipient, from),
+      abroad: recipient.country !== from,
+      fields,
+      meanings: meaningsOf(recipient, fields, design.locale),
+      sample,
+      qrUrl,
+    };
+  });
 }

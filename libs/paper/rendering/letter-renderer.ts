@@ -79,9 +79,11 @@ export class LetterRenderer {
     letters: LetterToRender[],
     options: RenderOptions,
   ): Promise<Job[]> {
-    const { accountId, body, paper, duplex, letterheadId, imageIds } = design;
+    const { accountId, body, paper, duplex, letterheadId, imageIds, locale, timeZone } = design;
+    const conventions = locale && timeZone ? { locale, timeZone } : null;
     const shared = {
       body,
+      wording: { conventions, now: options.now?.getTime() ?? Date.now() },
       paper,
       duplex,
       sender: senderOf(design),

@@ -6,16 +6,37 @@ import {
   IsObject,
   IsOptional,
   IsString,
+  IsTimeZone,
   Matches,
   MaxLength,
+  ValidateBy,
   ValidateIf,
 } from 'class-validator';
 import { AddressDto } from '#paper/recipients';
 import { PAPERS, USE_TYPES, type Paper, type UseType } from './letter.js';
+import { DEFAULT_CONVENTIONS } from './press/job.js';
 
 const NotBlank = () => Matches(/\S/, { message: '$property must not be empty' });
 /** Unlike `IsOptional`, this does not let null through. */
 const MayBeLeftOut = () => ValidateIf((_, value) => value !== undefined);
+
+/** Intl would use the server's own language in place of one that it does not know. */
+const isKnownLocale = (value: unknown) =>
+  typeof value === 'string' &&
+  /^[a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?$/i.test(value) &&
+  Intl.DateTimeFormat.supportedLocalesOf(value).length > 0 &&
+  hasKnownRegion(new Intl.Locale(value));
+
+/** Intl would take en-EN, which names no country, for American English. */
+const hasKnownRegion = ({ region }: Intl.Locale) =>
+  !region ||
+  new Intl.DisplayNames('en', { type: 'region', fallback: 'none' }).of(region) !== undefined;
+
+const IsKnownLocale = () =>
+  ValidateBy(
+    { name: 'isKnownLocale', validator: { validate: isKnownLocale } },
+    { message: '$property must be a language and country, such as en-GB or de-DE' },
+  );
 
 export class CreateLetterTemplateDto {
   @ApiProperty({ example: 'Spring offer' })
@@ -54,6 +75,23 @@ export class CreateLetterTemplateDto {
   @MayBeLeftOut()
   @IsIn(USE_TYPES)
   useType?: UseType;
+
+  @ApiPropertyOptional({
+    default: DEFAULT_CONVENTIONS.locale,
+    description: 'The language and country that the filters `date`, `money` and `number` follow.',
+  })
+  @MayBeLeftOut()
+  @IsKnownLocale()
+  locale?: string;
+
+  @ApiPropertyOptional({
+    default: DEFAULT_CONVENTIONS.timeZone,
+    description: 'Where `"now"` and other instants are shown. A date with no zone never moves.',
+  })
+  @MayBeLeftOut()
+  @IsString()
+  @IsTimeZone({ message: '$property must be the name of a time zone, such as Europe/Berlin' })
+  timeZone?: string;
 
   @ApiPropertyOptional({
     type: String,

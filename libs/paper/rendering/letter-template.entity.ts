@@ -13,6 +13,8 @@ export class LetterTemplate {
   @Column('boolean') duplex!: boolean;
   @Column('boolean') color!: boolean;
   @Column('text') useType!: UseType;
+  @Column('text') locale!: string;
+  @Column('text') timeZone!: string;
   @Column('uuid', { nullable: true }) letterheadId!: string | null;
   @Column('uuid', { array: true }) imageIds!: string[];
   @Column('text', { array: true }) fields!: string[];

@@ -16,7 +16,7 @@ import { LetterTemplate } from './letter-template.entity.js';
 import type { LetterDesign, Paper } from './letter.js';
 import { asPdf17 } from './pdf-version.js';
 import { GEOMETRY, MM } from './press/geometry.js';
-import type { AssetSize } from './press/job.js';
+import { DEFAULT_CONVENTIONS, type AssetSize } from './press/job.js';
 import { templateView, type LetterTemplateView } from './views.js';
 
 const MAX_IMAGES = 10;
@@ -27,12 +27,26 @@ const DEFAULTS = {
   color: false,
   useType: 'marketing',
   letterheadId: null,
+  ...DEFAULT_CONVENTIONS,
 } as const;
 
 export const designOf = (template: LetterTemplate): LetterDesign => {
   const { accountId, body, paper, returnAddress, duplex, color, useType, letterheadId, imageIds } =
     template;
-  return { accountId, body, paper, returnAddress, duplex, color, useType, letterheadId, imageIds };
+  const { locale, timeZone } = template;
+  return {
+    accountId,
+    body,
+    paper,
+    returnAddress,
+    duplex,
+    color,
+    useType,
+    letterheadId,
+    imageIds,
+    locale,
+    timeZone,
+  };
 };
 
 @Injectable()

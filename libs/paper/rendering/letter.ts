@@ -1,4 +1,4 @@
-import type { PostalAddress } from '#paper/recipients';
+import type { FieldMeaning, PostalAddress } from '#paper/recipients';
 
 export const PAPERS = ['us-letter', 'a4'] as const;
 export type Paper = (typeof PAPERS)[number];
@@ -20,19 +20,36 @@ export interface LetterDesign {
   useType: UseType;
   letterheadId: string | null;
   imageIds: string[];
+  /** A campaign made by version 0.1.0 has neither, and is worded by that version's rules. */
+  locale?: string;
+  timeZone?: string;
 }
 
-export type Addressee = PostalAddress & { fields?: Record<string, unknown> | null };
+/** Whether the letters may depend on when they are printed. */
+export const readsClock = ({ body }: LetterDesign) => /["'](?:now|today)\\?["']/.test(body);
+
+/** When letters that have yet to go would be printed. */
+export const likelyPrintTime = (sendAt?: Date | null) =>
+  new Date(Math.max(Date.now(), sendAt?.getTime() ?? 0));
+
+export type Addressee = PostalAddress & {
+  fields?: Record<string, unknown> | null;
+  meanings?: Record<string, FieldMeaning> | null;
+};
 
 export interface LetterToRender {
   id: string;
   recipient: Addressee;
   qrUrl?: string | null;
+  /** For a proof: each field shows its own name. */
+  sample?: boolean;
 }
 
 export interface RenderOptions {
   /** `blank` leaves the address area of a US letter empty, for Lob to print. Default: `window`. */
   addresses?: 'window' | 'blank';
+  /** What `"now"` and `"today"` stand for. Default: the present. */
+  now?: Date;
 }
 
 export interface PlacedLetter {

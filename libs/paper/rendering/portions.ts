@@ -7,6 +7,10 @@ const LINES_PER_PAGE = 42;
 
 const linesOf = (text: string) => text.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
 
+/** An object in a list is likely to be a row of a table. */
+const textOf = (value: unknown) =>
+  typeof value === 'string' ? value : JSON.stringify(value).replaceAll('},', '\n\n');
+
 /** A guess at one letter's length, which is known only once it is laid out. */
 export function likelyPages(body: string): number {
   const breaks = body.match(/\{%-?\s*pagebreak/g)?.length ?? 0;
@@ -20,7 +24,7 @@ export function portionsOf(body: string, letters: JobLetter[]): JobLetter[][] {
   const portions: JobLetter[][] = [[]];
   let pages = 0;
   for (const letter of letters) {
-    const lines = linesOf(Object.values(letter.fields).join(''));
+    const lines = linesOf(Object.values(letter.fields).map(textOf).join(''));
     const own = bodyPages + Math.round(lines / LINES_PER_PAGE);
     if (pages > 0 && pages + own > PAGES_PER_JOB) {
       portions.push([]);

@@ -5,9 +5,8 @@ import { Recipients, type PostalAddress } from '#paper/recipients';
 import { Refusal } from '#platform/errors';
 import { validated } from '#platform/validation';
 import { LetterRenderer } from './letter-renderer.js';
-import type { LetterTemplate } from './letter-template.entity.js';
 import { designOf, LetterTemplates } from './letter-templates.js';
-import type { Addressee, Paper } from './letter.js';
+import type { Paper } from './letter.js';
 
 export class ProofQuery {
   @ApiPropertyOptional({
@@ -47,13 +46,6 @@ const SAMPLES: Record<Paper, PostalAddress> = {
   },
 };
 
-/** Each field shows its own name. A template that does sums on a field needs numbers instead. */
-const samplesFor = ({ paper, fields }: LetterTemplate): Addressee[] =>
-  [(name: string) => `[${name}]`, () => '1'].map((valueOf) => ({
-    ...SAMPLES[paper],
-    fields: Object.fromEntries(fields.map((name) => [name, valueOf(name)])),
-  }));
-
 /** One letter as it would print. Nothing is stored or sent. */
 @Injectable()
 export class Proofs {
@@ -66,17 +58,12 @@ export class Proofs {
   async pdf(accountId: string, templateId: string, query: unknown): Promise<Buffer> {
     const { recipientId, qrUrl } = validated(ProofQuery, query);
     const template = await this.templates.find(accountId, templateId);
-    const candidates = recipientId
-      ? [await this.recipients.get(accountId, recipientId)]
-      : samplesFor(template);
-    let reason = '';
-    for (const recipient of candidates) {
-      const { pdf, faults } = await this.renderer.render(designOf(template), [
-        { id: 'proof', recipient, qrUrl },
-      ]);
-      if (pdf) return pdf;
-      reason = faults[0]?.reason ?? reason;
-    }
-    throw new Refusal(422, 'cannot_print', reason);
+    const recipient = recipientId
+      ? await this.recipients.get(accountId, recipientId)
+      : SAMPLES[template.paper];
+    const letter = { id: 'proof', recipient, qrUrl, sample: !recipientId };
+    const { pdf, faults } = await this.renderer.render(designOf(template), [letter]);
+    if (pdf) return pdf;
+    throw new Refusal(422, 'cannot_print', faults[0]?.reason ?? '');
   }
 }

@@ -14,6 +14,8 @@ export class LetterTemplateView {
   @ApiProperty() duplex!: boolean;
   @ApiProperty() color!: boolean;
   @ApiProperty({ enum: USE_TYPES }) useType!: UseType;
+  @ApiProperty({ example: 'en-US' }) locale!: string;
+  @ApiProperty({ example: 'UTC' }) timeZone!: string;
   @ApiProperty() hasLetterhead!: boolean;
   @ApiProperty({ type: [String], description: 'The fields that the body reads.' })
   fields!: string[];
@@ -30,6 +32,8 @@ export const templateView = (template: LetterTemplate): LetterTemplateView => ({
   duplex: template.duplex,
   color: template.color,
   useType: template.useType,
+  locale: template.locale,
+  timeZone: template.timeZone,
   hasLetterhead: template.letterheadId !== null,
   fields: template.fields,
   createdAt: template.createdAt,

@@ -3,15 +3,23 @@ import { Body } from './body.js';
 import { Fonts } from './fonts.js';
 import { bodyWidth, GEOMETRY } from './geometry.js';
 import { inspectBody } from './inspect.js';
+import { DEFAULT_CONVENTIONS } from './job.js';
 
 const fonts = new Fonts();
 const IMAGE = '01900000-0000-7000-8000-000000000001';
 const images = [{ id: IMAGE, bytes: Buffer.alloc(0), width: 100, height: 400, pageCount: 1 }];
-const bodyOf = (source) => new Body(source, GEOMETRY['us-letter'], images, fonts);
+const bodyOf = (source) =>
+  new Body(
+    source,
+    { conventions: DEFAULT_CONVENTIONS, now: 0 },
+    GEOMETRY['us-letter'],
+    images,
+    fonts,
+  );
 
 function blocksOf(source, fields = {}): any[] {
   const body = bodyOf(source);
-  return body.blocksFor(fields).map((at) => body.blocks[at]);
+  return body.blocksFor({ fields }).map((at) => body.blocks[at]);
 }
 const plain = (runs) => runs.map(({ text }) => text).join('');
 const textOf = (source, fields = {}) =>
@@ -42,7 +50,7 @@ describe('values', () => {
     const body = bodyOf('a **{{ v }}** b');
     const values = fc.string({ maxLength: 40 }).filter((v) => v.trim() !== '');
     const property = fc.property(values, (v) => {
-      const blocks = body.blocksFor({ v }).map((at) => body.blocks[at]);
+      const blocks = body.blocksFor({ fields: { v } }).map((at) => body.blocks[at]);
       expect(blocks).toMatchObject([
         { runs: [{ text: 'a ' }, { text: v, bold: true }, { text: ' b' }] },
       ]);
@@ -54,7 +62,7 @@ describe('values', () => {
     const body = bodyOf('{% if a %}{{ a }}{% else %}{{ b }}{% endif %}\n\nSame\n\n{{ b }}');
     const rows = [{ a: '1', b: '2' }, { b: '3' }, { a: '2', b: '1' }];
     const texts = rows.map((row) =>
-      body.blocksFor(row).map((at) => plain((body.blocks[at] as any).runs)),
+      body.blocksFor({ fields: row }).map((at) => plain((body.blocks[at] as any).runs)),
     );
     expect(texts.map(String)).toEqual(['1,Same,2', '3,Same,3', '2,Same,1']);
   });

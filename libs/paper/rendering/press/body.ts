@@ -2,8 +2,15 @@ import { cleanText, isolated, isRightToLeft, joinIsolates } from './direction.js
 import { Unprintable } from './fault.js';
 import type { Fonts } from './fonts.js';
 import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
-import type { Asset } from './job.js';
-import { mapRuns, parseMarkdown, type Block, type ImageRun } from './markdown.js';
+import type { Asset, LetterValues, Wording } from './job.js';
+import {
+  mapRuns,
+  markersOf,
+  parseMarkdown,
+  parseReleasedMarkdown,
+  type Block,
+  type ImageRun,
+} from './markdown.js';
 import { Merge, PAGE_BREAK, SLOT, type Draft } from './merge.js';
 import { columnWidths } from './table-columns.js';
 
@@ -35,16 +42,17 @@ export class Body {
 
   constructor(
     source: string,
+    private readonly wording: Wording,
     private readonly geometry: Geometry,
     private readonly images: Asset[],
     private readonly fonts: Fonts,
   ) {
-    this.merge = new Merge(cleanText(source));
+    this.merge = new Merge(cleanText(source), wording);
   }
 
   /** One letter, as places in `blocks`. */
-  blocksFor(fields: Record<string, unknown>): number[] {
-    const draft = this.merge.draft(fields);
+  blocksFor(letter: LetterValues): number[] {
+    const draft = this.merge.draft(letter);
     const patterns = remembered(this.drafts, draft.buffer, () => this.parse(draft.buffer));
     if (patterns.length === 0) throw new Unprintable('The letter has no text');
     return patterns.map((pattern) => {
@@ -60,7 +68,9 @@ export class Body {
     if (breaks > MAX_PAGES || lines > MAX_PAGES * MAX_LINES_ON_PAGE)
       throw new Unprintable(TOO_LONG);
 
-    const blocks = parseMarkdown(markdown);
+    const blocks = this.wording.conventions
+      ? parseMarkdown(markdown)
+      : parseReleasedMarkdown(markdown);
     // A break with nothing on one side of it would cost a blank page.
     const isBreak = (block?: Block) => !block || block.kind === 'pagebreak';
     while (blocks.length > 0 && isBreak(blocks.at(-1))) blocks.pop();
@@ -114,7 +124,9 @@ export class Body {
     if (width < bodyWidth(this.geometry) / 2)
       throw new Unprintable('Lists or quotes are nested too deeply');
     const inner = (blocks: Block[]) => blocks.map((each) => this.fit(each, width - INDENT));
-    if ('items' in block) return { ...block, items: block.items.map(inner) };
+    if ('items' in block) {
+      return { ...block, markers: markersOf(block), items: block.items.map(inner) };
+    }
     if ('blocks' in block) return { ...block, blocks: inner(block.blocks) };
     const sized = mapRuns(block, (run) => ('image' in run ? this.size(run, width) : run));
     if (!('rows' in sized)) return sized;

@@ -2,7 +2,7 @@ import { imageSize } from 'image-size';
 import { cleanText } from './direction.js';
 import { Unprintable } from './fault.js';
 import type { Fonts } from './fonts.js';
-import type { AssetSize } from './job.js';
+import { DEFAULT_CONVENTIONS, type AssetSize } from './job.js';
 import { imageOf } from './markdown.js';
 import { Merge } from './merge.js';
 import type { Typst } from './typst.js';
@@ -14,7 +14,7 @@ const IMAGE = /!\[[^[\]]*\]\(\s*([^\s()]*)\s*(?:["']([^"'()]*)["'])?/g;
 /** Finds what is wrong with a body whoever it is sent to, in every branch of its conditions. */
 export function inspectBody(given: string, fonts: Fonts) {
   const body = cleanText(given);
-  const { fields } = new Merge(body);
+  const { fields } = new Merge(body, { conventions: DEFAULT_CONVENTIONS, now: 0 });
   const images: { id: string; line: number }[] = [];
   body.split('\n').forEach((text, at) => {
     try {

@@ -2,6 +2,7 @@ import markdownIt, { type Token } from 'markdown-it';
 import { Unprintable } from './fault.js';
 import { INCH, MM } from './geometry.js';
 import { PAGE_BREAK } from './merge.js';
+import { protectTyped, restoreTyped } from './typed-text.js';
 
 export interface TextRun {
   text: string;
@@ -19,25 +20,40 @@ export interface ImageRun {
 
 export type Run = TextRun | ImageRun;
 
+interface List {
+  kind: 'list';
+  /** One for each item. */
+  markers: string[];
+  items: Block[][];
+}
+
 export type Block = { rtl?: boolean } & (
   | { kind: 'paragraph'; runs: Run[] }
   | { kind: 'heading'; level: number; runs: Run[] }
-  | { kind: 'list'; start: number | null; items: Block[][] }
+  | List
   | { kind: 'quote'; blocks: Block[] }
   | { kind: 'table'; align: string[]; rows: Run[][][]; widths?: number[] }
   | { kind: 'rule' | 'pagebreak' }
 );
 
 const DEFAULT_IMAGE_WIDTH = 50 * MM;
+const AMOUNT = /^(?:[A-Z]{1,3}\s?)?(?:\p{Sc}\s?)?\p{N}/u;
 const STYLES: Record<string, 'bold' | 'italic' | 'struck' | undefined> = {
   strong: 'bold',
   em: 'italic',
   s: 'struck',
 };
 
-// A letter writer who indents a paragraph does not mean code, and "[1]: See over" is not a link.
-const markdown = markdownIt().disable(['code', 'reference']);
-markdown.normalizeLink = markdown.normalizeLinkText = (link) => link;
+function parserWithout(...rules: string[]) {
+  // A letter writer who indents a paragraph does not mean code, and "[1]: See over" is not a link.
+  const parser = markdownIt().disable(['code', 'reference', ...rules]);
+  parser.normalizeLink = parser.normalizeLinkText = (link) => link;
+  return parser;
+}
+
+// Dashes under a column of amounts do not make it a heading.
+const markdown = parserWithout('lheading');
+const releasedMarkdown = parserWithout();
 
 /** The id and width in `![Signature](image:ID "40mm")`. */
 export function imageOf(source: string, title: string): ImageRun {
@@ -64,7 +80,7 @@ function runsOf(inline: Token | undefined): Run[] {
       for (const style of ['bold', 'italic', 'struck'] as const)
         if (depth[style]) open[style] = true;
     }
-    open.text += text;
+    open.text += restoreTyped(text);
     link.text += text;
   };
 
@@ -112,8 +128,8 @@ function blockOf(node: Node): Block {
       return { kind: 'heading', level: Number(token.tag[1]), runs: textOf(node) };
     case 'bullet_list_open':
     case 'ordered_list_open': {
-      const start = token.tag === 'ol' ? Number(attribute(token, 'start') || 1) : null;
-      return { kind: 'list', start, items: children.map((item) => item.children.map(blockOf)) };
+      const markers = children.map((item) => item.token.info + item.token.markup);
+      return { kind: 'list', markers, items: children.map((item) => item.children.map(blockOf)) };
     }
     case 'blockquote_open':
       return { kind: 'quote', blocks: children.map(blockOf) };
@@ -127,14 +143,62 @@ function blockOf(node: Node): Block {
     case 'hr':
       return { kind: 'rule' };
     case 'fence':
-      return { kind: 'paragraph', runs: [{ text: token.content.trimEnd() }] };
+      return { kind: 'paragraph', runs: [{ text: restoreTyped(token.content).trimEnd() }] };
     default:
       if (children[0]?.token.content === PAGE_BREAK) return { kind: 'pagebreak' };
       return { kind: 'paragraph', runs: textOf(node) };
   }
 }
 
-export const parseMarkdown = (source: string) => treeOf(markdown.parse(source, {})).map(blockOf);
+/** Markdown drops the cells that a row has beyond its header's. */
+function assertNoCellIsLost(tokens: Token[], lines: string[]): void {
+  let cells = 0;
+  let row = '';
+  for (const { type, map } of tokens) {
+    if (type === 'tr_open') [cells, row] = [0, lines[map?.[0] ?? 0] ?? ''];
+    if (type === 'td_open' || type === 'th_open') cells++;
+    if (type !== 'tr_close') continue;
+    const typed = row.replace(/^[\s>]*\|/, '').split(/(?<!\\)\|/);
+    if (typed.slice(cells).some((cell) => cell.trim() !== '')) {
+      throw new Unprintable('A row of a table has more cells than its header');
+    }
+  }
+}
+
+export function parseMarkdown(source: string): Block[] {
+  const tokens = markdown.parse(protectTyped(source), {});
+  assertNoCellIsLost(tokens, source.split('\n'));
+  return treeOf(tokens).map(blockOf);
+}
+
+/** As version 0.1.0 read it: a list counts on from its first number, and every bullet is a dot. */
+export function parseReleasedMarkdown(source: string): Block[] {
+  const renumber = ({ token, children }: Node): void => {
+    const start = Number(attribute(token, 'start') || 1);
+    children.forEach((child, at) => {
+      if (token.tag === 'ol') Object.assign(child.token, { info: String(start + at), markup: '.' });
+      if (token.tag === 'ul') child.token.markup = '•';
+      renumber(child);
+    });
+  };
+  const tree = treeOf(releasedMarkdown.parse(source, {}));
+  tree.forEach(renumber);
+  return tree.map(blockOf);
+}
+
+/**
+ * Dashes and asterisks become bullets, unless they may mean something: a minus before an amount, or
+ * the mark of a lone footnote. Call it once the values are in.
+ */
+export function markersOf({ markers, items }: List): string[] {
+  const mayBeSigned = ([block]: Block[]) => {
+    const [run] = block && 'runs' in block ? block.runs : [];
+    return !block || (run !== undefined && 'text' in run && AMOUNT.test(run.text));
+  };
+  const isFootnote = markers.length === 1 && markers[0] === '*';
+  if (isFootnote || items.some(mayBeSigned)) return markers;
+  return markers.map((marker) => (marker === '-' || marker === '*' ? '•' : marker));
+}
 
 /** A copy of a block with every run replaced. */
 export function mapRuns(block: Block, change: (run: Run) => Run): Block {

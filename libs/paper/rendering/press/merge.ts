@@ -1,5 +1,4 @@
 import {
-  CaseTag,
   Context,
   Liquid,
   LiquidError,
@@ -14,7 +13,11 @@ import {
   type TopLevelToken,
 } from 'liquidjs';
 import { lineAt, Unprintable } from './fault.js';
-import { isEmpty, LETTER_FILTERS, LETTER_OPERATORS, matchNumbersAsText } from './liquid-rules.js';
+import { DEFAULT_CONVENTIONS, type LetterValues, type Wording } from './job.js';
+import { dateAt } from './liquid/dates.js';
+import { RELEASED_RULES } from './liquid/released-rules.js';
+import { LETTER_RULES, type Rules } from './liquid/rules.js';
+import { fieldOf, isEmpty, Sample, type Setting } from './liquid/values.js';
 
 /** Unicode reserves these for a program's own use, and no font prints them, so no input has one. */
 export const SLOT = /\uFDD0(\d+)\uFDD1/g;
@@ -53,13 +56,21 @@ class Field extends Output {
     ({ name, args }) => name === 'default' && TypeGuards.isQuotedToken(args[0]),
   );
 
+  constructor(
+    token: Output['token'],
+    liquid: Liquid,
+    private readonly rules: Rules,
+  ) {
+    super(token, liquid);
+  }
+
   override *render(context: Context, emitter: Emitter): Generator<unknown, void, unknown> {
     const value: unknown = toValue(yield this.value.value(context, false));
     if (isEmpty(value)) {
       if (this.mayBeEmpty) return;
       throw new Unprintable(`{{ ${this.token.content} }} is empty and has no default`);
     }
-    const text = [value].flat().map(String).join(', ');
+    const text = this.rules.textOf(value, this.name);
     // Inside `capture`, the whole text becomes a value.
     if (emitter instanceof Draft) emitter.writeValue(this.name, text);
     else emitter.write(text);
@@ -67,32 +78,49 @@ class Field extends Output {
 }
 
 class LetterParser extends Parser {
+  constructor(
+    readonly engine: Liquid,
+    private readonly rules: Rules,
+  ) {
+    super(engine);
+  }
+
   override parseToken(token: TopLevelToken, rest: TopLevelToken[]) {
-    const parsed = super.parseToken(token, rest);
-    if (parsed instanceof CaseTag) matchNumbersAsText(parsed);
-    if (!(parsed instanceof Output)) return parsed;
+    const given = super.parseToken(token, rest);
+    const parsed = given instanceof Output ? this.fieldOf(given) : given;
+    this.rules.adapt(parsed, this.engine);
+    return parsed;
+  }
+
+  private fieldOf({ token, value }: Output): Field {
     // Liquid would read `{{ name suffix }}` as `{{ name }}`.
-    if (parsed.value.initial.postfix.length !== 1) {
+    if (value.initial.postfix.length !== 1) {
       const message = `expected one field name, without spaces, in ${token.getText()}`;
       throw new ParseError(new Error(message), token);
     }
-    return new Field(parsed.token, liquid);
+    return new Field(token, this.engine, this.rules);
   }
 }
 
-const liquid = new Liquid({
-  strictFilters: true,
-  jsTruthy: true,
-  operators: LETTER_OPERATORS,
-  timezoneOffset: 0,
-  locale: 'en-US',
-  memoryLimit: 1_000_000,
-});
-liquid.registerTag('pagebreak', { render: () => `\n\n${PAGE_BREAK}\n\n` });
-for (const name of Object.keys(liquid.tags)) {
-  if (!TAGS.includes(name)) Reflect.deleteProperty(liquid.tags, name);
+function parserFor(rules: Rules): LetterParser {
+  const liquid = new Liquid({
+    strictFilters: true,
+    jsTruthy: true,
+    operators: rules.operators,
+    timezoneOffset: 0,
+    locale: 'en-US',
+    memoryLimit: 1_000_000,
+  });
+  liquid.registerTag('pagebreak', { render: () => `\n\n${PAGE_BREAK}\n\n` });
+  for (const name of Object.keys(liquid.tags)) {
+    if (!TAGS.includes(name)) Reflect.deleteProperty(liquid.tags, name);
+  }
+  for (const [name, filter] of Object.entries(rules.filters)) liquid.registerFilter(name, filter);
+  return new LetterParser(liquid, rules);
 }
-for (const { name, filter } of LETTER_FILTERS) liquid.registerFilter(name, filter);
+
+const PARSER = parserFor(LETTER_RULES);
+const RELEASED_PARSER = parserFor(RELEASED_RULES);
 
 function withLine<T>(work: () => T): T {
   try {
@@ -110,25 +138,47 @@ export class Merge {
   readonly fields: string[];
   private readonly parts: Template[];
   private readonly blanks: Record<string, string>;
+  private readonly liquid: Liquid;
+  private readonly setting: Setting;
 
-  constructor(body: string) {
+  constructor(
+    body: string,
+    private readonly wording: Wording,
+  ) {
+    const parser = wording.conventions ? PARSER : RELEASED_PARSER;
+    const now = dateAt(wording.now / 1000, 'instant');
+    this.liquid = parser.engine;
+    this.setting = { ...(wording.conventions ?? DEFAULT_CONVENTIONS), now };
     // A tag on its own line must leave no blank line, which would end a table or an address.
     // Moving the line break into the tag keeps the line numbers right.
     const source = body.replace(TAG_ALONE_ON_LINE, '$1\n$2');
-    this.parts = withLine(() => new LetterParser(liquid).parse(source));
-    this.fields = liquid.globalVariablesSync(this.parts, { partials: false });
+    this.parts = withLine(() => parser.parse(source));
+    this.fields = this.liquid.globalVariablesSync(this.parts, { partials: false });
     this.blanks = Object.fromEntries(this.fields.map((field) => [field, '']));
   }
 
-  draft(values: Record<string, unknown>): Draft {
+  draft(letter: LetterValues): Draft {
+    const { liquid } = this;
     const draft = new Draft();
-    const context = new Context({ ...values }, liquid.options, {
+    const context = new Context(this.scopeOf(letter), liquid.options, {
       sync: true,
       globals: this.blanks,
     });
+    context.setRegister('setting', this.setting);
     withLine(
       () => toValueSync(liquid.renderer.renderTemplates(this.parts, context, draft)) as unknown,
     );
     return draft;
+  }
+
+  private scopeOf({ fields, meanings, sample }: LetterValues): object {
+    if (!this.wording.conventions) return { ...fields };
+    const samples = sample
+      ? this.fields.map((name) => [name, new Sample(name, this.setting.now)])
+      : [];
+    const given = Object.entries(fields).map(([name, value]) => {
+      return [name, fieldOf(name, value, meanings)];
+    });
+    return Object.fromEntries([...samples, ...given]) as object;
   }
 }

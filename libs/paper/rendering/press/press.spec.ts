@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import jsQR from 'jsqr';
 import { blackPng, letterheadPdf } from '../../../../test/support/sample-files.js';
+import { DEFAULT_CONVENTIONS } from './job.js';
 import { Press } from './press.js';
 import { pixelsOf, qrCodeOf } from './qr.js';
 
@@ -9,6 +10,7 @@ const ADDRESS = ['Ann Lee', '1 Main St', 'Norwich, VT 05055'];
 
 const jobOf = (body, letters, extra = {}) => ({
   body,
+  wording: { conventions: DEFAULT_CONVENTIONS, now: 0 },
   paper: 'us-letter' as const,
   duplex: false,
   sender: null,

@@ -120,7 +120,7 @@ export class Press {
   private compose(job: Job, drawing: boolean, reasons: Map<string, string>) {
     const geometry = GEOMETRY[job.paper];
     const window = { what: 'the address', area: geometry.recipient, sizes: RECIPIENT_SIZES };
-    const body = new Body(job.body, geometry, job.images, this.fonts);
+    const body = new Body(job.body, job.wording, geometry, job.images, this.fonts);
     const composed: Composed[] = [];
     const codes: Buffer[] = [];
     let codeBytes = 0;
@@ -130,7 +130,7 @@ export class Press {
       try {
         senders ??= this.sendersOf(job.printAddresses ? job.sender : null, job.paper);
         const address = job.printAddresses ? fitAddress(letter.address, window, this.fonts) : null;
-        const blocks = body.blocksFor(letter.fields);
+        const blocks = body.blocksFor(letter);
         const code = letter.qrUrl ? qrCodeOf(letter.qrUrl) : null;
         // Neither an address nor a code moves the body, so a page count needs neither.
         const qr: Composed['qr'] = code && drawing ? [codeBytes, code.size] : null;

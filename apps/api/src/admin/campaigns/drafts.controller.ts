@@ -36,13 +36,32 @@ function templateIn(form: Form) {
   const { name, body, paper, sender, addressLine1, city, state, postalCode, country } = form;
   const from = filledIn({ name: sender, addressLine1, city, state, postalCode, country });
   const returnAddress = Object.keys(from).length > 0 ? from : undefined;
-  return filledIn({ name, body: body?.replaceAll('\r\n', '\n'), paper, returnAddress });
+  const { locale, timeZone } = form;
+  return filledIn({
+    name,
+    body: body?.replaceAll('\r\n', '\n'),
+    paper,
+    locale,
+    timeZone,
+    returnAddress,
+  });
 }
 
 /** The start of a new template, for someone who wants this one a little different. */
-function formFrom({ body, paper, returnAddress }: LetterTemplateView) {
+function formFrom({ body, paper, locale, timeZone, returnAddress }: LetterTemplateView) {
   const { name, company, addressLine1, city, state, postalCode, country } = returnAddress ?? {};
-  return { body, paper, sender: name || company, addressLine1, city, state, postalCode, country };
+  return {
+    body,
+    paper,
+    locale,
+    timeZone,
+    sender: name || company,
+    addressLine1,
+    city,
+    state,
+    postalCode,
+    country,
+  };
 }
 
 /** Starting a campaign: a form, a review, and a confirmation that alone sends anything. */

@@ -51,13 +51,12 @@
       set par(spacing: 0.65em)
       inner(item)
     }
-    let marker(at) = if it.start == none { "•" } else { str(it.start + at) + "." }
     block(grid(
       columns: (auto, 1fr),
       column-gutter: 0.6em,
       row-gutter: 0.65em,
       align: (end, start),
-      ..it.items.enumerate().map(((at, item)) => (h(0.3em) + marker(at), [#tight(item)])).flatten(),
+      ..it.items.enumerate().map(((at, item)) => (h(0.3em) + it.markers.at(at), [#tight(item)])).flatten(),
     ))
   } else if it.kind == "quote" {
     let side = if rtl { "right" } else { "left" }

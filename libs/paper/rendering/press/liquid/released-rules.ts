@@ -1,45 +1,35 @@
 import {
+  CaseTag,
   defaultOperators,
-  filters,
   Tokenizer,
   TypeGuards,
-  type CaseTag,
   type Context,
-  type FilterImplOptions,
+  type Template,
 } from 'liquidjs';
-import { Unprintable } from './fault.js';
-
-// Every imported value is text, and Liquid's guesses about text put wrong sums on paper.
+import { Unprintable } from '../fault.js';
+import { builtInFilters, keepingEmpty, type FilterHandler, type Rules } from './rules.js';
+import { isEmpty, settingOf } from './values.js';
 
 const ARITHMETIC = 'abs at_least at_most ceil divided_by floor minus modulo plus round times';
-
-export const isEmpty = (value: unknown) =>
-  value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 
 const isNumeric = (value: unknown) => !isEmpty(value) && Number.isFinite(Number(value));
 
 const notANumber = (what: string) => new Unprintable(`${what} was given text that is not a number`);
 
-/** An empty field stays empty through a filter, where Liquid would print "0" for a missing amount. */
-function guarded(name: string, filter: FilterImplOptions): FilterImplOptions {
-  const handler = typeof filter === 'function' ? filter : filter.handler;
+function guarded(name: string, handler: FilterHandler): FilterHandler {
   const takesNumbers = ARITHMETIC.split(' ').includes(name);
-  return function (input: unknown, ...args: unknown[]) {
-    const fields = args.filter((_, at) => TypeGuards.isPropertyAccessToken(this.token.args[at]));
-    if (isEmpty(input) || fields.some(isEmpty)) return '';
+  return keepingEmpty(function (input: unknown, ...args: unknown[]) {
     if (takesNumbers && ![input, ...args].every(isNumeric))
       throw notANumber(`The filter "${name}"`);
-    const result: unknown = handler.call(this, input, ...args);
+    const isNow = name.startsWith('date') && (input === 'now' || input === 'today');
+    const given = isNow ? settingOf(this.context).now.time.toJSDate() : input;
+    const result: unknown = handler.call(this, given, ...args);
     if (!takesNumbers) return result;
     if (!isNumeric(result)) throw new Unprintable(`The filter "${name}" divided by zero`);
     // 19.99 × 3 is 59.97, not 59.96999999999999.
     return Number(Number(result).toPrecision(14));
-  };
+  });
 }
-
-export const LETTER_FILTERS = Object.entries(filters)
-  .filter(([name]) => name !== 'default' && name !== 'size')
-  .map(([name, filter]) => ({ name, filter: guarded(name, filter) }));
 
 type Comparison = (left: unknown, right: unknown, context: Context) => boolean;
 
@@ -59,8 +49,9 @@ function comparison(sign: string): Comparison {
 }
 
 /** `case` does not use the operators, so `when 2` is made to read `when 2, "2"`. */
-export function matchNumbersAsText({ branches }: CaseTag): void {
-  for (const { values } of branches) {
+function matchNumbersAsText(parsed: Template): void {
+  if (!(parsed instanceof CaseTag)) return;
+  for (const { values } of parsed.branches) {
     for (const number of values.filter((value) => TypeGuards.isNumberToken(value))) {
       const text = new Tokenizer(`"${number.getText()}"`).readQuoted();
       if (text) values.push(text);
@@ -68,7 +59,22 @@ export function matchNumbersAsText({ branches }: CaseTag): void {
   }
 }
 
-export const LETTER_OPERATORS = {
-  ...defaultOperators,
-  ...Object.fromEntries(['==', '!=', '<', '<=', '>', '>='].map((sign) => [sign, comparison(sign)])),
+/**
+ * The rules of version 0.1.0, where every field is text. A campaign made then keeps them, so that
+ * its last letters read like its first, and the PDF of a sent letter says what the paper said.
+ */
+export const RELEASED_RULES: Rules = {
+  filters: Object.fromEntries(
+    builtInFilters()
+      .filter(([name]) => name !== 'default' && name !== 'size')
+      .map(([name, handler]) => [name, guarded(name, handler)]),
+  ),
+  operators: {
+    ...defaultOperators,
+    ...Object.fromEntries(
+      ['==', '!=', '<', '<=', '>', '>='].map((sign) => [sign, comparison(sign)]),
+    ),
+  },
+  adapt: matchNumbersAsText,
+  textOf: (value) => [value].flat().map(String).join(', '),
 };
