@@ -43,7 +43,9 @@ export function personName(parts: NameParts, country: string): string {
 const unlessIn = (text: string, part: string) => (part && holds(text, part) ? '' : part);
 
 /** Beside initials or a particle, a column headed `Name` often holds only the last name. */
-function completed({ whole, initials, particle }: NameParts): string {
+function completed({ whole, initials, middle, particle }: NameParts): string {
+  if (unlessIn(whole, middle) && /^[^ ,]+ [^ ,]+$/.test(whole))
+    return whole.replace(' ', () => ` ${middle} `);
   if (!initials && !particle) return whole;
   const [start = '', ...rest] = wordsOf(whole);
   const hasGivenName = rest.length > 0 && start.startsWith(squash(initials).charAt(0));

@@ -13,7 +13,7 @@ const matcher = (...patterns: string[]) => {
 const NUMBER = String.raw`(?:[a-z]{0,2}-?\d{1,6}(?:[-/. ]?[a-z]|[-/.]\d{1,4})?|[a-z])`;
 const FLAT_WORD =
   anyOf(`flat apt apartment suite ste unit room rm floor fl level bldg building block
-  blk lot plot pmb trlr penthouse appartement appt app apto apartamento depto dpto wohnung whg top stiege
+  blk lot plot pmb trlr penthouse appartement appt app apto apartamento depto dpto wohnung whg stiege
   etage escalier esc batiment bat piso planta puerta andar bloco sala interno int scala piano bus lgh
   lagenhet lok mieszkanie byt daire kat кв квартира`);
 const FLOOR_WORD = anyOf('floor fl flr etage og stock piso andar piano verdieping');
@@ -39,6 +39,11 @@ const WORDS = String.raw`[\p{L}\d'’. -]{1,40}`;
 /** `2`, `4B` or `C`: a number with nothing to say what it numbers. */
 export const isBareNumber = matcher(NUMBER);
 
+/** What a `Unit` column may hold in place of a number. */
+export const isSideOfBuilding = matcher(
+  'rear|front|upper|lower|upstairs|downstairs|left|right|basement|bsmt|ground|penthouse|ph',
+);
+
 export const isCareOf = matcher(String.raw`${CARE_OF}[.: ].+`);
 
 export const isFlat = matcher(`(?:${FLAT})(?:,? (?:${FLAT})){0,3}(?:, ${WORDS})?`);
@@ -53,11 +58,14 @@ export const isNumberedStreet = matcher(
   String.raw`${WORDS}(?:strasse|str\.|weg|gasse|allee|straat|laan|gatan|vagen|vej) \d{1,4} ?[a-z]?`,
 );
 
-export const isAddressText = (text: string) =>
-  isFlat(text) || isPoBox(text) || isCareOf(text) || isNumberedStreet(text);
+/** A line that completes an address, and is lost if only the street is printed. */
+export const isDeliveryLine = (text: string) => isFlat(text) || isPoBox(text) || isCareOf(text);
 
-/** Less sure than the others: `Ann House` may be a person. */
-export const isBuildingOrLocality = matcher(
+export const isAddressText = (text: string) => isDeliveryLine(text) || isNumberedStreet(text);
+
+/** A building, a locality or a flat, but less surely: `Ann House` may be a person, and `#4` a rank. */
+export const mayBeAddressText = matcher(
+  String.raw`# ?[a-z]?\d{1,3}[a-z]?`,
   `${WORDS} ${anyOf(`house court cottage lodge farm mansions tower towers building apartments estate
     village green heath nagar colony mah\\.? mahallesi industrial_park business_park`)}`,
   `${anyOf(`residence immeuble batiment edificio lieu-dit hameau ortsteil ot col\\. colonia barrio bairro
@@ -85,13 +93,21 @@ export const isOtherData = matcher(
 
 const TITLE =
   anyOf(`mr mrs ms miss mx master dr doctor prof professor rev revd reverend fr father sister
-  rabbi imam pastor sir dame lord lady hon rt the judge capt captain col maj lt sgt gen cllr herr herrn
+  rabbi imam pastor canon deacon bishop brother sheikh baron baroness senator sen rep gov mayor justice
+  atty major colonel lieutenant commander cdr cmdr wing brig admiral
+  sir dame lord lady hon rt the judge capt captain col maj lt sgt gen cllr herr herrn
   frau familie eheleute dipl ing mag med rer nat jur phil m mme mlle me monsieur madame mademoiselle sr
   sra srta senor senora don dona d dna dra lic sig signor signora ra dott ssa avv dhr mevr mw de heer
   mevrouw fam ir drs pan pani herra fru hr and und et y en 様 殿 御中 先生 女士 小姐 님 귀하`);
 
 /** `Mrs`, `Prof. Dr.` or `Mr & Mrs`, but not a job's title or a greeting. */
 export const isHonorific = matcher(`${TITLE}(?:[ .&/-]+${TITLE}){0,5}\\.?`);
+
+const PARTICLE = anyOf(
+  "van von vom zu zur de der den het 't ter ten te in op aan du la le da di del dos",
+);
+
+export const isNameParticle = matcher(`${PARTICLE}(?: ${PARTICLE}){0,2}`);
 
 export const isNameSuffix = matcher(
   String.raw`(?:jr|sr|junior|senior|ii|iii|iv|esq|ph\.?d|m\.?d|dds|cpa|obe|mbe|cbe)\.?`,

@@ -96,6 +96,7 @@ describe('parts of the street', () => {
     ['DE', 'Straße,Hausnummer', 'Straße des 17. Juni,17', 'Straße des 17. Juni 17'],
     ['DE', 'Straße,Hausnummer', 'Straße 17,17', 'Straße 17 17'],
     ['DE', 'c/o,Straße,Nr.,Hausnummernzusatz,Ortsteil', 'Roth,Weg,5,a,Au', 'c/o Roth, Au|Weg 5a'],
+    ['DE', 'Straße,Hausnummer,Zusatz', 'Weg,5.0,a', 'Weg 5a'],
     ['DE', 'Postfach', '10 12 34', 'Postfach 10 12 34'],
     ['AT', 'Straße,Hausnummer,Stiege,Tür', 'Ring,5,2,14', 'Ring 5|Stiege 2, Tür 14'],
     ['NL', 'Straat,Huisnummer,Toevoeging', 'Damrak,12,2', 'Damrak 12-2'],
@@ -150,6 +151,8 @@ describe('columns in doubt', () => {
 
     ['Apt Info', 'upstairs'],
     ['Unit', '4B'],
+    ['Unit', 'Rear'],
+    ['More', '#4'],
     ['District', 'Kadıköy'],
     ['Tenant Suite', '12'],
     ['Notes', 'Suite 400'],
@@ -174,9 +177,12 @@ describe('columns in doubt', () => {
 
   test.each([
     ['Name,Address,Kylä,City,State,ZIP', 'Ann Lee,1 Main St,Beaver Meadow,Norwich,VT,05055'],
+    ['First,Väli,Last,Address,City,State,ZIP', 'Jan,van der,Berg,1 Main St,Norwich,VT,05055'],
     ['Name,Talo,Address,City,State,ZIP', 'Ann Lee,12,Main St,Norwich,VT,05055'],
   ])('an unknown column is doubted for its place in %s', async (header, row) => {
-    await expect(read([header, row])).rejects.toThrow(/"(Kylä|Talo)".*may be part of the address/);
+    await expect(read([header, row])).rejects.toThrow(
+      /"(Kylä|Väli|Talo)".*may be part of the address/,
+    );
   });
 
   test('a refusal gives a mapping that works, for a column with no header too', async () => {
@@ -348,6 +354,13 @@ describe('two addresses', () => {
     );
   });
 
+  test('choosing between two columns for the street does not lose a flat in the other', async () => {
+    const lines = ['Name,Address,Street,City,State,ZIP', ANN.replace(',', ',Flat 2,')];
+    await expect(read(lines, { mapping: { addressLine1: 'Street' } })).rejects.toThrow(
+      '"Flat 2" in row 2',
+    );
+  });
+
   test('a flat that could be in either is refused', async () => {
     const lines = ['Name,Home Street,Work Street,Apt,City,State,ZIP', `Ann Lee,9 Elm St,${HOME}`];
     await expect(read(lines, { mapping: { addressLine1: 2 } })).rejects.toThrow(
@@ -373,6 +386,7 @@ describe('two addresses', () => {
     'Town Hall, Barre, VT 05641, 1 Main St',
     'Hauptstraße 5, Ringweg 7',
     'PO Box 1, PO Box 2',
+    '12 Broadway / 40 Elm Circle',
   ])('the cell %j is rejected', async (cell) => {
     expect(await envelope(HEADER, ANN.replace('1 Main St', `"${cell}"`))).toMatch(
       'addressLine1 holds a second address',
@@ -400,6 +414,8 @@ describe('names', () => {
       'Dhr.,J.P.,van der,Berg',
       'Dhr. J.P. van der Berg',
     ],
+    ['NL', 'First Name,Prefix,Last Name', 'Jan,van der,Berg', 'Jan van der Berg'],
+    ['US', 'Name,Middle Name', 'Ann Lee,Marie', 'Ann Marie Lee'],
     ['NL', 'Voornaam,Naam', 'Jan,Jansen', 'Jan Jansen'],
     ['GB', 'Title,Initials,Surname', 'Mrs,A,Smith', 'Mrs A Smith'],
     ['GB', 'Title,Initials,Forename,Surname', 'Dr,A J,Ann,Smith', 'Dr Ann J Smith'],

@@ -1,5 +1,6 @@
 import { isPlace, isPremises, isStreet, type Candidate } from './candidates.js';
 import { isKnownGroup, isPersonGroup } from './header-meanings.js';
+import type { Role } from './header-names.js';
 
 /** The columns of one of the addresses in a file. */
 export interface AddressGroup {
@@ -56,12 +57,14 @@ function ownerOf(part: Candidate, streets: Candidate[], parts: Candidate[]): str
   const hasStreet = (name: string) => streets.some((street) => street.group === name);
   if (isStreet(part) || (group && hasStreet(group))) return group;
   if (group) {
-    // Etsy has `Street 1` with `Ship City`. A lone `Billing Country` completes nothing.
-    const isTown = (one: Candidate) => one.role === 'city' || one.role === 'postalCode';
+    // A group with no street completes one that lacks its parts: Etsy has `Street 1` with `Ship City`.
+    const isLacking = (role: Role) => !parts.some((one) => !one.group && one.role === role);
+    const hasCity = parts.some((one) => one.group === group && one.role === 'city');
     const completes =
       isKnownGroup(group) &&
-      !parts.some((one) => !one.group && one.role === 'city') &&
-      parts.some((one) => one.group === group && isTown(one));
+      (isPlace(part)
+        ? isLacking(part.role) && (streets.length < 2 || hasCity)
+        : hasCity && isLacking('city'));
     if (completes && (hasStreet('') || streets.length === 0)) return '';
     if (isPlace(part) || (part.vague && part.role === 'building')) return group;
     return streets.length === 1 && !part.vague && group === 'mailing' ? SHARED : UNKNOWN;

@@ -1,6 +1,6 @@
 import type { Fault } from '../address/check-address.js';
 import type { RawAddress } from '../address/postal-address.js';
-import { isBareNumber, isCareOf, isFlat, isOtherData, isPoBox } from '../address/recognise-text.js';
+import { isBareNumber, isDeliveryLine, isOtherData } from '../address/recognise-text.js';
 import { isAboutSomethingElse, isFreeText, meaningsOf, wordsOfHeader } from './header-meanings.js';
 import { headerNamed, isOneOf, PREMISES_ROLES } from './header-names.js';
 import { isPrinted } from './unprinted-columns.js';
@@ -36,8 +36,6 @@ function rememberedTest(name: string): Test | null | undefined {
   if (!tests.has(key)) tests.set(key, testFor(key));
   return tests.get(key);
 }
-
-const isDeliveryLine: Test = (value) => isFlat(value) || isPoBox(value) || isCareOf(value);
 
 function testFor(name: string): Test | null {
   const [meaning] = meaningsOf([name]);

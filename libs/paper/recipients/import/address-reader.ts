@@ -6,7 +6,7 @@ import type { RawAddress } from '../address/postal-address.js';
 import { isBareNumber, isCareOf, isHonorific } from '../address/recognise-text.js';
 import { streetLines } from '../address/street-lines.js';
 import type { RoleColumns } from './assign-roles.js';
-import { mostly, type Candidate } from './candidates.js';
+import { isPremises, mostly, type Candidate } from './candidates.js';
 import type { Role } from './header-names.js';
 import { splitCityStateZip, splitFullAddress } from './joined-address.js';
 
@@ -83,8 +83,11 @@ export class AddressReader {
     return (typed && countryNamed(typed)?.code) || this.defaultCountry;
   }
 
-  private printed(column: Candidate, value: string): string {
+  private printed(column: Candidate, typed: string): string {
     const { role, label = role === 'poBox' ? 'PO Box' : undefined } = column;
+    // A number that passed through a column of decimals comes back as `12.0`.
+    const value =
+      typed.endsWith('.0') && isPremises(column) ? typed.replace(/^(\d+)\.0$/, '$1') : typed;
     if (!value) return '';
     if (role === 'nameTitle') {
       const isTitle = this.honorifics.includes(column) ? !GREETING.test(value) : isHonorific(value);

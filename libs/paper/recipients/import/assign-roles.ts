@@ -18,6 +18,8 @@ export interface Layout {
   rivals: RoleColumns[];
   /** Columns whose headers name a part of this address, but which are not printed. */
   leftOver: Candidate[];
+  /** Columns of this address whose part `mapping` gave to another. */
+  displaced: Candidate[];
   /** Every column whose header names a part of some address. */
   candidates: Candidate[];
 }
@@ -47,6 +49,7 @@ export function assignRoles(file: HeadedTable, given: Assignments, country: stri
     roles,
     rivals: rivals.map(({ columns }) => rolesAmong(columns, file, country)),
     leftOver: [...own, ...doubtful].filter((one) => !one.mapped && !printed.has(one.column)),
+    displaced: chosen.columns.filter((one) => !one.mapped && isDisplaced(one)),
     candidates,
   };
 }

@@ -2,6 +2,7 @@ import {
   isBareNumber,
   isCompassPoint,
   isFlat,
+  isNameParticle,
   isNameSuffix,
   isNeverPostal,
   isOtherData,
@@ -68,7 +69,13 @@ function settleByNeighbours(candidate: Candidate, all: Candidate[]): Candidate {
   // `Main,St,N` has its direction last.
   if (role === 'streetPrefix' && !mapped && before === 'streetType')
     return { ...candidate, role: 'streetSuffix', vague: vague && !mostly(values, isCompassPoint) };
+  // After `Hausnummer`, a short `Zusatz` is the `a` of 5a.
+  const isShort = values.length > 0 && values.every((value) => value.length <= 3);
+  if (role === 'addressLine2' && candidate.rank > 0 && before === 'houseNumber' && isShort)
+    return { ...candidate, role: 'houseNumberSuffix' };
   if (!vague) return candidate;
+  if (role === 'nameTitle' && values.length > 0 && mostly(values, isNameParticle))
+    return { ...candidate, role: 'nameParticle', vague: false };
   const settled = role === 'nameSuffix' ? suffixRole(values, before) : fits(candidate, all) && role;
   // A title stays vague, as each of its values is judged by itself.
   return settled ? { ...candidate, role: settled, vague: false } : candidate;

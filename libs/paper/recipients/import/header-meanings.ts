@@ -16,7 +16,7 @@ const OTHER_SUBJECTS =
   price cost fee rate balance tax discount currency quantity qty count size weight betrag preis montant
   prix importe precio date datum fecha time year birth dob status type label method verified valid
   validated check checked avs latitude longitude lat lng order invoice product item lineitem plan
-  package coupon promo offer tracking sales kundennummer bestellnummer rechnungsnummer artikel produkt`);
+  event campaign category segment package coupon promo offer tracking sales kundennummer bestellnummer rechnungsnummer artikel produkt`);
 /** Words of ordinary columns that, unlike those above, may also say whose an address is. */
 const RECORD_WORDS =
   words(`customer client account member contact job units po gender age kunde kunden

@@ -118,7 +118,7 @@ const NAMES: Record<Role, string> = {
     organization1name firma firmenname unternehmen societe entreprise raisonsociale empresa compania
     razonsocial azienda ragionesociale bedrijf bedrijfsnaam foretag cegnev 会社名 公司 회사
     | accountname associatedcompany business firm org`,
-  addressLine1: `address1 addressline1 addr1 add1 line1 street1 streetline1 streetaddress1
+  addressLine1: `address1 addressline1 addresslineone addr1 add1 line1 street1 streetline1 streetaddress1
     streetaddressline1 adresse1 adresszeile1 adresseligne1 direccion1 adresregel1 住所1
     | address addressline address12 addr street streetname stname streetaddress thoroughfare strasse str
     strassenname anschrift adresse strassenr strassehausnr strassehausnummer strasseundhausnummer
@@ -139,7 +139,7 @@ const NAMES: Record<Role, string> = {
     aptunit aptste suiteapt unitapt suiteunit aptsuiteunit apartmentsuite apartmentsuiteetc 部屋番号 号室
     房间号 室 호수 상세주소 Unit? Floor? Fl? Room? Rm? Door? Lot? Plot? Block? Entrance? Staircase? Top?
     Porte? Entrée? Planta? Bloque? Bloco? Depto? Bus? Boîte? Подъезд? Корпус?
-    | Level? Space? Stock? App? Portal? Interior? Piano? Sal? Kat?`,
+    | Level? Space? Stock? App? Portal? Interior? Piano? Sal? Kat? side?`,
   building: `housename buildingname premisesname Bldg Bâtiment Immeuble Gebäude
     Edificio Gebouw 建物名 建物 マンション名 ビル名 건물명 Building? premises? Résidence? Tower? estate?`,
   houseNumber: `housenumber houseno housenum housenr housenamenumber housenameornumber housenumbername
@@ -158,7 +158,8 @@ const NAMES: Record<Role, string> = {
   streetSuffix: `postdirection postdirectional postdir streetpostdirection streetpostdirectional
     streetpostdir suffixdirection quadrant?`,
   addressLine2: `address2 addressline2 addr2 add2 line2 street2 streetline2 streetaddress2
-    streetaddressline2 extendedaddress secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2
+    streetaddressline2 extendedaddress addresslinetwo addresscont addresscontinued additionaladdress
+    supplementaladdress secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2
     complement complementdadresse complementadresse adresseligne2 direccion2 complemento indirizzo2
     adres2 adresregel2 住所2 地址2 주소2 | zusatz`,
   addressLine3: [3, 4, 5, 6]
@@ -176,11 +177,11 @@ const NAMES: Record<Role, string> = {
   locality: `dependentlocality doubledependentlocality sublocality neighborhood? neighbourhood? village
     hamlet townland urbanization urbanizacion barangay ortsteil stadtteil lieudit hameau colonia barrio
     bairro freguesia frazione mahalle mahallesi kelurahan kecamatan 町名 町域 区 区县 district?
-    landmark? quartier? distrito?`,
+    landmark? quartier? distrito? | area? ward? sector? zone?`,
   city: `city citytown towncity cityname posttown ort stadt wohnort ville ciudad poblacion citta plaats
     woonplaats cidade postort poststed postitoimipaikka miasto miejscowosc mesto obec varos telepules
     sehir город 市区町村 城市 市 도시 | town commune localidad comune
-    | locality suburb municipality municipio localite localita localidade stad`,
+    | locality suburb municipality municipio localite localita localidade stad by`,
   county: 'county',
   state: `statename provincename | state statecode stateabbr stateabbreviation stateprovince
     stateprovincecode stateregion stateprov stateorprovince stateprovinceregion provincecode bundesland

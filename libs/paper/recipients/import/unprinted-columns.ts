@@ -6,7 +6,10 @@ import { ADDRESS_PARTS, type RawAddress } from '../address/postal-address.js';
 import {
   isAddressText,
   isBareNumber,
-  isBuildingOrLocality,
+  isDeliveryLine,
+  isNameParticle,
+  isSideOfBuilding,
+  mayBeAddressText,
   isOtherData,
 } from '../address/recognise-text.js';
 import { AddressReader, type CellText } from './address-reader.js';
@@ -35,10 +38,10 @@ interface Watch {
   example?: { row: number; value: string };
 }
 
-const byForm: Suspicion = (value) =>
-  isAddressText(value) ? 1 : isBuildingOrLocality(value) ? 0.2 : 0;
+const byForm: Suspicion = (value) => (isAddressText(value) ? 1 : mayBeAddressText(value) ? 0.2 : 0);
 const unlessOtherData: Suspicion = (value) => Number(!isOtherData(value));
-const ifNumbered: Suspicion = (value) => Number(isBareNumber(value) || isAddressText(value));
+const ifNumbered: Suspicion = (value) =>
+  Number(isBareNumber(value) || isSideOfBuilding(value) || isAddressText(value));
 const ifStreetLacksNumber: Suspicion = (value, { addressLine1, addressLine2 }) =>
   Number(/^\d{1,4}\D?$/.test(value) && !/\d/.test(`${addressLine1 ?? ''}${addressLine2 ?? ''}`));
 
@@ -60,7 +63,7 @@ export class UnprintedColumns {
     const printed = new Set(columnsOf(layout.roles).map(({ column }) => column));
     this.watches = headers.flatMap((header, column) => {
       if (printed.has(column) || given.fieldNames.has(column)) return [];
-      const watch = watchFor(column, header, layout);
+      const watch = watchFor(column, header, layout, defaultCountry);
       return watch ? [{ ...watch, column, filled: 0, total: 0 }] : [];
     });
   }
@@ -154,10 +157,17 @@ export function isPrinted(value: string, address: RawAddress): boolean {
 
 type Doubt = Pick<Watch, 'suspicion' | 'tolerance' | 'role'>;
 
-function watchFor(column: number, header: string, layout: Layout): Doubt | undefined {
+function watchFor(
+  column: number,
+  header: string,
+  layout: Layout,
+  country: string,
+): Doubt | undefined {
   const leftOver = layout.leftOver.find((one) => one.column === column);
-  if (leftOver) return doubtOfLeftOver(leftOver, layout.roles);
-  // It belongs to another address, or `mapping` gave its part to another column.
+  if (leftOver) return doubtOfLeftOver(leftOver, layout.roles, country);
+  if (layout.displaced.some((one) => one.column === column))
+    return { suspicion: (value) => Number(isDeliveryLine(value)), tolerance: 0 };
+  // It belongs to another address.
   if (layout.candidates.some((one) => one.column === column)) return undefined;
   if (isFreeText(header))
     return { suspicion: (value) => Number(isAddressText(value)), tolerance: 0.5 };
@@ -168,6 +178,11 @@ function watchFor(column: number, header: string, layout: Layout): Doubt | undef
   const isOrdinary = isAboutTheRecord(header);
   if (namesPremises(header) || (!isOrdinary && standsInside(column, printed)))
     return { suspicion: unlessOtherData, tolerance: 0 };
+  if (layout.roles.lastName?.[0]?.column === column + 1 && column > 0) {
+    const suspicion: Suspicion = (value, address) =>
+      byForm(value, address) || Number(isNameParticle(value));
+    return { suspicion, tolerance: 0.1, role: 'nameParticle' };
+  }
   const isByStreet = printed.some((one) => isStreet(one) && Math.abs(one.column - column) === 1);
   if (!isByStreet || isOrdinary || column === 0) return { suspicion: byForm, tolerance: 0.1 };
   const suspicion: Suspicion = (value, address) =>
@@ -185,7 +200,11 @@ const namesPremises = (header: string) =>
     );
   });
 
-function doubtOfLeftOver(candidate: Candidate, roles: RoleColumns): Doubt | undefined {
+function doubtOfLeftOver(
+  candidate: Candidate,
+  roles: RoleColumns,
+  country: string,
+): Doubt | undefined {
   const { role, vague, rank, column, values } = candidate;
   if (isStreet(candidate)) {
     const suspicion: Suspicion = (value, address) =>
@@ -194,7 +213,7 @@ function doubtOfLeftOver(candidate: Candidate, roles: RoleColumns): Doubt | unde
   }
   if (isPremises(candidate)) {
     if (!vague) return { suspicion: () => 1, tolerance: 0, role: roles[role] ? undefined : role };
-    return column === 0 && role === 'houseNumber' ? undefined : doubtOfVague(role, rank);
+    return column === 0 && role === 'houseNumber' ? undefined : doubtOfVague(role, rank, country);
   }
   if (vague) return role === 'nameSuffix' ? { suspicion: ifNumbered, tolerance: 0 } : undefined;
   // Of two columns for one part, the one that is empty in the first rows was passed over unseen.
@@ -206,10 +225,11 @@ function doubtOfLeftOver(candidate: Candidate, roles: RoleColumns): Doubt | unde
   return used && { suspicion, tolerance: 0, role };
 }
 
-function doubtOfVague(role: Role, rank: number): Doubt {
+function doubtOfVague(role: Role, rank: number, country: string): Doubt {
   if (role === 'houseNumber') return { suspicion: ifStreetLacksNumber, tolerance: 0.5, role };
   if (role === 'building') return { suspicion: unlessOtherData, tolerance: 0, role };
-  if (role === 'locality')
+  // US addresses have no areas or wards, though US sales teams and elections do.
+  if (role === 'locality' && (rank === 0 || country !== 'US'))
     return {
       suspicion: (value) => Number(/\p{L}{3}/u.test(value) && !isOtherData(value)),
       tolerance: 0,
