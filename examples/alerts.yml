@@ -3,13 +3,18 @@
 groups:
   - name: sendonce
     rules:
+      # Silent while the cause has its own page, and for 15 minutes after, while the backlog drains.
       - alert: SendonceMailIsWaiting
-        expr: max by (channel) (sendonce_oldest_due_seconds{channel!="webhook"}) > 600
+        expr: >
+          max by (channel) (sendonce_oldest_due_seconds{channel!="webhook"}) > 600
+          unless on (channel) max_over_time(
+            ALERTS{alertname=~"Sendonce(NoRelay|NoWorker|CarrierTrouble)", alertstate="firing"}[15m]
+          )
         for: 5m
         labels: { severity: page }
         annotations:
           summary: 'Due {{ $labels.channel }} work has waited {{ $value | humanizeDuration }}'
-          description: Look for a pause, a missing worker or a relay that is down. Nothing is lost.
+          description: Look for a pause, or for a relay that refuses one sender or one account. Nothing is lost.
 
       - alert: SendonceNeedsDecision
         expr: max by (channel) (sendonce_unknown) > 0
@@ -36,12 +41,31 @@ groups:
           summary: 'There is {{ $labels.channel }} work and no worker to do it'
           description: Start a worker, with SMTP_URL for email and PRINT_URL for letters.
 
+      # The range bridges the moments in which a relay that is still broken is tried afresh.
+      - alert: SendonceNoRelay
+        expr: min(max by (relay) (max_over_time(sendonce_relay_trouble[2m]))) == 1
+        for: 5m
+        labels: { severity: page, channel: email }
+        annotations:
+          summary: No relay is taking email
+          description: /admin shows each relay's reason. Mail stays queued meanwhile.
+
+      - alert: SendonceRelayTrouble
+        expr: >
+          max by (relay) (max_over_time(sendonce_relay_trouble[2m])) == 1
+          and on () min(max by (relay) (max_over_time(sendonce_relay_trouble[2m]))) == 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: 'The relay {{ $labels.relay }} is not taking email'
+          description: /admin shows the reason. Mail goes to another relay, if its account may use one.
+
       - alert: SendonceCarrierTrouble
-        expr: max by (channel) (sendonce_carrier_trouble) == 1
+        expr: max by (channel) (sendonce_carrier_trouble{channel="print"}) == 1
         for: 5m
         labels: { severity: page }
         annotations:
-          summary: 'A worker cannot use the relay or carrier for {{ $labels.channel }}'
+          summary: 'A worker cannot use the carrier for letters'
           description: /admin shows the reason. Mail stays queued meanwhile.
 
       - alert: SendoncePostgresDown

@@ -2,7 +2,7 @@ export { CHANNELS } from './channels.js';
 export { Health } from './health.js';
 export { Metrics } from './metrics.js';
 export { Overview } from './overview/overview.js';
-export type { WorkerReport } from './overview/sql/list-workers.js';
+export { worstOfEach, type WorkerReport } from './overview/sql/list-workers.js';
 export { COUNT_LIMIT } from './overview/sql/measure-backlog.js';
 export type { Activity } from './overview/sql/sum-activity.js';
 export { EmailTraces } from './trace/email-traces.js';

@@ -132,6 +132,34 @@ describe('the pages', () => {
     expect(text).toContain('None running');
   });
 
+  test('show each relay as the worker with the worst news sees it', async () => {
+    const report = (peers) =>
+      stack.sql(
+        `INSERT INTO workers (id, channel, peers, seen_at) VALUES ($1, 'email', $2, now())`,
+        [randomUUID(), JSON.stringify(peers)],
+      );
+    await report([{ name: 'main', notice: 'One sender' }, { name: 'spare' }, { name: 'well' }]);
+    await report([
+      { name: 'main', trouble: '<b>Paused' },
+      { name: 'spare', notice: 'One sender' },
+    ]);
+    const relaysOn = async (path) =>
+      [...(await read(path)).matchAll(/"check (\w+)">(<strong>.*)<\/dd>/g)].map(
+        ([, tone, html]) => `${tone}: ${html.replace(/<[^>]*>/g, '')}`,
+      );
+    const all = ['bad: main &lt;b&gt;Paused', 'doubt: spare One sender', 'good: well No trouble'];
+    expect(await relaysOn('')).toEqual(all);
+
+    const { id } = await stack.account();
+    expect(await relaysOn(`/accounts/${id}`)).toEqual(all);
+    await stack.sql(`UPDATE accounts SET relays = '{well,gone}' WHERE id = $1`, [id]);
+    expect(await relaysOn(`/accounts/${id}`)).toEqual([
+      all[2],
+      'bad: gone No running worker has it in SMTP_URL',
+    ]);
+    await stack.sql('DELETE FROM workers');
+  });
+
   test('answer bad input with a 4xx', async () => {
     const { id } = await stack.account();
     const none = randomUUID();
@@ -139,6 +167,7 @@ describe('the pages', () => {
     const post = (fields) => ({ method: 'POST', body: new URLSearchParams(fields) });
     for (const [path, init, status] of [
       ['/emails/x', {}, 404],
+      [`/emails/${none}`, post({ attempt: '1' }), 404],
       [`/emails/${none}/html`, {}, 404],
       [`/emails/${none}/files/length`, {}, 404],
       ['/emails?cursor=a&cursor=b', {}, 422],

@@ -123,6 +123,8 @@ describe('a failure is one line', () => {
     ['worker', { SMTP_URL: undefined, PRINT_URL: undefined }, /SMTP_URL or PRINT_URL/],
     ['accounts create acme --daily-quota 1.5', {}, /--daily-quota must be a whole number/],
     ['pause fax', {}, /email, print/],
+    ['retry --since 01/02/2026', {}, /--since "01\/02\/2026" is not a clear time/],
+    ['retry --since 1h --account=', {}, /--account is empty/],
   ])('%s with %j', expectFailure);
 
   test('for a wrong database password', () => {

@@ -5,6 +5,7 @@ import { describeErasure } from './erasure.js';
 import { describeMetrics } from './metrics.js';
 import { describeOpenApi } from './openapi.js';
 import { describeRetention } from './retention.js';
+import { describeRetrying } from './retrying.js';
 
 let stack;
 beforeAll(async () => {
@@ -25,4 +26,5 @@ describeOpenApi(() => stack);
 describeMetrics(() => stack);
 describeErasure(() => stack);
 describeBullBoard(() => stack);
+describeRetrying(() => stack);
 describeRetention(() => stack);

@@ -4,6 +4,7 @@ import type { AccountOptions } from './commands/accounts.js';
 import type { EraseOptions } from './commands/erase.js';
 import type { KeyOptions } from './commands/keys.js';
 import type { OutputOptions } from './commands/output.js';
+import type { RetryOptions } from './commands/retry.js';
 import { exit, exitWithError } from './exit.js';
 
 const { version } = createRequire(import.meta.url)('../../../../package.json') as {
@@ -106,6 +107,14 @@ withJsonOption(program.command('erase <account>'))
   .action(async (account: string, options: EraseOptions) =>
     (await import('./commands/erase.js')).erase(account, options),
   );
+
+withJsonOption(program.command('retry'))
+  .description('send failed and bounced emails again, without asking')
+  .requiredOption('--since <time>', 'those that failed since then: ISO 8601, 2h or "2 hours ago"')
+  .option('--account <account>', 'only those of this account, given by id or name')
+  .option('--reply <text>', "only those with this text in the relay's reply, in any case")
+  .option('--dry-run', 'say how many, and retry none')
+  .action(async (options: RetryOptions) => (await import('./commands/retry.js')).retry(options));
 
 for (const [name, description] of Object.entries({
   pause: 'stop hand-overs on every worker; requests are still accepted',

@@ -1,3 +1,4 @@
+import { emailAttemptOutcome } from './email-attempt.js';
 import { timelineOf } from './timeline.js';
 import { verdictOf } from './verdict.js';
 
@@ -5,7 +6,8 @@ const historyOf = (...entries) =>
   entries.map(([attempt, state, detail = '250 OK'], second) => {
     return { attempt, state, detail, at: new Date(second * 1000).toISOString() };
   });
-const silence = (attempt) => [attempt, 'unknown', 'The relay gave no answer'];
+const NO_ANSWER = 'The relay had the whole message and gave no answer';
+const silence = (attempt) => [attempt, 'unknown', NO_ANSWER];
 const resend = (attempt) => [attempt, 'queued', 'Resend asked for'];
 
 test.each([
@@ -26,6 +28,21 @@ test.each([
   ['Sent, possibly twice', 'sent', [silence(1), resend(1), [2, 'sent']]],
   ['Sent, possibly 3 times', 'sent', [silence(1), resend(1), silence(2), resend(2), [3, 'sent']]],
   ['May have been sent; the resend did not go', 'failed', [silence(1), resend(1), [2, 'failed']]],
+  [
+    'Sent once',
+    'sent',
+    [
+      [1, 'failed', '550 No'],
+      [1, 'queued', 'Retried on request'],
+      [2, 'sent'],
+    ],
+  ],
+  // A late refusal settles the unknown, so the next attempt is no second copy.
+  ['Sent once', 'sent', [silence(1), [1, 'queued', '451 Busy'], [2, 'sent']]],
+  // One recipient was unknown while the email stayed queued for another.
+  ['Sent, possibly twice', 'sent', [[1, 'queued', NO_ANSWER], resend(1), [2, 'sent']]],
+  // The resend has dropped out of a long history.
+  ['Sent, possibly twice', 'sent', [silence(1), [70, 'queued', '421 Busy'], [71, 'sent']]],
 ])('%s (%s)', (text, state: any, entries) => {
   expect(verdictOf({ state, history: historyOf(...entries) }).text).toBe(text);
 });
@@ -41,6 +58,28 @@ test('an email that some recipients have is neither "sent" nor "not sent"', () =
   for (const state of ['queued', 'canceled', 'sent'] as const) {
     expect(verdictOf({ state, history: [], partlySent: true }).text).toBe('Sent once, to some');
   }
+});
+
+test.each([
+  ['May have been sent to some; others wait', { state: 'queued', partlyUnknown: true }],
+  ['Sent to some, maybe to others', { state: 'unknown', partlySent: true }],
+])('%s', (text, summary: any) => {
+  expect(verdictOf({ history: [], ...summary })).toEqual({ tone: 'doubt', text });
+});
+
+test.each([
+  ['Attempt 1: sent to some recipients', 'queued', '250 OK'],
+  ['Attempt 1: sent to some recipients', 'unknown', '250 OK'],
+  ['Attempt 1: sent', 'sent', 'Captured as a.eml, not sent'],
+  ['Attempt 1: no clear answer', 'queued', NO_ANSWER],
+  ['Attempt 1: relay not available', 'queued', 'The relay main is not taking mail: 421 Busy'],
+  ['Attempt 1: ended, sent to only some recipients', 'sent', '550 No such user'],
+  ['Attempt 1: ended, with some recipients still unknown', 'unknown', '550 No such user'],
+  ['Canceled', 'unknown', 'Canceled'],
+])('"%s" when an email is left %s by "%s"', (title, state, detail) => {
+  const request = { createdAt: new Date(0), key: 'k', replays: [] };
+  const timeline = timelineOf(request, historyOf([1, state, detail]), [], emailAttemptOutcome);
+  expect(timeline[1].title).toBe(title);
 });
 
 test('replays fall between the attempts, in order of time', () => {

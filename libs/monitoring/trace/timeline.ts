@@ -1,5 +1,5 @@
 import type { HistoryEntry } from '#handover';
-import { followsUnknown, isByHand, OUTCOMES, times, type Tone } from './verdict.js';
+import { isByHand, OUTCOMES, times, type Tone } from './verdict.js';
 
 /** The request that made an email or a campaign. */
 export interface OriginalRequest {
@@ -17,14 +17,22 @@ export interface TimelineEntry {
   until?: Date;
 }
 
-function entryOf(entry: HistoryEntry, index: number, history: HistoryEntry[]): TimelineEntry {
+type AttemptOutcome = (entry: HistoryEntry) => [Tone, string];
+
+const followsUnknown = (history: HistoryEntry[], index: number) =>
+  history[index - 1]?.state === 'unknown' &&
+  history[index - 1]?.attempt === history[index]?.attempt;
+
+function entryOf(entry: HistoryEntry, isLate: boolean, outcomeOf: AttemptOutcome): TimelineEntry {
   const { attempt, state, detail } = entry;
-  const [tone, outcome] = OUTCOMES[state];
   const at = new Date(entry.at);
-  if (state === 'canceled') return { at, tone, title: detail };
-  const isDecision = isByHand(entry) || /^(Resen[dt]|Retried|Resolved) /.test(detail);
+  const isDecision =
+    state === 'canceled' ||
+    isByHand(entry) ||
+    /^(Resen[dt]|Retried|Resolved|Canceled)\b/.test(detail);
   if (isDecision) return { at, tone: 'plain', title: detail };
-  const late = followsUnknown(history, index) ? ', by a late answer' : '';
+  const [tone, outcome] = outcomeOf(entry);
+  const late = isLate ? ', by a late answer' : '';
   return { at, tone, title: `Attempt ${attempt}: ${outcome}${late}`, detail };
 }
 
@@ -33,6 +41,7 @@ export function timelineOf(
   { createdAt, key, replays }: OriginalRequest,
   history: HistoryEntry[],
   others: TimelineEntry[] = [],
+  outcomeOf: AttemptOutcome = ({ state }) => OUTCOMES[state],
 ) {
   const accepted: TimelineEntry = {
     at: createdAt,
@@ -49,6 +58,9 @@ export function timelineOf(
       ? 'The different body was not sent. If it was meant to be, it needs its own key.'
       : 'Answered from the key. Nothing was sent again.',
   }));
-  const later = [...replayed, ...history.map(entryOf), ...others];
+  const attempts = history.map((entry, at) =>
+    entryOf(entry, followsUnknown(history, at), outcomeOf),
+  );
+  const later = [...replayed, ...attempts, ...others];
   return [accepted, ...later.sort((one, other) => one.at.getTime() - other.at.getTime())];
 }

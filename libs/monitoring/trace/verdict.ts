@@ -9,6 +9,8 @@ export interface HandoverSummary {
   resentUnasked?: boolean;
   /** Some of its recipients have it, and some do not. */
   partlySent?: boolean;
+  /** Some of its recipients are unknown, whatever the state of the rest. */
+  partlyUnknown?: boolean;
 }
 
 export const OUTCOMES: Record<HandoverState, [Tone, string]> = {
@@ -24,34 +26,40 @@ export const OUTCOMES: Record<HandoverState, [Tone, string]> = {
 export const times = (count: number) => ['once', 'twice'][count - 1] ?? `${count} times`;
 export const isByHand = (entry?: HistoryEntry) =>
   entry?.detail.startsWith('Marked as sent') ?? false;
-export const followsUnknown = (history: HistoryEntry[], index: number) =>
-  history[index - 1]?.state === 'unknown' &&
-  history[index - 1]?.attempt === history[index]?.attempt;
+
+function countResends(history: HistoryEntry[]): number {
+  const [first, second] = history;
+  // A long history keeps its first entry and its latest, so the resend between them may be gone.
+  const wasDropped = first?.state === 'unknown' && second && second.attempt > first.attempt;
+  return history.filter(({ detail }) => /^Resen[dt] /.test(detail)).length + (wasDropped ? 1 : 0);
+}
 
 /** Answers "did this go out, and how many times?". An attempt with no clear answer may have. */
-export function verdictOf({ state, history, resentUnasked, partlySent }: HandoverSummary) {
-  const resends = history.filter(
-    (one, at) => one.state === 'queued' && followsUnknown(history, at),
-  );
-  const possibleCopies = resends.length + (resentUnasked ? 1 : 0);
+export function verdictOf(summary: HandoverSummary) {
+  const { state, history, resentUnasked, partlySent, partlyUnknown } = summary;
+  const possibleCopies = countResends(history) + (resentUnasked ? 1 : 0);
+  const atMost = times(possibleCopies + 1);
   const say = (tone: Tone, text: string) => ({ tone, text });
 
-  if (state === 'unknown') {
+  if (state === 'unknown' || partlyUnknown) {
+    const upTo = possibleCopies > 0 ? `, up to ${atMost}` : '';
+    if (state !== 'unknown') return say('doubt', `May have been sent to some${upTo}; others wait`);
     return say(
       'doubt',
-      `May have been sent${possibleCopies ? `, up to ${times(possibleCopies + 1)}` : ''}`,
+      `${partlySent ? 'Sent to some, maybe to others' : 'May have been sent'}${upTo}`,
     );
   }
-  if (state === 'sent') {
-    const sent = history.some(isByHand) ? 'Marked as sent' : 'Sent';
-    if (possibleCopies > 0) return say('doubt', `${sent}, possibly ${times(possibleCopies + 1)}`);
-    if (sent !== 'Sent') return say('good', `${sent}, at most once`);
-    return partlySent ? say('plain', 'Sent once, to some') : say('good', 'Sent once');
-  }
   const ended = state === 'failed' || state === 'canceled';
+  if (state === 'sent' || partlySent) {
+    const sent = history.some(isByHand) ? 'Marked as sent' : 'Sent';
+    const toSome = partlySent ? ', to some' : '';
+    if (possibleCopies > 0) return say('doubt', `${sent}, possibly ${atMost}${toSome}`);
+    const text = sent === 'Sent' ? `Sent once${toSome}` : `${sent}, at most once${toSome}`;
+    if (!partlySent) return say('good', text);
+    return say(ended || state === 'sent' ? 'plain' : 'wait', text);
+  }
   if (possibleCopies > 0)
     return say('doubt', `May have been sent; the resend ${ended ? 'did not go' : 'is under way'}`);
-  if (partlySent) return say(ended ? 'plain' : 'wait', 'Sent once, to some');
   if (ended) return say(OUTCOMES[state][0], `Not sent: ${state}`);
   return say('wait', state === 'handing_over' ? 'Being handed over' : 'Not sent yet');
 }

@@ -2,8 +2,10 @@ import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts, ApiKeys } from '#accounts';
 import { AccountKeys } from '#email/api-keys';
+import { Overview } from '#monitoring';
 import { Erasure } from '#privacy';
 import { Id } from '../http/route.js';
+import { relayChecks } from './overview/checks.js';
 import {
   ConsoleController,
   goTo,
@@ -31,6 +33,7 @@ export class AccountPagesController {
     private readonly keys: ApiKeys,
     private readonly accountKeys: AccountKeys,
     private readonly erasure: Erasure,
+    private readonly overview: Overview,
   ) {}
 
   @Get()
@@ -97,6 +100,8 @@ export class AccountPagesController {
   }
 
   private async pageOf(id: string) {
-    return { account: await this.accounts.find(id), keys: await this.keys.list(id) };
+    const account = await this.accounts.find(id);
+    const relays = relayChecks(await this.overview.workers(), account.relays);
+    return { account, relays, keys: await this.keys.list(id) };
   }
 }

@@ -6,7 +6,18 @@ import { EmailTraces, MessageFinder } from '#monitoring';
 import { notFound } from '#platform/errors';
 import { Id } from '../http/route.js';
 import { EmailPreview } from './email-preview.js';
-import { QueryForm, ConsoleController, goTo, pageAt, queryOf, show, type Form } from './pages.js';
+import {
+  BodyForm,
+  QueryForm,
+  ConsoleController,
+  goTo,
+  pageAt,
+  queryOf,
+  refusalOf,
+  show,
+  showRefused,
+  type Form,
+} from './pages.js';
 
 /** Sent with the message itself, so that it holds when the frame is opened as a page too. */
 const SANDBOX =
@@ -39,9 +50,26 @@ export class EmailPagesController {
 
   @Get(':id')
   async one(@Res() reply: FastifyReply, @Id('Email') id: string) {
-    const email = await this.traces.get(id);
-    const content = await this.emails.get(email.accountId, id);
-    return show(reply, 'email', { email, content, files: await this.messages.files(id) });
+    return show(reply, 'email', await this.pageOf(id));
+  }
+
+  /**
+   * The form names the attempt that it showed, so a second click or an old tab sends nothing. It is
+   * posted to the email's own address, from which the page that answers goes on updating itself.
+   */
+  @Post(':id')
+  async retry(@Res() reply: FastifyReply, @Id('Email') id: string, @BodyForm() form: Form) {
+    const accountId = await this.finder.ownerOf(id, 'email');
+    const attempt = Number(form.attempt);
+    try {
+      const retried = await this.actions.retry(accountId, id, { attempt });
+      const page = await this.pageOf(id);
+      const isAsShown = page.email.canRetry && page.email.attempt === attempt;
+      const retry = retried ? 'queued' : isAsShown ? 'impossible' : 'stale';
+      await show(reply.status(200), 'email', { ...page, retry });
+    } catch (error) {
+      await showRefused(reply, refusalOf(error), 'email', await this.pageOf(id));
+    }
   }
 
   @Get(':id/html')
@@ -71,5 +99,11 @@ export class EmailPagesController {
   async cancel(@Res() reply: FastifyReply, @Id('Email') id: string) {
     await this.actions.cancel(await this.finder.ownerOf(id, 'email'), id);
     return goTo(reply, `/admin/emails/${id}`);
+  }
+
+  private async pageOf(id: string) {
+    const email = await this.traces.get(id);
+    const content = await this.emails.get(email.accountId, id);
+    return { email, content, files: await this.messages.files(id) };
   }
 }

@@ -1,4 +1,4 @@
-import type { Progress } from '#email/messages';
+import type { Mark, Progress } from '#email/messages';
 import type { HandoverState, HistoryEntry } from '#handover';
 import type { Sql } from '#platform/database';
 
@@ -16,9 +16,10 @@ export interface EmailRow {
   state: HandoverState;
   attempt: number;
   dueAt: Date;
+  blocked: boolean;
   updatedAt: Date;
   detail: string | null;
-  mark: unknown;
+  mark: Mark | null;
   progress: Progress | null;
   history: HistoryEntry[];
 }
@@ -59,11 +60,18 @@ const BY_ADDRESS = `
 
 const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
 
+/** An email is still queued for its other recipients while one is unknown. */
+const PARTLY_UNKNOWN = `SELECT id FROM handovers WHERE partly_unknown AND channel = 'email' AND id < $1`;
+
 const byIds = (ids: string) => `SELECT id FROM unnest(${ids}::uuid[]) id WHERE id < $1`;
 
 function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...unknown[]] {
   if (address) return [`${BY_ADDRESS} UNION ${byIds('$4')}`, address, ids ?? []];
   if (ids) return [byIds('$3'), ids];
+  if (state === 'unknown') {
+    const newest = [BY_STATE, PARTLY_UNKNOWN].map((ids) => `(${ids} ORDER BY id DESC LIMIT $2)`);
+    return [newest.join(' UNION '), state];
+  }
   if (state) return [BY_STATE, state];
   if (accountId) return [newestWith('account_id', '$3', '$1', '$2'), accountId];
   return ['SELECT id FROM emails WHERE id < $1'];
@@ -78,7 +86,7 @@ export function findEmails(sql: Sql, filter: EmailFilter, before = LAST_ID, take
        e.envelope_to AS "envelopeTo", left(e.subject, 300) AS subject,
        e.scheduled_at AS "scheduledAt", e.created_at AS "createdAt",
        h.state, h.attempt, h.due_at AS "dueAt", h.updated_at AS "updatedAt",
-       h.detail, h.mark, h.progress, h.history
+       h.blocked, h.detail, h.mark, h.progress, h.history
      FROM (SELECT id FROM (${ids}) found ORDER BY id DESC LIMIT $2) page
      JOIN emails e USING (id) JOIN handovers h USING (id) JOIN accounts a ON a.id = e.account_id
      ORDER BY e.id DESC`,
