@@ -26,12 +26,11 @@ const RESERVED = new Set([
   'return-path',
 ]);
 
-export const isReservedHeader = (name: string) => RESERVED.has(name.toLowerCase());
-
 /** Why a sender may not add this header, if there is a reason. */
 export function headerFault(name: string, value: string): string | undefined {
   if (!NAME.test(name)) return 'is not a valid header name';
-  if (isReservedHeader(name)) return 'is set from the fields of the email and cannot be replaced';
+  if (RESERVED.has(name.toLowerCase()))
+    return 'is set from the fields of the email and cannot be replaced';
   if (/[\r\n]/.test(value)) return 'must not hold a line break';
   return undefined;
 }

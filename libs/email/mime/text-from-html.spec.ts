@@ -20,6 +20,11 @@ test.each([
   ['<p>a</p><table><tr><td>&nbsp;<tr><td><div></div></table><p>b</p>', 'a\n\nb'],
   ['<pre>a\n  b</pre>', 'a\n  b'],
   ['1 < 2', '1 < 2'],
+  ['at new <constructor> (app.js)', 'at new (app.js)'],
+  ['&amp;lt; &lt;p&gt; <<b>p</b>>', '&lt; <p> <p>'],
+  ['<p style="display&#x3A;&#x20;none">Preview</p>Seen', 'Seen'],
+  [`<img alt='"5" &amp;lt; <6>'>`, '"5" &lt; <6>'],
+  ['<a href="https://e.test"><span hidden>x</span>https://e.test</a>', 'https://e.test'],
 ])('%s', (html, text) => {
   expect(textFromHtml(html)).toBe(text);
 });
@@ -39,3 +44,12 @@ test.each(['<font>#  ', '<p>#</p >', '#</p>'])(
     expect(textFromHtml(html).split(/\s+/)).toEqual(words);
   },
 );
+
+test('a long hidden element stays hidden to its end', () => {
+  expect(textFromHtml(`<div hidden>${'<p>Preview</p>'.repeat(12_000)}</div>Seen`)).toBe('Seen');
+});
+
+test('HTML of more than 200,000 tags gives no text', () => {
+  const html = `Seen${'<b></b>'.repeat(100_000)}`;
+  expect([textFromHtml(html), textFromHtml(`${html}<b>`)]).toEqual(['Seen', '']);
+});

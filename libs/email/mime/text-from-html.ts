@@ -1,17 +1,37 @@
 import { compile, type DomNode, type FormatCallback } from 'html-to-text';
-import { DomUtils, Parser } from 'htmlparser2';
+import { DomUtils, Parser, type Handler } from 'htmlparser2';
 
+// Converting is synchronous, so this bounds how long one email can hold up a worker's others.
+const MAX_TAGS = 200_000;
 const MAX_DEPTH = 128;
-const MAX_ELEMENTS = 10_000;
 const MAX_LIST_INDENTS = 4;
 
-/** What a reader sees in the HTML, as plain text: paragraphs, lists and each link's address. */
+const PARAGRAPHS = 'p h1 h2 h3 h4 h5 h6 blockquote table ul ol dl hr figure'.split(' ');
+const LINES = 'div tr dt dd address center article aside footer form header main nav section'.split(
+  ' ',
+);
+const TAGS_THAT_SHAPE_TEXT = new Set([
+  ...PARAGRAPHS,
+  ...LINES,
+  ...'td th li a img br pre'.split(' '),
+]);
+const NEVER_SHOWN = new Set(['style', 'script', 'title', 'template']);
+// Some template engines write the colon and spaces as entities.
+const DISPLAY_NONE = /display(?:[\s:]|&#?\w+;){1,200}none/i;
+
+type Attributes = Record<string, string | undefined>;
+
+/**
+ * What a reader sees in the HTML, as plain text: paragraphs, lists and each link's address. HTML with
+ * too many tags gives no text, since a part of it would pass for the whole.
+ */
 export function textFromHtml(html: string): string {
+  if (html.split('<', MAX_TAGS + 2).length > MAX_TAGS + 1) return '';
   const texts: string[] = [];
   for (let rest = html; rest;) {
-    const end = convertibleLength(rest);
-    texts.push(convert(rest.slice(0, end)).trim());
-    rest = rest.slice(end);
+    const { visible, length } = readVisible(rest);
+    texts.push(convert(visible).trim());
+    rest = rest.slice(length);
   }
   // Empty layout elements each leave a blank line.
   return texts
@@ -20,30 +40,47 @@ export function textFromHtml(html: string): string {
     .replace(/\n{3,}/g, '\n\n');
 }
 
+const isHidden = (tag: string, { hidden, style = '', 'data-skip-in-text': skip }: Attributes) =>
+  NEVER_SHOWN.has(tag) || hidden !== undefined || skip === 'true' || DISPLAY_NONE.test(style);
+
 /**
- * html-to-text builds a tree and recurses through it, and its parser takes quadratic time on tags
- * that are never closed. Its own limits drop text, so unusually deep or long HTML goes in pieces.
+ * The HTML without what is hidden, and with only the tags that shape text. html-to-text's own
+ * selectors could do this, but they are most of its cost, and throw on a tag named `constructor`.
+ *
+ * It stops after `length` characters if tags nest too deeply: the parser takes quadratic time on tags
+ * that are never closed, and html-to-text recurses through them.
  */
-function convertibleLength(html: string): number {
-  let [depth, elements, length] = [0, 0, html.length];
-  const parser = new Parser({
+function readVisible(html: string): { visible: string; length: number } {
+  let [visible, length, tagStart, depth, hiddenDepth] = ['', html.length, 0, 0, 0];
+  const handler: Partial<Handler> = {
     onopentagname() {
-      if (++depth <= MAX_DEPTH && ++elements <= MAX_ELEMENTS) return;
-      length = html.lastIndexOf('<', parser.endIndex - 1);
+      tagStart = html.lastIndexOf('<', parser.endIndex - 1);
+      if (++depth <= MAX_DEPTH) return;
+      length = tagStart;
       parser.pause();
     },
-    onclosetag: () => depth--,
-  });
-  parser.write(html);
-  return length;
+    onopentag(tag, attributes: Attributes) {
+      if (depth > MAX_DEPTH) return;
+      if (hiddenDepth > 0 || isHidden(tag, attributes)) hiddenDepth++;
+      else if (tag === 'a' || tag === 'img') visible += html.slice(tagStart, parser.endIndex + 1);
+      else if (TAGS_THAT_SHAPE_TEXT.has(tag)) visible += `<${tag}>`;
+    },
+    ontext(text) {
+      if (hiddenDepth === 0) visible += text.replaceAll('<', '&lt;');
+    },
+    onclosetag(tag) {
+      if (depth-- > MAX_DEPTH) return;
+      if (hiddenDepth > 0) hiddenDepth--;
+      // A parser reads </br> as a second line break.
+      else if (TAGS_THAT_SHAPE_TEXT.has(tag) && tag !== 'br') visible += `</${tag}>`;
+    },
+  };
+  const parser = new Parser(handler, { decodeEntities: false });
+  parser.end(html);
+  return { visible, length };
 }
 
-const attributesOf = (element: DomNode) => element.attribs as Record<string, string | undefined>;
-
-const unlessHidden: FormatCallback = (element, walk, builder) => {
-  const { style = '', ...attribs } = attributesOf(element);
-  if (!/display\s*:\s*none/i.test(style)) walk([{ ...element, attribs }], builder);
-};
+const attributesOf = (element: DomNode) => element.attribs as Attributes;
 
 const image: FormatCallback = (element, _walk, builder) => {
   const { alt } = attributesOf(element);
@@ -80,8 +117,8 @@ const listItem: FormatCallback = (element, walk, builder) => {
   builder.closeBlock({ blockTransform: (text) => text && `${indent}${marker} ${text}` });
 };
 
-const formatted = (selectors: string, format: string, lineBreaks?: number) =>
-  selectors.split(', ').map((selector) => ({
+const formatted = (selectors: string[], format: string, lineBreaks?: number) =>
+  selectors.map((selector) => ({
     selector,
     format,
     options: { leadingLineBreaks: lineBreaks, trailingLineBreaks: lineBreaks },
@@ -90,17 +127,14 @@ const formatted = (selectors: string, format: string, lineBreaks?: number) =>
 const convert = compile({
   wordwrap: false,
   whitespaceCharacters: ' \t\r\n\f\u00a0',
-  // Mail programs show text that lies outside <body> too.
   baseElements: { selectors: [] },
-  formatters: { unlessHidden, image, cell, link, listItem },
+  formatters: { image, cell, link, listItem },
   selectors: [
-    ...formatted('h1, h2, h3, h4, h5, h6, blockquote, table, ul, ol, dl, hr, figure', 'block', 2),
-    ...formatted('tr, dt, dd, address, center, li > ul, li > ol', 'block', 1),
-    ...formatted('td, th', 'cell'),
-    ...formatted('li', 'listItem'),
-    ...formatted('a', 'link'),
-    ...formatted('img', 'image'),
-    ...formatted('[style*=none i]', 'unlessHidden'),
-    ...formatted('title, template, [hidden], [data-skip-in-text=true]', 'skip'),
+    ...formatted(PARAGRAPHS, 'block', 2),
+    ...formatted([...LINES, 'li > ul', 'li > ol'], 'block', 1),
+    ...formatted(['td', 'th'], 'cell'),
+    ...formatted(['li'], 'listItem'),
+    ...formatted(['a'], 'link'),
+    ...formatted(['img'], 'image'),
   ],
 });
