@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { connect, Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -14,6 +15,7 @@ import Papa from 'papaparse';
 import pg from 'pg';
 import { SMTPServer } from 'smtp-server';
 import { DataSource } from 'typeorm';
+import { Client } from 'undici';
 import { ROOT, startStack } from '../support/index.js';
 
 // What Sendonce uses of these libraries beyond their documentation. Any release may change it, so each
@@ -280,5 +282,28 @@ describePinned(['@zone-eu/mailsplit'], () => {
     const message = Readable.from([Buffer.from(`Subject: ${'x'.repeat(100)}\r\n\r\nHello`)]);
     const splitter = new mailsplit.Splitter({ maxHeadSize: 50 }).resume();
     await expect(pipeline(message, splitter)).rejects.toMatchObject({ code: 'EMAXLEN' });
+  });
+});
+
+// libs/platform/http-client
+describePinned(['undici'], () => {
+  test('an answer is read on "readable", and an unasked 102 is skipped', async () => {
+    const server = createServer((_request, response) => {
+      response.writeProcessing();
+      response.end('taken');
+    }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const socket = connect((server.address() as any).port, '127.0.0.1');
+    await once(socket, 'connect');
+    const client = new Client('http://127.0.0.1', {
+      connect: (_target, done) => process.nextTick(done, null, socket),
+    });
+    try {
+      const { body } = await client.request({ method: 'GET', path: '/' });
+      expect([await body.text(), socket.listenerCount('readable')]).toEqual(['taken', 1]);
+    } finally {
+      await client.destroy();
+      server.close();
+    }
   });
 });

@@ -41,6 +41,12 @@ beforeAll(async () => {
       request.headers.authorization?.replace(/^Basic (.*)/, (_, text) => atob(text)),
     );
     if (pathname === '/nonsense') request.socket.end('nonsense\r\n\r\n');
+    if (pathname === '/continues') {
+      response.writeContinue();
+      // The body looks like an interim answer too, and must arrive as it is.
+      response.setHeader('content-length', 21).flushHeaders();
+      setTimeout(() => response.end('HTTP/1.1 100 Continue'), 10);
+    }
     if (pathname === '/drops') response.destroy();
     if (pathname === '/endless-redirect') response.writeHead(302, { location: '/file' }).write('x');
     if (pathname === '/two-types') response.setHeader('content-type', ['text/csv', 'a/b']).end();
@@ -282,6 +288,15 @@ describe('a post', () => {
   it('sends credentials as Basic auth', async () => {
     await open.post(at('/file', 'me:secret@127.0.0.1'), Buffer.from('{}'), {}, limits);
     expect(credentials).toEqual(['me:secret']);
+  });
+
+  it('skips a 100 Continue that it did not ask for, on a reused connection too', async () => {
+    for (let count = 0; count < 3; count++) {
+      const reply = await open.post(at('/continues'), Buffer.from('{}'), {}, limits);
+      expect([reply.status, reply.body.toString()]).toEqual([200, 'HTTP/1.1 100 Continue']);
+      await setImmediate();
+    }
+    expect(paths).toHaveLength(3);
   });
 
   it('keeps the start of a long reply', async () => {

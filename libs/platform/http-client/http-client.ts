@@ -3,6 +3,9 @@ import { pipeline, type Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { Agent, type buildConnector } from 'undici';
 import type { Hold } from '#platform/concurrency';
+import { skipUnaskedContinue } from './unasked-continue.js';
+
+skipUnaskedContinue();
 
 // Under the five seconds after which most servers close an idle connection.
 const IDLE_CONNECTION_MS = 4000;
