@@ -53,6 +53,14 @@ beforeAll(async () => {
     if (pathname === '/empty')
       response.setHeader('content-encoding', searchParams.get('as')!).end();
     if (pathname === '/corrupt') response.setHeader('content-encoding', 'gzip').end('not gzip');
+    if (pathname === '/cut') {
+      const encoding = searchParams.get('as')!;
+      const whole = ENCODERS[encoding]('name,street,town,postcode');
+      response.setHeader('content-encoding', encoding).end(whole.subarray(0, 15));
+    }
+    if (pathname === '/no-content') {
+      request.socket.end('HTTP/1.1 204 No Content\r\nContent-Length: 2\r\n\r\n');
+    }
     if (pathname === '/encoded') {
       const encoding = searchParams.get('as')!;
       response.setHeader('content-encoding', encoding.toUpperCase()).end(ENCODERS[encoding]('a,b'));
@@ -233,6 +241,8 @@ describe('a download', () => {
     ['/drops', 'ECONNRESET'],
     ['/short', 'ECONNRESET'],
     ['/corrupt', 'Z_DATA_ERROR'],
+    ['/cut?as=gzip', 'Z_BUF_ERROR'],
+    ['/cut?as=br', 'Z_BUF_ERROR'],
     ['/nonsense', 'invalid HTTP'],
   ])('of %s names the cause, %s', async (path, code) => {
     await expect(open.download(at(path), limits)).rejects.toThrow(`could not be reached (${code})`);
@@ -297,6 +307,15 @@ describe('a post', () => {
       await setImmediate();
     }
     expect(paths).toHaveLength(3);
+  });
+
+  it.each([
+    ['/no-content', 204],
+    ['/corrupt', 200],
+    ['/stalls', 200],
+  ])('to %s gives its status, whatever is wrong with the body', async (path, status) => {
+    const reply = await open.post(at(path), Buffer.from('{}'), {}, { ...limits, timeoutMs: 500 });
+    expect(reply).toEqual({ status, body: Buffer.alloc(0) });
   });
 
   it('keeps the start of a long reply', async () => {

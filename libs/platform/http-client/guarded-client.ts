@@ -38,7 +38,7 @@ export interface Download {
 
 export interface Reply {
   status: number;
-  /** The first `maxBytes` of it. */
+  /** The first `maxBytes` of it, or nothing if it is damaged or comes too late. */
   body: Buffer;
 }
 
@@ -95,7 +95,9 @@ export class GuardedClient {
         { method: 'POST', headers, body },
         signal,
       );
-      return { status, body: (await read(limits.maxBytes, limits.hold)).body };
+      // The status alone says whether the request was taken. Failing here would have it sent again.
+      const start = await read(limits.maxBytes, limits.hold).catch(() => undefined);
+      return { status, body: start?.body ?? Buffer.alloc(0) };
     });
   }
 

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { pipeline, type Readable, type Transform } from 'node:stream';
-import zlib from 'node:zlib';
+import zlib, { type Zlib } from 'node:zlib';
 import { Agent, type buildConnector } from 'undici';
 import type { Hold } from '#platform/concurrency';
 import { skipUnaskedContinue } from './unasked-continue.js';
@@ -10,17 +10,14 @@ skipUnaskedContinue();
 // Under the five seconds after which most servers close an idle connection.
 const IDLE_CONNECTION_MS = 4000;
 
-// With these flush modes an empty body is no error. Servers label those as compressed too.
-const unzip = () => zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH });
-const unbrotli = () =>
-  zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH });
-
 // An object store sends a file in the encoding it was stored in, whichever we asked for.
-const DECODERS = new Map<string | undefined, (() => Transform) | undefined>([
-  ...['gzip', 'x-gzip', 'deflate', 'compress', 'x-compress'].map((name) => [name, unzip] as const),
-  ['br', unbrotli],
+const DECODERS = new Map<string | undefined, (() => Transform & Zlib) | undefined>([
+  ...['gzip', 'x-gzip', 'deflate', 'compress', 'x-compress'].map(
+    (name) => [name, zlib.createUnzip] as const,
+  ),
+  ['br', zlib.createBrotliDecompress],
   // Node 20 has no zstd.
-  ['zstd', (zlib as { createZstdDecompress?: () => Transform }).createZstdDecompress],
+  ['zstd', (zlib as { createZstdDecompress?: () => Transform & Zlib }).createZstdDecompress],
 ]);
 
 export interface HttpRequest {
@@ -102,16 +99,24 @@ function untilAborted<T>(pending: Promise<T>, signal: AbortSignal): Promise<T> {
 }
 
 /** undici's own decompression is experimental, and prints a warning into the logs. */
-function decoded(body: Readable, encoding: string | undefined): Readable {
+async function* decoded(body: Readable, encoding: string | undefined): AsyncIterable<Buffer> {
   const decoder = DECODERS.get(encoding?.toLowerCase())?.();
-  // An error in either stream reaches whoever reads the decoder.
-  return decoder ? pipeline(body, decoder, () => undefined) : body;
+  if (!decoder) return yield* body;
+  try {
+    // An error in either stream reaches whoever reads the decoder.
+    yield* pipeline(body, decoder, () => undefined);
+  } catch (error) {
+    // Servers label an empty body as compressed too, which zlib takes for one that was cut short.
+    if (decoder.bytesWritten > 0 || !isCutShort(error)) throw error;
+  }
 }
 
-async function readUpTo(stream: Readable, maxBytes: number, hold?: Hold) {
+const isCutShort = (error: unknown) => (error as { code?: string }).code === 'Z_BUF_ERROR';
+
+async function readUpTo(stream: AsyncIterable<Buffer>, maxBytes: number, hold?: Hold) {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
+  for await (const chunk of stream) {
     chunks.push(chunk);
     size += chunk.length;
     if (size > maxBytes) break;
