@@ -1,10 +1,15 @@
+import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
 import { ApiKey, type Permission } from './api-key.entity.js';
-import { hashToken, newToken } from './token.js';
+
+export const newToken = () => `so_${randomBytes(24).toString('base64url')}`;
+
+/** A token is 192 random bits, so a slow or salted hash would add nothing. */
+export const hashToken = (token: string) => hash('sha256', token, 'hex');
 
 export interface NewApiKey {
   name?: string;

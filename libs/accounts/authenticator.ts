@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Grouper } from '#platform/concurrency';
 import { Database } from '#platform/database';
+import { hashToken } from './api-keys.js';
 import { findCallers, type Caller } from './sql/find-callers.js';
-import { hashToken } from './token.js';
 
 /** How long a revoked key or a changed account can go unnoticed by a process. */
 const CACHE_MS = 1000;

@@ -12,8 +12,8 @@ export interface JobData {
   failed?: RowAtAttempt[];
 }
 
-// Adding a job costs more than accepting a message. After a short rest, a stream of them shares one.
-const REST_MS = 10;
+// Adding a job costs more than accepting a message. Pausing between adds lets messages share a job.
+const PAUSE_BETWEEN_ADDS_MS = 10;
 
 /** Tells workers, through BullMQ, that rows are ready to be claimed. */
 export class Jobs {
@@ -53,7 +53,7 @@ export class Jobs {
     }
     const queue = this.queues.find((each) => each.name === name);
     if (queue && jobs.length > 0) await this.redis.attempt(() => queue.addBulk(jobs));
-    await sleep(REST_MS);
+    await sleep(PAUSE_BETWEEN_ADDS_MS);
     return [];
   }
 }

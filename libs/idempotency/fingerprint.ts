@@ -6,7 +6,7 @@ const LONG_TEXT = 16 * 1024;
 /** Equal for bodies that differ only in the order of their fields. Stored, so its form is fixed. */
 export const fingerprintOf = (body: unknown) => hash('sha256', canonical(body), 'base64');
 
-/** Strings carry their length in place of escapes: scanning a message for those took longer than hashing it. */
+/** Strings carry their length in place of escapes: escaping a message takes longer than hashing it. */
 function canonical(value: unknown): string {
   if (typeof value === 'string') {
     return `"${value.length}:${value.length > LONG_TEXT ? hash('sha256', value, 'base64') : value}`;

@@ -5,9 +5,9 @@ import { RedisLink } from '#platform/redis';
 
 /**
  * `entered`: go ahead. `held`: another request is at work on this key. `used`: Postgres probably has
- * it, so look there first. `open`: Redis gave no answer, so go ahead and let Postgres decide.
+ * it, so look there first. `skipped`: Redis gave no answer, so go ahead and let Postgres decide.
  */
-export type GateState = 'entered' | 'held' | 'used' | 'open';
+export type GateState = 'entered' | 'held' | 'used' | 'skipped';
 
 type Step = [name: string, owner: string, action: 'enter' | 'used' | 'free'];
 
@@ -61,6 +61,6 @@ export class Gate {
     const states = await this.redis.attempt((client) =>
       client.eval(STEPS, names.length, ...names, ...values),
     );
-    return (states as GateState[] | undefined) ?? steps.map(() => 'open');
+    return (states as GateState[] | undefined) ?? steps.map(() => 'skipped');
   }
 }

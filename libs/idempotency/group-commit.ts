@@ -20,20 +20,20 @@ interface Pending<Draft> extends KeyEntry {
   bytes: number;
 }
 
-// Charging each request a floor bounds a group by rows as well as by bytes.
-const REQUEST_BYTES = 4096;
-const GROUP_BYTES = 2 * 1024 * 1024;
-const PENDING_BYTES = 96 * 1024 * 1024;
+// Each request counts as this much more than its draft, which also limits the rows in a group.
+const REQUEST_OVERHEAD_BYTES = 4096;
+const MAX_GROUP_BYTES = 2 * 1024 * 1024;
+const MAX_PENDING_BYTES = 96 * 1024 * 1024;
 
 /**
- * Requests that arrive while a commit is in flight share the next one. A single statement holds no
- * lock while this process thinks, so a frozen API cannot stall another.
+ * Requests that arrive while a commit is in flight share the next one. It is one statement and not a
+ * transaction, so Postgres never holds a lock while it waits for this process, which may be frozen.
  */
 export class GroupCommit<Draft> {
   private readonly insert: (values: unknown[]) => Promise<{ requestId: string }[]>;
   private pendingBytes = 0;
   private readonly groups = new Grouper((group: Pending<Draft>[]) => this.run(group), {
-    maxWeight: GROUP_BYTES,
+    maxWeight: MAX_GROUP_BYTES,
     weigh: ({ bytes }) => bytes,
     halveAbove: 40,
     splitOn: isDataError,
@@ -48,23 +48,28 @@ export class GroupCommit<Draft> {
 
   /** True when the key, its receipt and the draft are committed; false when the key was taken. */
   async commit(newKey: NewKey, receipt: Receipt, draft: Draft): Promise<boolean> {
-    if (this.pendingBytes > PENDING_BYTES)
+    if (this.pendingBytes > MAX_PENDING_BYTES)
       throw unavailable('The server is overloaded. Retry shortly.');
-    const pending = { newKey, receipt, draft, bytes: REQUEST_BYTES + this.writer.bytes(draft) };
+    const pending = {
+      newKey,
+      receipt,
+      draft,
+      bytes: REQUEST_OVERHEAD_BYTES + this.writer.bytes(draft),
+    };
     this.pendingBytes += pending.bytes;
     try {
-      return await (pending.bytes < GROUP_BYTES
+      return await (pending.bytes < MAX_GROUP_BYTES
         ? this.groups.add(pending)
         : this.groups.alone(pending));
     } catch (error) {
       if (!isContention(error)) throw error;
-      return await this.outwait(pending);
+      return await this.retryAloneWhileLocked(pending);
     } finally {
       this.pendingBytes -= pending.bytes;
     }
   }
 
-  private async outwait(pending: Pending<Draft>): Promise<boolean> {
+  private async retryAloneWhileLocked(pending: Pending<Draft>): Promise<boolean> {
     for (;;) {
       await pending.newKey.waitBudget.wait();
       try {
@@ -77,7 +82,8 @@ export class GroupCommit<Draft> {
 
   private async run(group: Pending<Draft>[]): Promise<boolean[]> {
     const values = [keysAsJson(group), ...this.writer.values(group.map(({ draft }) => draft))];
-    // A read cannot settle a commit whose answer was lost, as it may still be on its way. This can.
+    // If the connection breaks, the statement may have committed, or may yet. A read would miss one that
+    // is still running. Running it again waits for the first run's locks, and stores only what is missing.
     const winners = await this.insert(values).catch((error: unknown) => {
       if (isOutage(error)) return this.insert(values);
       throw error;

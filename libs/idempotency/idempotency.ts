@@ -4,7 +4,6 @@ import { Database, isContention, type Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { log } from '#platform/logging';
-
 import { fingerprintOf } from './fingerprint.js';
 import { Gate } from './gate.js';
 import type { Answer, NewKey, KeyedRequest, KeyPolicy, KeyScope, Receipt } from './key.js';
@@ -51,10 +50,10 @@ export class Idempotency {
       key: key ?? null,
       fingerprint: key === undefined ? null : fingerprintOf(request.body),
     };
-    if (key !== undefined) return this.contend(request, newKey, key, store);
+    if (key !== undefined) return this.storeOrReplay(request, newKey, key, store);
 
     const receipt = await store(newKey);
-    if (!receipt) throw new Error('A request without a key cannot lose it');
+    if (!receipt) throw new Error('A request without a key must always be stored');
     return firstAnswer(receipt);
   }
 
@@ -67,14 +66,15 @@ export class Idempotency {
     return this.db.transaction(async (tx) => {
       const won = await tx.query(insertKeys(), [keysAsJson([{ newKey, receipt }])]);
       if (won.length === 0) return undefined;
-      // The short lock timeout was for the key alone.
+      // The key was inserted under a short lock timeout. The work may wait longer for its locks.
       await tx.query('SELECT commit_durably(10000)');
       await work(tx);
       return receipt;
     });
   }
 
-  private async contend(request: KeyedRequest, newKey: NewKey, key: string, store: Store) {
+  /** Waits until the key is in Postgres, whether this request or another stores it. */
+  private async storeOrReplay(request: KeyedRequest, newKey: NewKey, key: string, store: Store) {
     const scope = { accountId: newKey.accountId, route: newKey.route, key };
     const name = `${newKey.accountId}:${newKey.route}:${key}`;
     const { waitBudget } = newKey;
@@ -87,7 +87,7 @@ export class Idempotency {
         if (gate === 'used' || request.lookFirst || waitBudget.hasWaited)
           found = await this.find(scope);
         if (!found && gate !== 'held' && !this.storing.has(name)) {
-          found = await this.tryToWin(name, scope, () => store(newKey));
+          found = await this.tryToStore(name, scope, () => store(newKey));
         }
         if (found) break;
         await waitBudget.wait();
@@ -95,19 +95,20 @@ export class Idempotency {
     } finally {
       if (entered) this.gate.leave(name, newKey.requestId, found !== undefined);
     }
-    // A request meets its own key when the answer to its first commit was lost.
+    // The stored key is this request's own if its commit succeeded but Postgres's answer was lost.
     return 'requestId' in found && found.requestId !== newKey.requestId
       ? this.replay(request, newKey, found)
       : firstAnswer(found);
   }
 
-  private async tryToWin(name: string, scope: KeyScope, store: () => ReturnType<Store>) {
+  /** Undefined means to try again: another transaction has the key locked, or it has just expired. */
+  private async tryToStore(name: string, scope: KeyScope, store: () => ReturnType<Store>) {
     this.storing.add(name);
     try {
       return (await store()) ?? (await this.find(scope));
     } catch (error) {
       if (isContention(error)) return undefined;
-      // The key names the intent: a used one is a replay, whatever is wrong with this request.
+      // If the key has been used, the answer is a replay, even though this request was refused.
       const stored = error instanceof Refusal ? await this.find(scope) : undefined;
       if (stored) return stored;
       throw error;

@@ -15,7 +15,7 @@ export interface KeyedRequest {
   keyHeader: string | undefined;
   /** What the client sent, before anything in it is resolved. It is only fingerprinted. */
   body: unknown;
-  /** Look for a replay before doing any work, where that work is dear or is rate limited. */
+  /** Look for a replay before doing any work, where that work is costly or rate limited. */
   lookFirst?: boolean;
 }
 

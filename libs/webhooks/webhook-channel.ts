@@ -37,9 +37,9 @@ interface Progress {
 @Injectable()
 export class WebhookChannel implements Channel<Progress> {
   readonly spec = WEBHOOK_CHANNEL;
-  // More than all of one account's webhooks can fill.
+  // One account's webhooks cannot fill the total, so its slow endpoints do not hold up other accounts.
   readonly capacity = { total: 1000, perLane: 20 };
-  // Apart from the outcome, so that an attempt overtaken by a replay is still listed.
+  // Stored apart from the outcome, so that an attempt is listed even if a replay has taken its lease.
   private readonly attempts = new Grouper((group: WebhookAttempt[]) =>
     insertAttempts(this.db, group),
   );

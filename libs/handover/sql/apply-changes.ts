@@ -34,7 +34,7 @@ export const toJsonb = (value: unknown) =>
     escape === '\\\\' ? escape : '\uFFFD',
   );
 
-/** Marks and records share one commit. Says of each change whether its fence let it through. */
+/** Marks and records share one commit. Says of each change whether it was applied. */
 export async function applyChanges(
   sql: Sql,
   changes: Change[],

@@ -59,7 +59,7 @@ export const claimOldestDue = (sql: Sql, by: Claimant, shares: { lane: string; r
     [JSON.stringify(shares)],
   );
 
-/** Marked rows whose holder has gone quiet. They need a verdict, paused or not. */
+/** Marked rows whose lease has run out. Their outcome must be found even while the channel is paused. */
 export const claimLapsedMarked = (sql: Sql, by: Claimant, limit: number) =>
   claim(
     sql,

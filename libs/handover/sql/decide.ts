@@ -2,7 +2,8 @@ import type { Sql } from '#platform/database';
 import type { HandoverState } from '../channel.js';
 import { historyWith } from './history.js';
 
-// What people decide. Callers have checked that the rows belong to the account.
+// Changes that a person asks for. Callers have checked that the rows belong to the account.
+// `claim.ts` explains "state || ''".
 
 async function moveIf(
   sql: Sql,

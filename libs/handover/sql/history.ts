@@ -1,4 +1,4 @@
-/** The row's history with one more entry. Past 60 it keeps the first and the latest. */
+/** The row's history with one more entry. At 60 entries the second is dropped, so the first always stays. */
 export const historyWith = (state: string, detail: string) => `
   (CASE WHEN jsonb_array_length(history) < 60 THEN history ELSE history - 1 END)
     || jsonb_build_object('attempt', attempt, 'at', now(), 'state', ${state}, 'detail', ${detail})`;

@@ -1,5 +1,5 @@
 /**
- * The fence: only the current holder can mark, and not once the row is canceled, expired or paused.
+ * Only the current holder can mark, and not once the row is canceled, expired or paused.
  * Running it again under the same token changes nothing, so a lost answer can be retried.
  */
 export const MARK_HANDING_OVER = `

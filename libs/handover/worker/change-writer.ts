@@ -9,7 +9,7 @@ interface Entry {
   alongside?: unknown;
 }
 
-const isPassing = (error: unknown) => isOutage(error) || isContention(error);
+const isTemporary = (error: unknown) => isOutage(error) || isContention(error);
 
 /**
  * Commits one channel's marks and records in the order given, many to a statement. It waits out a
@@ -23,9 +23,9 @@ export class ChangeWriter {
         retries: Infinity,
         minTimeout: 20,
         maxTimeout: 500,
-        shouldRetry: ({ error }) => isPassing(error) && !this.abandon.signal.aborted,
+        shouldRetry: ({ error }) => isTemporary(error) && !this.abandon.signal.aborted,
       }),
-    { splitOn: (error) => !isPassing(error) },
+    { splitOn: (error) => !isTemporary(error) },
   );
 
   constructor(

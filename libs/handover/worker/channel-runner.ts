@@ -16,7 +16,7 @@ const IDLE_PASS_MS = 400;
 /** Runs one channel on this worker. Its timers are plain ones: flushing Redis deletes BullMQ's. */
 export class ChannelRunner {
   private readonly overdue: Loop;
-  private readonly upkeep: Loop;
+  private readonly lapsed: Loop;
   private readonly renewal: Loop;
   private readonly report: Loop;
 
@@ -32,8 +32,8 @@ export class ChannelRunner {
     this.overdue = new Loop(`Finding overdue ${channel.spec.name} work`, IDLE_PASS_MS, () =>
       this.takeOverdue(),
     ).start();
-    this.upkeep = new Loop(`Recovering ${channel.spec.name} work`, 1000, () =>
-      this.keepUp(),
+    this.lapsed = new Loop(`Recovering ${channel.spec.name} work`, 1000, () =>
+      this.takeLapsed(),
     ).start();
     this.renewal = new Loop(`Renewing ${channel.spec.name} leases`, leaseMs / 10, () =>
       dispatcher.renew(),
@@ -45,7 +45,7 @@ export class ChannelRunner {
 
   async stop(): Promise<void> {
     const drained = this.dispatcher.drain();
-    await Promise.all([this.overdue.stop(), this.upkeep.stop(), this.report.stop()]);
+    await Promise.all([this.overdue.stop(), this.lapsed.stop(), this.report.stop()]);
     this.processor.takeJobs(false);
     await drained;
     // A claim that was in flight above may have started more.
@@ -53,21 +53,21 @@ export class ChannelRunner {
     await Promise.all([this.renewal.stop(), this.processor.close()]);
   }
 
-  private get open(): boolean {
+  private get canHandOver(): boolean {
     return !this.dispatcher.halted && !this.dispatcher.channel.health?.().stopped;
   }
 
   private async takeOverdue(): Promise<boolean> {
-    const { open } = this;
-    this.processor.takeJobs(open);
-    // Only a busy worker can be making one lane wait for another, so only then is haste worth it.
+    const { canHandOver } = this;
+    this.processor.takeJobs(canHandOver);
+    // A lane can be stuck behind another only while the worker is busy, so it looks more often then.
     this.overdue.everyMs = this.dispatcher.heldRows.total > 0 ? BUSY_PASS_MS : IDLE_PASS_MS;
-    return open && (await this.recovery.takeOverdue());
+    return canHandOver && (await this.recovery.takeOverdue());
   }
 
-  private async keepUp(): Promise<void> {
+  private async takeLapsed(): Promise<void> {
     this.dispatcher.paused = await isPaused(this.db, this.dispatcher.channel.spec.name);
-    // After an outage our own leases have lapsed too, and are still in good hands.
+    // After an outage this worker's own leases have lapsed too. Renewing first keeps them from being taken.
     await this.dispatcher.renew();
     await this.recovery.takeLapsed();
   }
@@ -77,6 +77,6 @@ export class ChannelRunner {
     if (outcome && ['sent', 'failed', 'unknown'].includes(outcome.state)) {
       this.tallies.add(`${channel.spec.name}.${outcome.state}`);
     }
-    if (this.recovery.fed.has(lane) && heldRows.hasRoomForMore(lane)) this.overdue.wake();
+    if (this.recovery.overdueLanes.has(lane) && heldRows.hasRoomForMore(lane)) this.overdue.wake();
   }
 }

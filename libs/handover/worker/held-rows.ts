@@ -32,22 +32,22 @@ export class HeldRows {
       this.waiting = this.waiting.filter((job) => !this.admitIfRoom(job));
   }
 
-  /** A lane counts as fed until half of its room is free, so that claims come in useful sizes. */
+  /** True once half of the lane's room is free. Waiting for that keeps claims from being tiny. */
   hasRoomForMore(lane: string): boolean {
     return this.of(lane) <= this.capacity.perLane / 2;
   }
 
   /**
-   * Divides the free room among hungry lanes. One that holds nothing gets a row even when the rest
+   * Divides the free room among the lanes that can take more. One that holds nothing gets a row even when the rest
    * have filled the worker: that is what keeps an urgent message from waiting behind their backlogs.
    */
   share(lanes: string[]): { lane: string; rows: number }[] {
     const { total, perLane } = this.capacity;
-    const hungry = lanes
+    const withRoom = lanes
       .filter((lane) => this.hasRoomForMore(lane))
       .slice(0, Math.max(0, 2 * total - this.total));
-    const each = Math.floor((total - this.total) / hungry.length);
-    return hungry
+    const each = Math.floor((total - this.total) / withRoom.length);
+    return withRoom
       .map((lane) => {
         const held = this.of(lane);
         return { lane, rows: Math.max(held === 0 ? 1 : 0, Math.min(each, perLane - held)) };

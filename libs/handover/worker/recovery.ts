@@ -17,8 +17,8 @@ const LANES_PER_PASS = 500;
  */
 export class Recovery {
   private afterLane = FIRST_LANE;
-  /** Lanes that were given work by the last pass, and may have more. */
-  readonly fed = new Set<string>();
+  /** Lanes in which the last pass found overdue rows. They may have more. */
+  readonly overdueLanes = new Set<string>();
 
   constructor(
     private readonly db: Database,
@@ -43,16 +43,16 @@ export class Recovery {
     const leftOut = overdue.some(
       (lane) => heldRows.of(lane) === 0 && lane > (lastServed ?? FIRST_LANE),
     );
-    const unseen = !leftOut && lanes.length === LANES_PER_PASS;
+    const hasMoreLanes = !leftOut && lanes.length === LANES_PER_PASS;
     if (leftOut) this.afterLane = lastServed ?? this.afterLane;
-    else this.afterLane = (unseen && lanes.at(-1)?.lane) || FIRST_LANE;
+    else this.afterLane = (hasMoreLanes && lanes.at(-1)?.lane) || FIRST_LANE;
 
-    this.fed.clear();
-    for (const lane of overdue) this.fed.add(lane);
+    this.overdueLanes.clear();
+    for (const lane of overdue) this.overdueLanes.add(lane);
     if (shares.length > 0) {
       this.start(await this.dispatcher.claim((by) => claimOldestDue(this.db, by, shares)));
     }
-    return unseen && shares.length > 0;
+    return hasMoreLanes && shares.length > 0;
   }
 
   async takeLapsed(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Sql } from '#platform/database';
 
-/** Gives the number of these keys that are live. They stay, or a retry would send again. */
+/** Deletes those of these keys that have expired, and counts the rest: without them a retry would send again. */
 export async function eraseExpiredKeys(sql: Sql, accountId: string, keys: string[]) {
   const theirs = 'key = ANY ($2) AND account_id = $1';
   const kept = await sql.query(

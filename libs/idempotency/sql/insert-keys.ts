@@ -26,6 +26,8 @@ const KEY_LOCK_TIMEOUT_MS = 250;
  * The statement that decides who wins a key: `$1` is `keysAsJson`, and the result lists the
  * winners. `alongside` are further CTEs, which store rows for the request ids in `accepted`.
  *
+ * `commit_durably` turns `synchronous_commit` on for this transaction, and sets its lock timeout.
+ *
  * Keys are inserted in order so that two groups cannot deadlock. Losers must be read in a later
  * statement: this one's snapshot cannot see a winner that committed while it waited.
  */
