@@ -3,7 +3,7 @@ import type { Sql } from '#platform/database';
 export interface NewHandover {
   id: string;
   accountId: string;
-  /** Lanes take turns. It is the account, unless something narrower must not delay the rest. */
+  /** Lanes take turns. Rows that must not wait behind each other go in different lanes. */
   lane: string;
   dueAt?: Date | null;
 }

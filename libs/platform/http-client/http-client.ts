@@ -101,13 +101,12 @@ function untilAborted<T>(pending: Promise<T>, signal: AbortSignal): Promise<T> {
 /** undici's own decompression is experimental, and prints a warning into the logs. */
 async function* decoded(body: Readable, encoding: string | undefined): AsyncIterable<Buffer> {
   const decoder = DECODERS.get(encoding?.toLowerCase())?.();
-  if (!decoder) return yield* body;
   try {
     // An error in either stream reaches whoever reads the decoder.
-    yield* pipeline(body, decoder, () => undefined);
+    yield* decoder ? pipeline(body, decoder, () => undefined) : body;
   } catch (error) {
     // Servers label an empty body as compressed too, which zlib takes for one that was cut short.
-    if (decoder.bytesWritten > 0 || !isCutShort(error)) throw error;
+    if (decoder?.bytesWritten !== 0 || !isCutShort(error)) throw error;
   }
 }
 
