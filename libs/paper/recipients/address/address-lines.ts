@@ -1,7 +1,7 @@
 import { countryOf } from './countries.js';
+import { EAST_ASIAN } from './person-name.js';
 import type { PostalAddress } from './postal-address.js';
 
-const EAST_ASIAN = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 const layouts = new Map<string, string[][]>();
 
 /** The lines of an address in its country's order. The country is named if it is not the sender's. */

@@ -61,7 +61,8 @@ export const isNumberedStreet = matcher(
 /** A line that completes an address, and is lost if only the street is printed. */
 export const isDeliveryLine = (text: string) => isFlat(text) || isPoBox(text) || isCareOf(text);
 
-export const isAddressText = (text: string) => isDeliveryLine(text) || isNumberedStreet(text);
+export const isAddressText = (text: string) =>
+  isDeliveryLine(text) || (/\d/.test(text) && isNumberedStreet(text));
 
 /** A building, a locality or a flat, but less surely: `Ann House` may be a person, and `#4` a rank. */
 export const mayBeAddressText = matcher(

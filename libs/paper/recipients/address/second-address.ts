@@ -22,6 +22,8 @@ export function secondAddressIn(address: PostalAddress): AddressPart | undefined
 }
 
 function holdsTwo(lines: string, postalCode: string): boolean {
+  // Each test below needs two numbers or a ZIP code.
+  if (!/\d\D+\d/.test(lines) && !/\d{5}/.test(lines)) return false;
   const hasOtherZip = [...lines.matchAll(STATE_AND_ZIP)].some(
     ([, state = '', zip = '']) =>
       countryOf('US').states.get(state)?.postalCodes?.test(zip) && !postalCode.startsWith(zip),

@@ -1,6 +1,6 @@
 import { fold, squash, tidyLines, wordsOf } from '#paper/tables';
 import { EAST_ASIAN, holds, joined } from './person-name.js';
-import { isCareOf } from './recognise-text.js';
+import { isBareNumber, isCareOf } from './recognise-text.js';
 
 /** What stands between the name and the city. A part that is missing is ''. */
 export interface StreetParts {
@@ -60,6 +60,8 @@ export function streetLines(parts: StreetParts, country: string): [string, strin
   }
   if (!street && !building && !poBox) return ['', ''];
   street = withNumber(street, houseNumber(parts), country);
+  const isAlone = !(attention || careOf || flat || building || poBox || locality);
+  if (isAlone && parts.lines.length === 0) return [street, ''];
 
   const isNative = EAST_ASIAN.test(street);
   const isFlatFirst = (FLAT_FIRST.has(country) || !street) && !isNative;
@@ -93,10 +95,13 @@ const labelled = (name: string, label: string) =>
  * the street do not count: `Mill Hill Road` does not say `Mill Hill`, nor `Mill Lane 2` flat `2`.
  */
 function repeats(line: string, part: string): boolean {
+  // The 5 of `Calle Mayor, 5` is the house's, though a flat may have the same.
+  if (/^\d/.test(part) && isBareNumber(part) && !/\d\D+\d/.test(line)) return false;
   const wanted = wordsOf(part).join(' ');
   const pieces = tidyLines(line).flatMap((one) => [one, ...one.split(',')]);
   if (pieces.some((piece) => wordsOf(piece).join(' ') === wanted)) return true;
-  return /^\D+ .*\d/.test(wanted) && holds(line, part);
+  const isLabelledNumber = /^\D/.test(wanted) && wanted.includes(' ') && /\d/.test(wanted);
+  return isLabelledNumber && holds(line, part);
 }
 
 function streetName({ prefix, street, type, suffix }: StreetParts, country: string): string {

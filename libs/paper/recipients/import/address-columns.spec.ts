@@ -107,6 +107,7 @@ describe('parts of the street', () => {
       'Rua XV,20,Apto 3,Centro',
       'Rua XV, 20|Apto 3, Centro',
     ],
+    ['BR', 'Logradouro,Número,Complemento', 'Rua XV,20,20', 'Rua XV, 20|20'],
     [
       'MX',
       'Calle,Número exterior,Número interior,Colonia',

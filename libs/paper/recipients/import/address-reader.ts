@@ -24,11 +24,14 @@ const GREETING = /^(dear|hi|hello|sehr|liebe|hallo|cher|chère|geachte|beste|est
 export class AddressReader {
   /** Columns that hold honorifics, so that a rare one in them is printed too. */
   private readonly honorifics: Candidate[];
+  /** `roles` again: each row asks for some thirty, and a map answers faster for those it lacks. */
+  private readonly columns: Map<string, Candidate[]>;
 
   constructor(
     readonly roles: RoleColumns,
     private readonly defaultCountry: string,
   ) {
+    this.columns = new Map(Object.entries(roles));
     this.honorifics = (roles.nameTitle ?? []).filter(
       ({ vague, values }) => !vague || (values.length > 0 && mostly(values, isHonorific)),
     );
@@ -36,8 +39,10 @@ export class AddressReader {
 
   read(textAt: CellText): RawAddress | Fault {
     const at = (role: Role, separator = ' ') => {
+      const columns = this.columns.get(role);
+      if (!columns) return '';
       let text = '';
-      for (const column of this.roles[role] ?? []) {
+      for (const column of columns) {
         const value = this.printed(column, textAt(column.column));
         if (value) text = text ? text + separator + value : value;
       }
