@@ -52,7 +52,8 @@ export class FileOptionsDto {
   @ApiPropertyOptional({
     type: 'object',
     additionalProperties: true,
-    description: "From a part of the address, or a merge field, to a column's header or number.",
+    description:
+      "From a part of the address, or a merge field, to a column's header or number. From a header to `field`, it keeps that column off the envelope.",
     example: { addressLine1: 'Billing Street' },
   })
   @IsOptional()
