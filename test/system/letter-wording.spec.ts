@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { storePrintTime } from '../../libs/paper/letters/sql/print-time.js';
 import { startStack } from '../support/index.js';
 import { manifestsIn, PaperClient, person } from '../support/paper.js';
 
@@ -57,11 +59,55 @@ test("a letter's PDF has the time at which it was printed, also after a retry", 
   );
 });
 
-test('a letter that is waiting shows the day on which it will go', async () => {
+test('a letter that is waiting, and its preview, go by the day on which it will be printed', async () => {
   const templateId = await paper.template({ body: '{{ "today" | date }}', locale: 'en-GB' });
   const campaign = await paper.campaign([person(1)], {
     templateId,
     sendAt: '2099-03-05T09:00:00Z',
   });
   expect(await pdfOf((await paper.letters(campaign))[0])).toContain('5 March 2099');
+
+  const late = await paper.template({ body: '{% if "now" > "2099-01-01" %}Late{% endif %}' });
+  const request = {
+    name: 'Late',
+    templateId: late,
+    recipients: [person(1)],
+    sendAt: campaign.sendAt,
+  };
+  expect(await paper.post('campaigns/preview', request)).toMatchObject({ letters: 1 });
+});
+
+test('a print time is kept once the letter may have gone, and from a holder without the lease', async () => {
+  const campaign = await paper.campaign([person(1)], { sendAt: '2099-03-05T09:00:00Z' });
+  const [{ id, batchId }] = await paper.letters(campaign);
+  const [token, before] = [randomUUID(), new Date('2020-01-01')];
+  await stack.sql('UPDATE handovers SET lease_token = $2 WHERE id = $1', [batchId, token]);
+  await stack.sql('UPDATE letters SET printed_at = $2 WHERE id = $1', [id, before]);
+  const sql: any = { query: (text, values) => stack.sql(text, values) };
+  const store = (token, mayHaveGone) =>
+    storePrintTime(sql, { id: batchId, token }, [id], mayHaveGone);
+  expect(await store(randomUUID(), false)).toBeUndefined();
+  expect(await store(token, true)).toEqual(before);
+  expect(Number(await store(token, false))).toBeGreaterThan(Number(before));
+});
+
+test('the console takes a locale and a time zone, and its review names a mistyped field', async () => {
+  const form = new FormData();
+  const body = '{{ frist_name | default: "customer" }}';
+  const german = { locale: 'de-DE', timeZone: 'Europe/Berlin' };
+  for (const field of Object.entries({ accountId: account.id, name: 'Typo', body, ...german }))
+    form.set(...field);
+  form.set(
+    'file',
+    new Blob(['Name,Address,City,State,ZIP\nAnn,1 Main St,Norwich,VT,05055']),
+    'list.csv',
+  );
+  const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
+  const review = await fetch(`${stack.url}/admin/campaigns/new`, {
+    method: 'POST',
+    body: form,
+    headers,
+  });
+  expect(await review.text()).toContain('reads <code>frist_name</code>, which no row has');
+  expect(await paper.get('templates')).toContainEqual(expect.objectContaining({ body, ...german }));
 });

@@ -12,10 +12,12 @@ function textOf(file: string, { firstPage, pageCount }): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+const ANSWERED_N = `UPDATE recipients SET fields = fields || '{"member": "N"}' WHERE name = 'Bob Brown'`;
+
 test.each(releases())('letters left waiting by %s read as its proofs did', async (release) => {
   const stack = await startStack({ apis: 0, workers: 0 });
   try {
-    const { account, recorded } = await upgradeFrom(release, stack);
+    const { account, recorded } = await upgradeFrom(release, stack, ANSWERED_N);
     await stack.addWorker();
     const printed = {};
     for (const campaign of [recorded.campaigns.fromCsv, recorded.campaigns.fromXlsx]) {
@@ -28,6 +30,19 @@ test.each(releases())('letters left waiting by %s read as its proofs did', async
     }
     expect(Object.keys(printed)).toHaveLength(5);
     expect(recorded.letterTexts).toMatchObject(printed);
+
+    // A new campaign to the same list does not guess at its N or its 3/7/2027.
+    const paper = new PaperClient(account);
+    const { listId, templateId } = await paper.get(`campaigns/${recorded.campaigns.fromCsv.id}`);
+    const { unprintable } = await paper.post('campaigns/preview', {
+      name: 'New',
+      listId,
+      templateId,
+    });
+    expect(unprintable).toMatchObject([
+      { name: 'Bob Brown', reason: expect.stringMatching(/^member is not true or false/) },
+      { name: 'Cy Clark', reason: expect.stringMatching(/^renews is not a date/) },
+    ]);
   } finally {
     await stack.stop();
   }

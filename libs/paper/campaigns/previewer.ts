@@ -13,6 +13,7 @@ import {
   designOf,
   LetterRenderer,
   LetterTemplates,
+  likelyPrintTime,
   MissingFields,
   type LetterDesign,
 } from '#paper/rendering';
@@ -49,7 +50,7 @@ export class Previewer {
     input: CampaignInput,
     signal?: AbortSignal,
   ): Promise<PreviewView> {
-    const { templateId, source, dedupe, qrUrl } = readRequest(input);
+    const { templateId, source, dedupe, qrUrl, sendAt } = readRequest(input);
     const template = await this.templates.find(accountId, templateId);
     const design = designOf(template);
     const missing = new MissingFields(template.fields);
@@ -65,7 +66,7 @@ export class Previewer {
     const take = async (rows: ListedRow[]) => {
       missing.see(rows);
       const chosen = tally.choose(rows, await findStopped(this.db, design, rows));
-      await this.measure(design, chosen, qrUrl, counts, signal);
+      await this.measure(design, chosen, { qrUrl, now: likelyPrintTime(sendAt) }, counts, signal);
     };
 
     let read: ImportReport | undefined;
@@ -91,7 +92,7 @@ export class Previewer {
   private async measure(
     design: LetterDesign,
     rows: ListedRow[],
-    qrUrl: string | null,
+    { qrUrl, now }: { qrUrl: string | null; now: Date },
     counts: Counts,
     signal?: AbortSignal,
   ): Promise<void> {
@@ -107,7 +108,7 @@ export class Previewer {
     const calls = Array.from({ length: Math.ceil(rows.length / size) }, (_, call) =>
       letters.slice(call * size, (call + 1) * size),
     );
-    const layouts = await pMap(calls, (some) => this.renderer.measure(design, some), {
+    const layouts = await pMap(calls, (some) => this.renderer.measure(design, some, { now }), {
       concurrency: threads,
       signal,
     });

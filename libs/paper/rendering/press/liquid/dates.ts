@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
 import { Unprintable } from '../fault.js';
 import type { Conventions } from '../job.js';
@@ -149,7 +150,7 @@ const CONVERSION = /%([-_0^:]*)([1-9]\d?)?(.?)/g;
  * Formats as strftime does, or in the locale's long form. Liquid's own filter goes through the
  * server's time zone, and knows one form of each month's name.
  */
-export function formatDate(date: LetterDate, format: string | undefined, conventions: Conventions) {
+function strftime(date: LetterDate, format: string | undefined, conventions: Conventions) {
   const { locale, timeZone } = conventions;
   const time = shownIn(date, timeZone);
   const zoned = () => date.time.setZone(timeZone, { keepLocalTime: date.kind !== 'instant' });
@@ -176,4 +177,23 @@ export function formatDate(date: LetterDate, format: string | undefined, convent
       return flags.includes('^') ? padded.toLocaleUpperCase(locale) : padded;
     },
   );
+}
+
+/** A batch repeats a few dates, and Intl is slow. */
+const formatted = new LRUCache<string, string>({
+  maxSize: 200_000,
+  sizeCalculation: (text, key) => text.length + key.length,
+});
+
+export function formatDate(date: LetterDate, format: string | undefined, conventions: Conventions) {
+  const key = JSON.stringify([
+    date.time.toMillis(),
+    date.kind,
+    format,
+    conventions.locale,
+    conventions.timeZone,
+  ]);
+  let text = formatted.get(key);
+  if (text === undefined) formatted.set(key, (text = strftime(date, format, conventions)));
+  return text;
 }

@@ -51,6 +51,8 @@ describe('a field', () => {
     'no == "FALSCH"',
     'no != true',
     'yes == true',
+    'who.first != false',
+    'who.first != true',
     'whole == 1250',
     'whole > 999',
     'euros > whole',
@@ -208,6 +210,7 @@ describe('text stored by 0.1.0', () => {
     ['{% if a < "2027-04-01" %}{% endif %}', '03/05/2027'],
     ['{% if a > "01/06/2027" %}{% endif %}', '03/05/2027'],
     ['{% if a %}{% endif %}', 'Nein'],
+    ['{% if a == true %}{% endif %}', 'X'],
   ])('is refused by a new campaign in %s if it is %s', (body, a) => {
     expect(() => letterText(body, { a })).toThrow(/^a is not/);
   });

@@ -196,6 +196,14 @@ const isUncertain = ({ meaning, shown }: Scalar) =>
 const isBlank = (value: unknown) =>
   isEmpty(value) || (isCollection(value) && Object.keys(value).length === 0);
 
+/** Ordinary words are neither true nor false, but a lone Y or X may be a tick. */
+function says(scalar: Scalar, answer: boolean): boolean {
+  if (!isTrue(scalar)) return !answer;
+  if (scalar.meaning.boolean || scalar.meaning.number) return answer;
+  if (answer && scalar.shown.trim().length === 1) throw refusal(scalar, 'true or false');
+  return false;
+}
+
 export function isEqual(givenLeft: unknown, givenRight: unknown, setting: Setting): boolean {
   // `nil`, `empty` and `blank` become null or ''.
   const [left, right] = [toValue(givenLeft), toValue(givenRight)] as unknown[];
@@ -206,14 +214,8 @@ export function isEqual(givenLeft: unknown, givenRight: unknown, setting: Settin
     );
   }
   if (isCollection(left) || isCollection(right)) return left === right;
-  if (typeof left === 'boolean' || typeof right === 'boolean') {
-    const [given, other] = typeof left === 'boolean' ? [left, right] : [right, left];
-    const scalar = scalarOf(other);
-    const { boolean, number } = scalar.meaning;
-    const holds = isTrue(scalar);
-    if (holds && boolean === undefined && !number) throw refusal(scalar, 'true or false');
-    return holds === given;
-  }
+  if (typeof left === 'boolean') return says(scalarOf(right), left);
+  if (typeof right === 'boolean') return says(scalarOf(left), right);
 
   const [one, other] = [scalarOf(left), scalarOf(right)];
   const quoted = typeof left === 'string' || typeof right === 'string';
