@@ -22,11 +22,9 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.stop());
 
-/** Postfix logs each message into its queue and out again. */
 async function relayed(...addresses) {
   await until(() => addresses.every((address) => stack.smtp.to(address).length > 0));
-  const count = (pattern) => postfix.log().match(pattern).length;
-  await until(() => count(/queue active/g) === count(/: removed$/gm));
+  await postfix.drained();
   return addresses.map((address) => stack.smtp.to(address).length);
 }
 

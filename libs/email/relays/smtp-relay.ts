@@ -9,6 +9,11 @@ import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 const IDLE_MS = 30_000;
 const AT_LIMIT_MS = 5000;
 const MAX_PROBE_MS = 10_000;
+/**
+ * Relays count errors against a connection. After ten, Postfix delays each reply by a second, and after
+ * twenty it hangs up. One refused transaction can be three: MAIL, RCPT and DATA.
+ */
+const MAX_REFUSALS_IN_A_ROW = 3;
 
 /** A relay that allows each connection only so many messages says 421 to the next one's MAIL. */
 const onlyEndsConnection = (attempt: Attempt) =>
@@ -25,7 +30,7 @@ export class SmtpRelay implements Relay {
   private lastAnswerAt = 0;
   private readonly breaker = new CircuitBreaker(MAX_PROBE_MS);
   private probe?: NodeJS.Timeout;
-  private readonly reaper = setInterval(() => this.quitIdle(IDLE_MS), IDLE_MS / 2);
+  private readonly reaper = setInterval(() => this.quitIdle(IDLE_MS), 1000);
   private readonly waker = setInterval(() => this.wakeAll(), 1000);
 
   constructor(
@@ -108,6 +113,7 @@ export class SmtpRelay implements Relay {
 
   private release(session: SmtpSession): void {
     if (!session.isOpen) return;
+    if (session.refusalsInARow >= MAX_REFUSALS_IN_A_ROW) return session.quit();
     this.idle.push({ session, since: performance.now() });
     this.waiting.shift()?.();
   }
@@ -142,10 +148,16 @@ export class SmtpRelay implements Relay {
     }, this.breaker.trip(reason)).unref();
   }
 
+  /**
+   * One that was last refused is not kept at all. A reloaded Postfix leaves open connections on its old
+   * settings, so it would go on refusing after the relay was mended.
+   */
   private quitIdle(olderThanMs: number): void {
     const cutoff = performance.now() - olderThanMs;
-    const stale = this.idle.filter(({ since }) => since <= cutoff);
-    this.idle = this.idle.filter(({ since }) => since > cutoff);
+    const stale = this.idle.filter(
+      ({ session, since }) => since <= cutoff || session.refusalsInARow > 0,
+    );
+    this.idle = this.idle.filter((entry) => !stale.includes(entry));
     for (const { session } of stale) session.quit();
   }
 }

@@ -32,6 +32,8 @@ export function reasonToStop(outgoing: Outgoing, silence: Silence): Attempt | un
 export class SmtpSession {
   /** It has carried a message. Some relays allow only so many for each connection. */
   isUsed = false;
+  /** Transactions refused since it last carried a message. */
+  refusalsInARow = 0;
   private offersUtf8 = false;
   private needsReset = false;
 
@@ -156,9 +158,11 @@ export class SmtpSession {
         if (error) {
           const [ending, reply] = this.read(error, phase === 'dot');
           const isSpent = phase === 'body' || reply.startsWith('421') || isAboutLogin(reply);
+          this.refusalsInARow++;
           end(ending, reply, ending.ending === 'refused' && !isSpent);
         } else if (phase === 'dot') {
           this.isUsed = true;
+          this.refusalsInARow = 0;
           const relayMessageId = relayMessageIdIn(info.response);
           end({ ending: 'accepted', relayMessageId }, info.response, true);
         } else
