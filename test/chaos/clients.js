@@ -22,6 +22,8 @@ const emailTo = (number) => ({
 /** Clients that follow the manual: one key for each intent, and the same key for every retry. */
 export class Clients {
   asked = { emails: 0, letters: 0 };
+  /** The numbers of the emails that `askForExtra` added. */
+  extras = [];
   retries = 0;
   /** Answers that a client should never get. */
   surprises = [];
@@ -55,6 +57,17 @@ export class Clients {
     requests.push(...repeats);
     const options = { concurrency: REQUESTS_AT_ONCE };
     this.#shares.push(pMap(requests, (request) => this.#make(request), options));
+  }
+
+  /** One email outside the shares, numbered from `first`. It throws no dice, so they stay the same. */
+  askForExtra(first) {
+    const number = first + this.extras.length;
+    this.extras.push(number);
+    const account = this.accounts[number % this.accounts.length];
+    const body = emailTo(number);
+    this.#shares.push(
+      this.#make({ account, path: '/emails', key: `email-${number}`, body, copies: 1 }),
+    );
   }
 
   finished() {

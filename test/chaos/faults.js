@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/index.js';
 import { SUBJECT } from './clients.js';
-
-export const LEASE_SECONDS = 3;
-export const SMTP_CONNECTIONS = 20;
+import { diceFor } from './dice.js';
+import { RELAY_KINDS } from './relay-faults.js';
+import { LEASE_SECONDS, SMTP_CONNECTIONS } from './relays.js';
 
 /** As a supervisor would: a process cannot start while Postgres is down, so it tries again. */
 async function crash(target, { downMs }) {
@@ -24,18 +24,24 @@ const worker = (stack, side) => stack.workers[side];
 const redis = (stack) => stack.redis;
 const postgres = (stack) => stack.postgres;
 const postgresLink = (stack) => stack.proxies.postgres;
-const relayLink = (stack, side) => stack.relayLinks[side];
+const relayLink = (stack, side) => stack.relays[0].links[side];
 const drop = (link) => link.drop();
 
 /**
  * `strike` harms its `target` and heals it. `cutAfter` instead lets the next matching statement run
  * and cuts off its answer. `unknowns` is the most that the fault may leave. `cards` is how many of
- * it a deck has.
+ * it a deck has. `deal` gives what differs from one card of a kind to the next.
  */
-const KINDS = [
+export const KINDS = [
   { name: 'API killed', cards: 2, target: api, strike: crash },
   { name: 'API frozen', target: api, strike: freeze },
-  { name: 'worker killed', cards: 2, target: worker, strike: crash, unknowns: SMTP_CONNECTIONS },
+  {
+    name: 'worker killed',
+    cards: 2,
+    target: worker,
+    strike: crash,
+    unknowns: 2 * SMTP_CONNECTIONS,
+  },
   { name: 'worker frozen past its leases', cards: 2, target: worker, strike: freeze },
   { name: 'Redis killed', target: redis, strike: crash },
   { name: 'Redis frozen', target: redis, strike: freeze },
@@ -71,24 +77,31 @@ const KINDS = [
   {
     name: 'cut after the final dot',
     needs: 'emails',
-    target: (stack) => stack.proxies.smtp,
+    target: (stack) => stack.relays[0].gate,
     cutAfter: /(^|\n)\.\r\n$/,
     unknowns: 1,
   },
+  ...RELAY_KINDS,
 ];
 
-/** Deals whole shuffled decks, so that even a short run meets every kind. */
-export function scheduleOf(options, dice) {
+/** Deals whole shuffled decks, so that even a short run meets every kind. Gives a round for each. */
+export function roundsOf(options) {
+  const dice = diceFor(options.seed, 'faults');
   const deck = KINDS.filter(({ needs }) => !needs || options[needs] > 0).flatMap((kind) =>
     Array(kind.cards ?? 1).fill(kind),
   );
-  const dealt = [];
-  while (dealt.length < options.faults) dealt.push(...dice.shuffled(deck));
-  return dealt.slice(0, options.faults).map((kind) => ({
+  const faultOf = (kind) => ({
     ...kind,
+    ...kind.deal?.(dice),
     side: dice.between(0, 1),
     downMs: dice.between(0, 600),
     /** How much of its share of the mail goes out before it strikes. */
     after: 0.1 + dice.fraction() / 2,
-  }));
+    dice: diceFor(options.seed, dice.fraction()),
+  });
+  const rounds = [];
+  for (let left = options.faults; left > 0; left -= deck.length) {
+    rounds.push(dice.shuffled(deck).slice(0, left).map(faultOf));
+  }
+  return rounds;
 }

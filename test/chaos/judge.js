@@ -1,5 +1,8 @@
-/** Compares what was asked for with what arrived. Only a visible `unknown` excuses an absence. */
-export function judge(asked, received, shownUnknown = []) {
+/**
+ * Compares what was asked for with what arrived. Only a visible `unknown` excuses an absence. Every
+ * address is good, so one that shows as failed or bounced is lost, even if it arrived.
+ */
+export function judge(asked, received, shownUnknown = [], shownFailed = []) {
   const copies = new Map(asked.map((name) => [name, 0]));
   const unasked = received.filter((name) => !copies.has(name));
   for (const name of received) if (copies.has(name)) copies.set(name, copies.get(name) + 1);
@@ -9,7 +12,7 @@ export function judge(asked, received, shownUnknown = []) {
     asked: asked.length,
     arrived: asked.length - absent.length,
     twice: [...asked.filter((name) => copies.get(name) > 1), ...unasked],
-    lost: absent.filter((name) => !unknown.has(name)),
+    lost: [...new Set([...absent.filter((name) => !unknown.has(name)), ...shownFailed])],
     unknown: unknown.size,
     unknownAndAbsent: absent.filter((name) => unknown.has(name)).length,
   };

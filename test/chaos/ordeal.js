@@ -2,14 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startStack } from '../support/index.js';
 import { addressOf, Clients, nameOf } from './clients.js';
 import { diceFor } from './dice.js';
-import { LEASE_SECONDS, scheduleOf, SMTP_CONNECTIONS } from './faults.js';
+import { roundsOf } from './faults.js';
 import { judge, misreported, unknownsAllowedBy } from './judge.js';
 import { PrintHouse } from './print-house.js';
+import { LEASE_SECONDS, SMTP_CONNECTIONS, smtpUrlFor, startRelays, WORKERS } from './relays.js';
 
 const ACCOUNTS = 3;
 /** How many shares of mail may be outstanding, so that the schedule never runs ahead of the work. */
 const SHARES_AHEAD = 4;
 const MAX_WAIT_FOR_FLOW_MS = 20_000;
+const TRICKLE_GAP_MS = 100;
 
 const range = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -19,13 +21,16 @@ export class Ordeal {
   faults = [];
   #troubles = [];
   #healing = new Map();
+  #sharesAsked = 0;
 
   constructor(options, signal) {
     Object.assign(this, { options, signal });
   }
 
   get arrived() {
-    return { emails: this.stack?.smtp.messages.length ?? 0, letters: this.house?.announced ?? 0 };
+    const relays = this.stack?.relays ?? [];
+    const emails = relays.reduce((sum, { sink }) => sum + sink.messages.length, 0);
+    return { emails, letters: this.house?.announced ?? 0 };
   }
 
   async run() {
@@ -33,7 +38,7 @@ export class Ordeal {
       apis: 0,
       workers: 0,
       ownPostgres: true,
-      proxy: ['postgres', 'smtp'],
+      proxy: ['postgres'],
       env: { LEASE_SECONDS, SMTP_CONNECTIONS, LOG_LEVEL: 'warn' },
     });
     try {
@@ -50,10 +55,10 @@ export class Ordeal {
 
   async #setUp() {
     const { stack, options, signal } = this;
-    stack.relayLinks = await Promise.all(range(2, () => stack.proxy(stack.env.SMTP_URL)));
+    stack.relays = await startRelays(stack);
     await Promise.all([
       ...range(2, () => stack.addApi()),
-      ...stack.relayLinks.map(({ url }) => stack.addWorker({ SMTP_URL: url })),
+      ...range(WORKERS, (side) => stack.addWorker({ SMTP_URL: smtpUrlFor(stack.relays, side) })),
     ]);
     const accounts = await Promise.all(range(ACCOUNTS, () => stack.account()));
     this.clients = new Clients(stack, accounts, diceFor(options.seed, 'clients'), signal);
@@ -62,41 +67,56 @@ export class Ordeal {
   }
 
   async #harm() {
-    const { options, stack } = this;
-    const schedule = scheduleOf(options, diceFor(options.seed, 'faults'));
+    for (const round of roundsOf(this.options)) {
+      // Side by side, so that processes are also killed and frozen while a relay is in trouble.
+      await Promise.all([
+        this.#play(round.filter(({ ofRelays }) => ofRelays)),
+        this.#play(round.filter(({ ofRelays }) => !ofRelays)),
+      ]);
+    }
     // The last share follows the last fault, to show that everything has healed.
-    const shares = schedule.length + 1;
+    await this.#healing.get(this.stack.relays);
+    this.clients.askUpTo(this.options);
+  }
+
+  async #play(faults) {
+    const { options, stack, clients } = this;
+    const shares = options.faults + 1;
     const lead = options.emails > 0 ? 'emails' : 'letters';
     const upTo = (kind, share) => Math.ceil((options[kind] * share) / shares);
     const hasCaughtUp = (share) =>
       this.arrived.letters >= upTo('letters', share) &&
-      this.arrived.emails + unknownsAllowedBy(this.faults) >= upTo('emails', share);
+      this.arrived.emails + unknownsAllowedBy(this.faults) >=
+        upTo('emails', share) + clients.extras.length;
 
-    for (const [index, fault] of schedule.entries()) {
+    for (const fault of faults) {
       if (this.signal.aborted) return;
       const target = fault.target(stack, fault.side);
       await this.#healing.get(target);
-      await this.#waitFor(() => hasCaughtUp(index - SHARES_AHEAD));
+      await this.#waitFor(() => hasCaughtUp(this.#sharesAsked - SHARES_AHEAD));
 
       if (fault.cutAfter) target.cutAfter(fault.cutAfter).then(() => this.faults.push(fault));
       const moment = this.arrived[lead] + (fault.after * options[lead]) / shares;
-      this.clients.askUpTo({
-        emails: upTo('emails', index + 1),
-        letters: upTo('letters', index + 1),
-      });
+      const share = ++this.#sharesAsked;
+      clients.askUpTo({ emails: upTo('emails', share), letters: upTo('letters', share) });
       await this.#waitFor(() => this.arrived[lead] >= moment);
       if (fault.strike) this.#healing.set(target, this.#strike(fault, target));
     }
-    this.clients.askUpTo(options);
   }
 
   async #strike(fault, target) {
     this.#noteIfDead(target);
+    // Only new mail shows a relay's trouble or its end, and the fault's share may be out by then.
+    const trickle =
+      fault.ofRelays &&
+      setInterval(() => this.clients.askForExtra(this.options.emails), TRICKLE_GAP_MS);
     try {
       this.faults.push(fault);
-      await fault.strike(target, fault);
+      await fault.strike(target, fault, this.signal);
     } catch (error) {
-      this.#troubles.push(`${fault.name}, and it did not heal: ${error.cause ?? error}`);
+      this.#troubles.push(`${fault.name}, and it did not run its course: ${error.cause ?? error}`);
+    } finally {
+      clearInterval(trickle);
     }
   }
 
@@ -108,7 +128,7 @@ export class Ordeal {
     while (!this.signal.aborted && (await stack.sql(live)).length > 0) await sleep(200);
     if (this.signal.aborted) this.#troubles.push(`the run was cut short: ${this.signal.reason}`);
 
-    for (const proxy of Object.values(stack.proxies)) proxy.restore();
+    for (const proxy of [stack.proxies.postgres, stack.relays[0].gate]) proxy.restore();
     for (const app of [...stack.apis, ...stack.workers]) this.#noteIfDead(app);
     await Promise.all(stack.workers.map((worker) => worker.stop()));
   }
@@ -116,17 +136,26 @@ export class Ordeal {
   async #findings() {
     const { options, clients, faults } = this;
     const { printed, strayPdfs } = this.house.close();
-    const received = this.stack.smtp.messages.flatMap(({ to }) => to);
+    const { relays } = this.stack;
+    const received = relays.flatMap(({ sink }) => sink.messages).flatMap(({ to }) => to);
     const troubles = [...this.#troubles, ...clients.surprises.slice(0, 10)];
     if (strayPdfs > 0) troubles.push(`${strayPdfs} PDFs match no manifest`);
     if (faults.length < options.faults) troubles.push(`only ${faults.length} faults happened`);
-    const asked = range(clients.asked.emails, addressOf);
+    const asked = [...range(clients.asked.emails, addressOf), ...clients.extras.map(addressOf)];
     const shown = await clients.shown();
     const unknown = shown.filter(([, event]) => event === 'unknown').map(([address]) => address);
+    const refused = shown.filter(([, event]) => event === 'failed' || event === 'bounced');
     troubles.push(...misreported(asked, shown).slice(0, 5));
     return {
-      emails: judge(asked, received, unknown),
+      emails: judge(
+        asked,
+        received,
+        unknown,
+        refused.map(([address]) => address),
+      ),
       letters: judge(range(clients.asked.letters, nameOf), printed),
+      carried: relays.map(({ name, sink }) => ({ name, emails: sink.messages.length })),
+      extras: clients.extras.length,
       retries: clients.retries,
       faults,
       troubles,

@@ -10,7 +10,9 @@ function wholeNumber(text) {
 
 const options = program
   .name('npm run chaos --')
-  .description('Sends mail through 2 APIs and 2 workers under faults, and counts what arrives.')
+  .description(
+    'Sends mail through 2 APIs, 2 workers and 2 relays under faults, and counts what arrives.',
+  )
   .option('--emails <n>', 'emails to send', wholeNumber, 100_000)
   .option('--letters <n>', 'letters to print', wholeNumber, 50_000)
   .option('--faults <n>', 'faults to cause', wholeNumber, 200)
@@ -43,8 +45,12 @@ console.log(
   `\n${findings.faults.length} faults in ${seconds()} s, and ${findings.retries} retries by clients`,
 );
 for (const name of [...new Set(findings.faults.map(({ name }) => name))].sort()) {
-  const count = findings.faults.filter((fault) => fault.name === name).length;
-  console.log(`${String(count).padStart(6)}  ${name}`);
+  const alike = findings.faults.filter((fault) => fault.name === name);
+  const total = (field) => alike.reduce((sum, fault) => sum + fault[field], 0);
+  const effect = alike[0].ofRelays
+    ? `: met ${total('bites')} times, while the spare took ${total('moved')}`
+    : '';
+  console.log(`${String(alike.length).padStart(6)}  ${name}${effect}`);
 }
 console.log();
 for (const kind of ['emails', 'letters']) {
@@ -53,8 +59,12 @@ for (const kind of ['emails', 'letters']) {
     `${kind}: ${asked} asked for, ${arrived} arrived, ${twice.length} sent twice, ${lost.length} lost`,
   );
 }
-const { unknown, unknownAndAbsent } = findings.emails;
-const share = ((100 * unknown) / Math.max(1, emails)).toFixed(2);
+console.log(
+  `relays: ${findings.carried.map(({ name, emails }) => `${name} took ${emails}`).join(', ')}`,
+);
+console.log(`extra: ${findings.extras} of the emails kept mail flowing during relay faults`);
+const { asked, unknown, unknownAndAbsent } = findings.emails;
+const share = ((100 * unknown) / Math.max(1, asked)).toFixed(2);
 console.log(
   `unknown: ${unknown} emails (${share}%), of which ${unknownAndAbsent} did not arrive\n`,
 );

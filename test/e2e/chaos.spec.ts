@@ -1,8 +1,9 @@
+import { KINDS } from '../chaos/faults.js';
 import { failuresOf, judge, misreported } from '../chaos/judge.js';
 import { ROOT, run } from '../support/index.js';
 
 test('a short run under every kind of fault repeats and loses nothing', async () => {
-  const options = '--emails 1500 --letters 300 --faults 20 --seed 1 --minutes 4'.split(' ');
+  const options = '--emails 1500 --letters 300 --faults 32 --seed 1 --minutes 4'.split(' ');
   const { code, stdout, stderr } = await run(
     [process.execPath, `${ROOT}test/chaos/run.js`, ...options],
     {
@@ -10,7 +11,14 @@ test('a short run under every kind of fault repeats and loses nothing', async ()
     },
   );
   expect(stdout + stderr).toMatch(/^Passed/m);
-  expect(stdout).toMatch(/^emails: 1500 asked for, \d+ arrived, 0 sent twice, 0 lost$/m);
+  const asked = 1500 + Number(/^extra: (\d+)/m.exec(stdout)[1]);
+  expect(stdout).toMatch(
+    new RegExp(`^emails: ${asked} asked for, \\d+ arrived, 0 sent twice, 0 lost$`, 'm'),
+  );
+  expect(stdout).toMatch(/^relays: main took [1-9]\d*, spare took [1-9]/m);
+  for (const { name, ofRelays } of KINDS) {
+    expect(stdout).toMatch(new RegExp(`\\d  ${name}${ofRelays ? ': met [1-9]' : '$'}`, 'm'));
+  }
   expect(stdout).toMatch(/^letters: 300 asked for, 300 arrived, 0 sent twice, 0 lost$/m);
   expect(code).toBe(0);
 }, 300_000);
@@ -27,6 +35,10 @@ test('the judge fails a repeat, a loss, and an unknown that no fault explains', 
   expect(verdict(['a', 'b', 'a'], [], [])).toEqual(['emails sent twice: a']);
   expect(verdict(['a'], ['a'], [{ unknowns: 1 }])).toEqual(['emails lost: b']);
   expect(verdict(['a'], ['b'], [{}])).toEqual(['the faults explain only 0 unknowns']);
+});
+
+test('the judge counts an email that shows as failed as lost, whether or not it arrived', () => {
+  expect(judge([...'abc'], [...'ab'], [], [...'bc']).lost.sort()).toEqual([...'bc']);
 });
 
 test('the judge fails an email that is stored twice, not listed, or shown as failed', () => {

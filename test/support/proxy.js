@@ -3,6 +3,8 @@ import { connect, createServer } from 'node:net';
 
 /** A TCP proxy in front of a loopback server. `url` is the target's, with the proxy's port. */
 export class TcpProxy {
+  /** How many new connections `refuse` has closed. */
+  turnedAway = 0;
   #links = new Set();
   #traps = [];
   #stalled = false;
@@ -27,6 +29,11 @@ export class TcpProxy {
   refuse() {
     this.#refusing = true;
     this.drop();
+  }
+
+  /** Ends `refuse`. Unlike `restore`, it leaves the traps set. */
+  reopen() {
+    this.#refusing = false;
   }
 
   /** Keeps connections open and passes nothing, until `restore`. */
@@ -73,7 +80,10 @@ export class TcpProxy {
   }
 
   #link(client, target) {
-    if (this.#refusing) return client.destroy();
+    if (this.#refusing) {
+      this.turnedAway++;
+      return client.destroy();
+    }
     const server = connect(target);
     const both = (method) => () => [client, server].forEach((socket) => socket[method]());
     const link = { close: both('destroy'), pause: both('pause'), resume: both('resume') };

@@ -35,10 +35,13 @@ export class SmtpSink {
   }
 
   /** Holds every connection at `stage` until the returned function is called with an action. */
-  stall(stage) {
+  stall(stage, onHeld) {
     let release;
     const released = new Promise((resolve) => (release = resolve));
-    this.on(stage, () => released);
+    this.on(stage, (context) => {
+      onHeld?.(context);
+      return released;
+    });
     return (action) => {
       this.#scripts.delete(stage);
       release(action);
