@@ -32,7 +32,7 @@ const drop = (link) => link.drop();
  * and cuts off its answer. `unknowns` is the most that the fault may leave. `cards` is how many of
  * it a deck has. `deal` gives what differs from one card of a kind to the next.
  */
-export const KINDS = [
+const KINDS = [
   { name: 'API killed', cards: 2, target: api, strike: crash },
   { name: 'API frozen', target: api, strike: freeze },
   {

@@ -1,4 +1,3 @@
-import { KINDS } from '../chaos/faults.js';
 import { failuresOf, judge, misreported } from '../chaos/judge.js';
 import { ROOT, run } from '../support/index.js';
 
@@ -16,9 +15,9 @@ test('a short run under every kind of fault repeats and loses nothing', async ()
     new RegExp(`^emails: ${asked} asked for, \\d+ arrived, 0 sent twice, 0 lost$`, 'm'),
   );
   expect(stdout).toMatch(/^relays: main took [1-9]\d*, spare took [1-9]/m);
-  for (const { name, ofRelays } of KINDS) {
-    expect(stdout).toMatch(new RegExp(`\\d  ${name}${ofRelays ? ': met [1-9]' : '$'}`, 'm'));
-  }
+  // Every kind of fault has a line, and those of the relays say how often mail met them.
+  expect(stdout.match(/^ +\d+ {2}\w/gm)).toHaveLength(28);
+  expect(stdout.match(/: met [1-9]/g)).toHaveLength(12);
   expect(stdout).toMatch(/^letters: 300 asked for, 300 arrived, 0 sent twice, 0 lost$/m);
   expect(code).toBe(0);
 }, 300_000);

@@ -113,7 +113,10 @@ export class SmtpRelay implements Relay {
 
   private release(session: SmtpSession): void {
     if (!session.isOpen) return;
-    if (session.refusalsInARow >= MAX_REFUSALS_IN_A_ROW) return session.quit();
+    if (session.refusalsInARow >= MAX_REFUSALS_IN_A_ROW) {
+      session.quit();
+      return;
+    }
     this.idle.push({ session, since: performance.now() });
     this.waiting.shift()?.();
   }
