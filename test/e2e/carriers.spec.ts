@@ -13,6 +13,7 @@ import { pathToFileURL } from 'node:url';
 import { carrierFor } from '#paper/carriers';
 import { carrierSuite, Crash, crashAt, TestBatch } from '../support/carrier-suite.js';
 import { freePort, tempFolder } from '../support/index.js';
+import { IppMock } from '../support/ipp-mock.js';
 import { lobError, startLobMock } from '../support/lob-mock.js';
 
 describe('the folder carrier', () => {
@@ -167,11 +168,68 @@ describe('the Lob carrier', () => {
     expect(await batch.copiesIn(rig)).toEqual([1, 1, 1]);
   });
 
-  test('a refusal to a repeat is no proof that the first request failed', async () => {
-    await expect(carrierFor(rig.url).send(batch.parcel(crashAt(1)))).rejects.toThrow(Crash);
-    lob.onCreate = () => lobError(429, 'rate_limit_exceeded', 'Slow down');
-    const answer = await carrierFor(rig.url).ask(batch.parcel(), batch.evidence);
-    expect(answer.verdict).toBe('unclear');
+  describe('a repeat, while the search lags,', () => {
+    const ask = (parcel = batch.parcel()) => carrierFor(rig.url).ask(parcel, batch.evidence);
+    const refuse = (...error) => (lob.onCreate = () => lobError(...error));
+    beforeEach(() => Object.assign(lob, { isSearchBehind: true, onCreate: () => 'drop' }));
+
+    test.each([
+      [429, 'rate_limit_exceeded', 'Slow down'],
+      [422, 'invalid', 'Not enough Lob Credits'],
+      [401, 'payment_method_unverified', 'Verify a payment method'],
+      [403, 'feature_limit_reached', 'Upgrade your plan'],
+      [422, 'failed_deliverability_strictness', 'Undeliverable'],
+      [422, 'invalid', 'Something new'],
+    ])('keeps the mark when it meets %i %s (%s)', async (...error) => {
+      await send();
+      refuse(...error);
+      expect(await ask()).toMatchObject({ verdict: 'unclear', fates: [] });
+      Object.assign(lob, { isSearchBehind: false, onCreate: undefined }).passHours(25);
+      expect(await batch.finish(rig.url)).toBe('taken');
+      expect(await batch.copiesIn(rig)).toEqual([1, 1, 1]);
+    });
+
+    test('keeps the mark when it cannot be rendered', async () => {
+      await send();
+      const render = async () => ({ pdf: null, pageCount: 0, faults: [{ reason: 'Too slow' }] });
+      expect(await ask({ ...batch.parcel(), render })).toMatchObject({
+        verdict: 'unclear',
+        fates: [],
+      });
+    });
+
+    test('is left to a person if Lob rejects it for an hour', async () => {
+      await send();
+      refuse(422, 'invalid', 'Something new');
+      batch.evidence.since -= 3_600_000;
+      expect(await ask()).toMatchObject({ verdict: 'unknown', fates: [] });
+    });
+
+    test('fails for a fault that the first request had too', async () => {
+      await send();
+      refuse(422, 'unembedded_fonts', 'Embed the fonts');
+      expect((await ask()).fates.map(({ status }) => status)).toEqual(Array(3).fill('failed'));
+    });
+
+    test('stops if the first request was refused as well', async () => {
+      lob.onCreate = () => (lob.posts === 1 ? 'drop' : lobError(422, 'invalid', 'No credit'));
+      expect(await send()).toMatchObject({ verdict: 'unclear' });
+      lob.isSearchBehind = false;
+      expect(await ask()).toMatchObject({ verdict: 'stopped', fates: [{ status: 'sent' }] });
+    });
+  });
+
+  test.each([
+    [{ company: 'c'.repeat(41) }, 1, '40 characters'],
+    [{ addressLine2: 'l'.repeat(42) }, 1, '50 characters'],
+    [{}, 61, '60 sheets'],
+    [{ country: 'DE' }, 7, '6 sheets'],
+  ])('%j on %i pages fails without a request', async (changes, pageCount, limit) => {
+    batch.letters = batch.letters.slice(0, 1);
+    Object.assign(batch.letters[0].recipient, changes);
+    const render = async () => ({ pdf: Buffer.from('%PDF'), pageCount, faults: [] });
+    const { fates } = await carrierFor(rig.url).send({ ...batch.parcel(), render });
+    expect([fates[0].error, lob.posts]).toEqual([expect.stringContaining(limit), 0]);
   });
 
   test('only a new generation makes a second letter', async () => {
@@ -215,6 +273,84 @@ describe('the Lob carrier', () => {
     const { failures, pending } = await carrierFor(rig.url).review(batch.id, taken);
     expect([failures.map(({ id }) => id), pending]).toEqual([[taken.get(first.letter.id)], false]);
   });
+});
+
+describe('the IPP carrier', () => {
+  let printer, rig, batch;
+  const send = () => carrierFor(rig.url).send(batch.parcel());
+  const once = (wanted, verdict) =>
+    (printer.onRequest = (operation) => {
+      if (operation !== wanted) return undefined;
+      printer.onRequest = undefined;
+      return verdict;
+    });
+  beforeEach(async () => {
+    printer = await new IppMock().start();
+    batch = new TestBatch();
+    const down = `ipp://127.0.0.1:${await freePort()}/ipp/print`;
+    rig = { url: printer.url, elsewhere: down, down, printed: () => printer.printed };
+  });
+  afterEach(() => printer.stop());
+
+  describe.each([
+    { givesSize: false },
+    { onlyVersion1: true },
+    { givesLanguage: true },
+    { sendsContinue: true },
+  ])('on a printer with %j', (quirk) => {
+    beforeEach(() => Object.assign(printer, quirk));
+
+    carrierSuite(2, () => rig);
+
+    test.each(['Send-Document', 'Release-Job'])('a lost reply to %s is one copy', async (name) => {
+      once(name, 'drop');
+      await expect(send()).rejects.toThrow('No reply');
+      expect(await batch.finish(rig.url)).toBe('taken');
+      await batch.expectPrintedOnceBy(rig);
+    });
+
+    test('a held document is no leftover', async () => {
+      await expect(carrierFor(rig.url).send(batch.parcel(crashAt(2)))).rejects.toThrow(Crash);
+      expect(await carrierFor(rig.url).leftovers()).toEqual([]);
+    });
+  });
+
+  describe.each([{ lacks: ['Create-Job', 'Send-Document'] }, { refuses: ['Create-Job'] }])(
+    'on a printer that %j',
+    (quirk) => {
+      beforeEach(() => Object.assign(printer, quirk));
+
+      test.each([
+        [true, 'taken'],
+        [false, 'unknown'],
+      ])('a lost reply is not sent again (sizes given: %s)', async (givesSize, verdict) => {
+        Object.assign(printer, { givesSize });
+        once('Print-Job', 'drop');
+        await expect(send()).rejects.toThrow('No reply');
+        expect(await batch.finish(rig.url)).toBe(verdict);
+        await batch.expectPrintedOnceBy(rig);
+      });
+
+      test('a holder frozen after its mark is the only one to print', async () => {
+        let successor;
+        const frozen = batch.parcel(async () => (successor = await batch.finish(rig.url)));
+        await carrierFor(rig.url).send(frozen);
+        expect(successor).toBe('unknown');
+        await batch.expectPrintedOnceBy(rig);
+      });
+
+      test.each([
+        [0x0404, 'not_taken'],
+        [0x0507, 'not_taken'],
+        [0x040a, 'stopped'],
+        [0x0504, 'thrown'],
+      ])('status %i is %s', async (status, expected) => {
+        once('Print-Job', status);
+        const { verdict } = await send().catch(() => ({ verdict: 'thrown' }));
+        expect(verdict).toBe(expected);
+      });
+    },
+  );
 });
 
 test.each([

@@ -277,6 +277,37 @@ describe('Lob', () => {
     expect(mailed()).toEqual(namesOf(people(10)));
   });
 
+  test('a lost reply, a lagging search and no credit for the repeat make one letter', async () => {
+    lob.isSearchBehind = true;
+    lob.onCreate = () => (lob.posts === 1 ? 'drop' : lobError(422, 'invalid', 'Out of credit'));
+    const campaign = await paper.campaign(people(1));
+    await paper.until(campaign, ({ delay, error }) => /credit/.test(`${delay} ${error}`));
+    Object.assign(lob, { isSearchBehind: false, onCreate: undefined }).passHours(25);
+    await paper.account.post(`/api/v1/campaigns/${campaign.id}/retry`);
+    expect(await paper.finished(campaign)).toMatchObject({ letters: { sent: 1 } });
+    expect(mailed()).toEqual(['Reader 1']);
+  });
+
+  test("a preview applies Lob's limits, though only the worker knows of Lob", async () => {
+    const recipients = [
+      person(1, { name: 'n'.repeat(40) }),
+      person(2, { name: 'n'.repeat(41) }),
+      person(3, { addressLine1: `3 ${'i'.repeat(30)}`, addressLine2: 'i'.repeat(19) }),
+    ];
+    const preview = async (template) => {
+      const templateId = await paper.template(template);
+      return paper.post('campaigns/preview', { name: 'Offer', templateId, recipients });
+    };
+    expect(await preview({ duplex: true })).toMatchObject({
+      ...{ letters: 1, pages: 1, sheets: 1 },
+      unprintable: [
+        { row: 2, reason: expect.stringContaining('40 characters') },
+        { row: 3, reason: expect.stringContaining('50 characters') },
+      ],
+    });
+    expect(await preview({ paper: 'a4' })).toMatchObject({ letters: 0, unprintableCount: 3 });
+  });
+
   test('a letter that Lob refuses, at once or after its 200, fails alone', async () => {
     lob.statusOf = ({ to }) => (to.name === 'Reader 2' ? 'processed' : 'rendered');
     const campaign = await paper.campaign([...people(2), person(3, { name: 'N'.repeat(41) })]);

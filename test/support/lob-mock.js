@@ -52,6 +52,8 @@ export class LobMock {
   onCreate;
   /** The render status of a new letter. */
   statusOf = () => 'rendered';
+  /** While true, a search finds nothing. */
+  isSearchBehind = false;
   #keys = new Map();
 
   async start(port = 0) {
@@ -134,7 +136,7 @@ export class LobMock {
   #list(url) {
     const { metadata = {}, limit = 10, after } = nested(url.searchParams);
     if (limit > 100) return lobError(422, 'invalid', 'limit must be at most 100');
-    const matching = this.created
+    const matching = (this.isSearchBehind ? [] : this.created)
       .map(({ letter }) => letter)
       .filter((letter) =>
         Object.entries(metadata).every(([name, is]) => letter.metadata[name] === is),

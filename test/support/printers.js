@@ -50,12 +50,18 @@ const answers = (port, child) =>
   });
 
 /** A private cupsd with one raw queue, whose backend copies each document to a tray. */
-export async function startCups() {
+export async function startCups(settings = '') {
   const box = sandbox();
   const tray = box.mkdir('tray');
   box.mkdir('backend');
   const copy = `cat $6 > ${tray}/$$.part && mv ${tray}/$$.part ${tray}/$(date +%s%N).pdf`;
   box.write('backend/tray', `#!/bin/sh\n${copy}\n`, 0o700);
+  // CUPS passes each file of a job with banners through this filter.
+  box.mkdir('filter');
+  box.write('filter/gziptoany', '#!/bin/sh\ncat $6\n', 0o755);
+  box.mkdir('banners');
+  box.write('banners/cover', `Job {job-name}\n${'-'.repeat(3000)}\n`);
+  symlinkSync('/usr/share/cups/mime', join(box.folder, 'mime'));
   symlinkSync('/usr/lib/cups/daemon', join(box.folder, 'daemon'));
 
   const port = await freePort();
@@ -68,12 +74,16 @@ export async function startCups() {
   const files = [
     `ServerRoot ${box.folder}`,
     `ServerBin ${box.folder}`,
+    `DataDir ${box.folder}`,
     'ErrorLog stderr',
     ...folders,
     ...logs,
   ];
   const open = '<Policy default>\n<Limit All>\nOrder deny,allow\n</Limit>\n</Policy>';
-  const config = box.write('cupsd.conf', `Listen 127.0.0.1:${port}\nBrowsing No\n${open}\n`);
+  const config = box.write(
+    'cupsd.conf',
+    `Listen 127.0.0.1:${port}\nBrowsing No\n${settings}\n${open}\n`,
+  );
   const paths = box.write('cups-files.conf', `${files.join('\n')}\n`);
   await answers(port, box.launch(['/usr/sbin/cupsd', '-f', '-c', config, '-s', paths]));
 

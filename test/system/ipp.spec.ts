@@ -97,6 +97,50 @@ describe('the IPP carrier on cupsd', () => {
   });
 });
 
+describe('the IPP carrier on cupsd with banner pages', () => {
+  let cups, rig;
+  beforeAll(async () => {
+    cups = await startCups();
+    await cups.configure('-o', 'job-sheets-default=cover,cover');
+    rig = await rigFor(cups);
+  });
+  afterAll(() => cups?.stop());
+
+  carrierSuite(2, () => rig);
+
+  test('a document whose reply was lost is printed once, with its banners', async () => {
+    const batch = new TestBatch();
+    expect(await sendLosingTheReply(batch, cups)).toBe('taken');
+    await batch.expectPrintedOnceBy(rig);
+    expect(Buffer.concat(cups.printed()).toString()).toContain(`Job ${batch.id}`);
+  });
+});
+
+test.each(['MaxJobs', 'MaxJobsPerPrinter', 'MaxJobsPerUser'])(
+  'a queue that is full by its %s makes a batch wait',
+  async (limit) => {
+    const cups = await startCups(`${limit} 1`);
+    try {
+      const [ahead, batch] = [new TestBatch(), new TestBatch()];
+      await expect(carrierFor(cups.url).send(ahead.parcel(crashAt(2)))).rejects.toThrow(Crash);
+      // A throw before the mark is "not taken": the batch is tried again later.
+      await expect(carrierFor(cups.url).send(batch.parcel())).rejects.toMatchObject({
+        status: 0x0404,
+      });
+      expect(batch.evidence).toBeUndefined();
+      await ahead.finish(cups.url);
+      await until(() => batch.finish(cups.url));
+      const rig = await rigFor(cups);
+      await until(async () => !(await batch.copiesIn(rig)).includes(0));
+      expect([await ahead.copiesIn(rig), await batch.copiesIn(rig)].flat()).toEqual(
+        Array(6).fill(1),
+      );
+    } finally {
+      await cups.stop();
+    }
+  },
+);
+
 describe('the IPP carrier on ippeveprinter, which cannot hold a job', () => {
   let small, rig;
   beforeAll(async () => {

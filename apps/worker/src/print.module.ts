@@ -2,6 +2,7 @@ import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nest
 import { Channels } from '#handover';
 import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#paper/campaigns';
 import { carrierFor } from '#paper/carriers';
+import { noteCarrierInUse } from '#paper/letters';
 import { LetterRenderer, RenderingModule } from '#paper/rendering';
 import { Loop } from '#platform/concurrency';
 import { Settings } from '#platform/config';
@@ -25,7 +26,7 @@ export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly tallies: Tallies,
   ) {}
 
-  onApplicationBootstrap(): void {
+  async onApplicationBootstrap(): Promise<void> {
     const { printUrl } = this.settings;
     if (!printUrl) {
       log.warn('PRINT_URL is not set, so this worker leaves letters queued');
@@ -35,6 +36,7 @@ export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
     const carrier = carrierFor(printUrl);
     const channel = new PrintChannel({ db, carrier, renderer, links, announcer, tallies });
     this.channels.serve(channel);
+    await noteCarrierInUse(db, printUrl);
     this.sweeping = new Loop('Clearing up at the carrier', SWEEP_MS, () => channel.sweep()).start();
   }
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
+import { readCarrierLimits, withinLimits } from '#paper/letters';
 import {
   addressOf,
   findStopped,
@@ -18,6 +19,7 @@ import {
   type LetterDesign,
 } from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
+import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
 import { readRequest, type CampaignInput } from './campaign-request.js';
 import type { PreviewView } from './campaign-view.js';
@@ -42,6 +44,7 @@ export class Previewer {
     private readonly renderer: LetterRenderer,
     private readonly lists: Lists,
     private readonly importer: Importer,
+    private readonly settings: Settings,
   ) {}
 
   /** It stops early once `signal` says that nobody is waiting for the answer. */
@@ -108,10 +111,10 @@ export class Previewer {
     const calls = Array.from({ length: Math.ceil(rows.length / size) }, (_, call) =>
       letters.slice(call * size, (call + 1) * size),
     );
-    const layouts = await pMap(calls, (some) => this.renderer.measure(design, some, { now }), {
-      concurrency: threads,
-      signal,
-    });
+    const limits = await readCarrierLimits(this.db, this.settings.printUrl);
+    const layOut = async (some: typeof letters) =>
+      withinLimits(limits, design, some, await this.renderer.measure(design, some, { now }));
+    const layouts = await pMap(calls, layOut, { concurrency: threads, signal });
     for (const { letters: placed, faults, pageCount } of layouts) {
       counts.letters += placed.length;
       counts.pages += placed.reduce((pages, letter) => pages + letter.pageCount, 0);

@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url';
-import type { Carrier } from './carrier.js';
+import type { Carrier, Limits } from './carrier.js';
 import { FolderCarrier } from './folder/folder-carrier.js';
 import { IppCarrier } from './ipp/ipp-carrier.js';
 import { LobCarrier } from './lob/lob-carrier.js';
+import { lobLimits } from './lob/lob-limits.js';
 
 /** The carrier that a `PRINT_URL` names. */
 export function carrierFor(printUrl: string): Carrier {
@@ -10,3 +11,7 @@ export function carrierFor(printUrl: string): Carrier {
   if (url.protocol === 'file:') return new FolderCarrier(fileURLToPath(url));
   return url.protocol === 'lob:' ? new LobCarrier(url) : new IppCarrier(url);
 }
+
+/** The limits of the carrier with this URL scheme, if it has any. */
+export const limitsFor = (scheme?: string): Limits | undefined =>
+  scheme === 'lob:' ? lobLimits : undefined;

@@ -1,9 +1,17 @@
+import type { PostalAddress } from '#paper/recipients';
 import type { LetterDesign, LetterToRender, Rendered, RenderOptions } from '#paper/rendering';
 
 export interface Letter extends LetterToRender {
   /** Raised only by a deliberate resend, so that a carrier can tell one from a repeat. */
   generation: number;
 }
+
+/** Why a carrier would refuse a letter, where that is known without asking it. */
+export type Limits = (
+  design: LetterDesign,
+  recipient: PostalAddress,
+  pageCount: number,
+) => string | undefined;
 
 /** What a carrier must remember from batch to batch. Every worker shares it. */
 export interface Notes {
@@ -22,7 +30,10 @@ export interface Parcel<Evidence = unknown> {
   readonly letters: Letter[];
   readonly notes: Notes;
 
-  /** Letters that cannot print are left out of the result, and are already accounted for. */
+  /**
+   * Letters that cannot print are left out of the result. In `send` they are already accounted for.
+   * In `ask` they are not, as they may have gone before.
+   */
   render(letters: Letter[], options?: RenderOptions): Promise<Rendered>;
 
   /**

@@ -1,2 +1,2 @@
-export { carrierFor } from './carrier-for.js';
-export type { Answer, Carrier, Fate, Letter, Notes, Parcel } from './carrier.js';
+export { carrierFor, limitsFor } from './carrier-for.js';
+export type { Answer, Carrier, Fate, Letter, Limits, Notes, Parcel } from './carrier.js';

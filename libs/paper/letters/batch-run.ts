@@ -115,7 +115,8 @@ export class BatchRun {
     if (letters.length === 0) return { verdict: 'taken' };
 
     let markError: unknown;
-    const parcel = this.parcelOf(letters, ifThrown === 'unclear', async (evidence) => {
+    const mayHaveGone = ifThrown === 'unclear';
+    const parcel = this.parcelOf(letters, mayHaveGone, ifThrown === 'unclear', async (evidence) => {
       const at = this.mark?.through === through ? this.mark.at : Date.now();
       const mark = { carrier: this.services.carrier.name, through, evidence, at };
       await this.lease.mark(mark, [...this.settled.values()]).catch((error: unknown) => {
@@ -135,7 +136,12 @@ export class BatchRun {
     return { verdict, detail: detail && storable(detail) };
   }
 
-  private parcelOf(open: OpenLetter[], isMarked: boolean, mark: Parcel['mark']): Parcel {
+  private parcelOf(
+    open: OpenLetter[],
+    mayHaveGone: boolean,
+    isMarked: boolean,
+    mark: Parcel['mark'],
+  ): Parcel {
     const { id: batchId, lane: campaignId, attempt, token } = this.lease;
     const { design, qrUrlFor } = this.order;
     const { db, renderer } = this.services;
@@ -147,7 +153,7 @@ export class BatchRun {
     const render: Parcel['render'] = async (some, options) => {
       if (readsClock(design)) printTime ??= storePrintTime(db, this.lease, ids, isMarked);
       const rendered = await renderer.render(design, some, { ...options, now: await printTime });
-      for (const { id, reason } of rendered.faults) {
+      for (const { id, reason } of mayHaveGone ? [] : rendered.faults) {
         this.settle({ id, status: 'failed', error: reason });
       }
       return rendered;

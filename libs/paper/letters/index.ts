@@ -5,6 +5,7 @@ export {
   type Mark,
   type PrintServices,
 } from './batch-run.js';
+export { noteCarrierInUse, readCarrierLimits, withinLimits } from './carrier-limits.js';
 export {
   blankLetters,
   groupByCampaign,

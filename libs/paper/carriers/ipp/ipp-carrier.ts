@@ -2,11 +2,13 @@ import type { LetterDesign } from '#paper/rendering';
 import { messageOf } from '#platform/errors';
 import { isId } from '#platform/ids';
 import type { Answer, Carrier, Leftover, Parcel } from '../carrier.js';
-import { Printer, PrinterRefusal, type Job } from './printer.js';
+import { NoReply } from '../http.js';
+import { Printer, PrinterRefusal, type Abilities, type Job } from './printer.js';
 
 interface Evidence {
   printer: string;
-  jobId: number;
+  /** Absent when the job and its document go in one request. The job is then found by its name. */
+  jobId?: number;
   /** Tells the job from a later one with the same id, after the printer restarts. */
   jobName: string;
   kilobytes: number;
@@ -16,17 +18,38 @@ interface Evidence {
   step: 'send' | 'release' | 'discard';
 }
 
-/** Statuses that waiting will not cure: not possible, too large, format, ticket and account. */
-const NEEDS_A_PERSON = [0x0404, 0x0408, 0x040a, 0x040b, 0x041c, 0x041d, 0x041e, 0x041f];
+const NOT_POSSIBLE = 0x0404;
+const NOT_SUPPORTED = 0x0501;
+/** Statuses that waiting will not cure: too large, format, ticket and account. */
+const NEEDS_A_PERSON = [0x0408, 0x040a, 0x040b, 0x041c, 0x041d, 0x041e, 0x041f];
+/** After these a part may have printed: an internal, device or temporary error, and a cancel. */
+const FAILED_MIDWAY = [0x0500, 0x0504, 0x0505, 0x0508];
 
-const needsAPerson = (error: unknown) =>
-  error instanceof PrinterRefusal && NEEDS_A_PERSON.includes(error.status);
+const hasStatus = (error: unknown, ...statuses: number[]) =>
+  error instanceof PrinterRefusal && statuses.includes(error.status);
+
+/**
+ * CUPS says "not possible" both to a spent quota and to a full queue, which empties by itself. It
+ * calls some full queues a quota too, so the printer must also have one.
+ */
+const needsAPerson = (error: unknown, { hasQuota }: Abilities) =>
+  hasStatus(error, ...NEEDS_A_PERSON) ||
+  (hasStatus(error, NOT_POSSIBLE) && hasQuota && /quota/i.test(messageOf(error)));
 
 const isWaiting = (job: Job) => job['job-state'] === 'pending-held';
 const isDropped = (job: Job) => ['canceled', 'aborted'].includes(job['job-state'] ?? '');
 const hasBegun = (job: Job) => typeof job['time-at-processing'] === 'number';
+const hasBanner = (job: Job) => [job['job-sheets'] ?? []].flat().some((name) => name !== 'none');
 const isWhole = (job: Job, { kilobytes }: Evidence) =>
-  job['job-k-octets'] === kilobytes && (job['number-of-documents'] ?? 1) === 1;
+  !hasBanner(job) && job['job-k-octets'] === kilobytes && (job['number-of-documents'] ?? 1) === 1;
+/** A banner page makes a job larger, and a printer may round its size down or not give one. */
+const isShort = (job: Job, { kilobytes }: Evidence) =>
+  !!job['job-k-octets'] && job['job-k-octets'] < kilobytes - 1;
+const isEmpty = (job: Job) =>
+  job['number-of-documents'] === 0 ||
+  [job['job-state-reasons']]
+    .flat()
+    .some((reason) => reason === 'job-incoming' || reason === 'job-data-insufficient');
 
 function ticketFor({ paper, duplex, color }: LetterDesign, held: boolean) {
   return {
@@ -47,64 +70,116 @@ export class IppCarrier implements Carrier<Evidence> {
   }
 
   async send(parcel: Parcel<Evidence>): Promise<Answer> {
-    const held = await this.printer.canHold();
+    const abilities = await this.printer.abilities();
     const { pdf } = await parcel.render(parcel.letters);
     if (!pdf) return { verdict: 'taken' };
     if (parcel.attempt > 1) await this.clearEarlierAttempts(parcel);
 
-    const jobName = `${parcel.batchId}.${parcel.attempt}`;
+    const evidence: Evidence = {
+      printer: this.printer.uri,
+      jobName: `${parcel.batchId}.${parcel.attempt}`,
+      kilobytes: Math.ceil(pdf.length / 1024),
+      held: abilities.holdsJobs,
+      step: 'send',
+    };
+    if (!abilities.createsJobs) return this.printAtOnce(parcel, evidence, pdf, abilities);
     let jobId: number;
     try {
-      jobId = await this.printer.createJob(jobName, ticketFor(parcel.design, held));
+      const ticket = ticketFor(parcel.design, evidence.held);
+      jobId = await this.printer.createJob(evidence.jobName, ticket);
     } catch (error) {
-      if (needsAPerson(error)) return { verdict: 'stopped', detail: messageOf(error) };
+      if (hasStatus(error, NOT_SUPPORTED))
+        return this.printAtOnce(parcel, evidence, pdf, abilities);
+      if (needsAPerson(error, abilities)) return { verdict: 'stopped', detail: messageOf(error) };
       throw error;
     }
-    const kilobytes = Math.ceil(pdf.length / 1024);
-    const printer = this.printer.uri;
-    const evidence: Evidence = { printer, jobId, jobName, kilobytes, held, step: 'send' };
-    await parcel.mark(evidence);
-    try {
-      await this.printer.sendDocument(jobId, pdf);
-    } catch (error) {
-      if (!needsAPerson(error)) throw error;
-      const answer = await this.ask(parcel, evidence);
-      if (answer.verdict !== 'not_taken') return answer;
-      return { verdict: 'stopped', detail: messageOf(error) };
-    }
-    if (!held) return taken(evidence);
-
-    const answer = await this.ask(parcel, evidence);
-    if (answer.verdict !== 'not_taken') return answer;
-    // The upload was confirmed, so another would be miscounted in the same way.
-    return { verdict: 'stopped', detail: 'The printer did not hold the document as it was sent' };
+    return this.fillJob(parcel, { ...evidence, jobId }, pdf, abilities);
   }
 
   async ask(parcel: Parcel<Evidence>, evidence: Evidence): Promise<Answer> {
     if (evidence.printer !== this.printer.uri) return unknown(evidence, 'is on another printer');
-    const job = await this.printer.job(evidence.jobId);
-    if (job?.['job-name'] !== evidence.jobName) return unknown(evidence, 'has been forgotten');
+    const job = await this.find(evidence);
+    if (!job) return unknown(evidence, 'the printer has no record of');
+    return this.settle(parcel, evidence, job, isWhole(job, evidence));
+  }
 
+  async leftovers(): Promise<Leftover[]> {
+    const jobs = (await this.waitingJobs()).filter(({ job }) => isEmpty(job));
+    return jobs.map(({ job, batchId }) => {
+      return { batchId, remove: () => this.printer.cancel(job['job-id']) };
+    });
+  }
+
+  private async fillJob(
+    parcel: Parcel<Evidence>,
+    evidence: Evidence & { jobId: number },
+    pdf: Buffer,
+    abilities: Abilities,
+  ): Promise<Answer> {
+    await parcel.mark(evidence);
+    try {
+      await this.printer.sendDocument(evidence.jobId, pdf);
+    } catch (error) {
+      if (!needsAPerson(error, abilities)) throw error;
+      const answer = await this.ask(parcel, evidence);
+      if (answer.verdict !== 'not_taken') return answer;
+      return { verdict: 'stopped', detail: messageOf(error) };
+    }
+    if (!evidence.held) return taken(evidence);
+
+    const job = await this.find(evidence);
+    if (!job) return unknown(evidence, 'the printer has no record of');
+    // The printer confirmed the upload, so the job is whole unless its size says otherwise.
+    const answer = await this.settle(parcel, evidence, job, !isShort(job, evidence));
+    if (answer.verdict !== 'not_taken') return answer;
+    // Another upload would end in the same way.
+    return { verdict: 'stopped', detail: 'The printer did not hold the document as it was sent' };
+  }
+
+  private async printAtOnce(
+    parcel: Parcel<Evidence>,
+    unsent: Evidence,
+    pdf: Buffer,
+    abilities: Abilities,
+  ): Promise<Answer> {
+    const evidence = { ...unsent, held: false };
+    await parcel.mark(evidence);
+    try {
+      const ticket = ticketFor(parcel.design, false);
+      const jobId = await this.printer.printJob(evidence.jobName, ticket, pdf);
+      return taken({ ...evidence, jobId });
+    } catch (error) {
+      const isRefused = error instanceof PrinterRefusal && !hasStatus(error, ...FAILED_MIDWAY);
+      if (!isRefused && !(error instanceof NoReply && !error.mayHaveArrived)) throw error;
+      const verdict = needsAPerson(error, abilities) ? 'stopped' : 'not_taken';
+      return { verdict, detail: messageOf(error) };
+    }
+  }
+
+  private async find({ jobId, jobName }: Evidence): Promise<Job | undefined> {
+    if (jobId === undefined) return this.printer.jobNamed(jobName);
+    const job = await this.printer.job(jobId);
+    return job?.['job-name'] === jobName ? job : undefined;
+  }
+
+  /** Releases or discards a job that is waiting, and otherwise says what became of it. */
+  private async settle(parcel: Parcel<Evidence>, marked: Evidence, job: Job, isComplete: boolean) {
+    const evidence = { ...marked, jobId: job['job-id'] };
+    const isSound = evidence.step === 'release' || (evidence.step === 'send' && isComplete);
     if (isWaiting(job)) {
-      const sound = evidence.held && evidence.step !== 'discard' && isWhole(job, evidence);
-      const next: Evidence = { ...evidence, step: sound ? 'release' : 'discard' };
+      const next = { ...evidence, step: evidence.held && isSound ? 'release' : 'discard' } as const;
       await parcel.mark(next);
-      if (!sound) return this.discard(next);
+      if (next.step === 'discard') return this.discard(next);
       await this.printer.release(evidence.jobId);
       return taken(evidence);
     }
     if (isDropped(job)) return dropped(job, evidence);
     // A printer may call half a file "completed", so its state alone proves nothing.
-    if (evidence.step === 'release' || isWhole(job, evidence)) return taken(evidence);
+    if (isSound || isComplete) return taken(evidence);
     return unknown(evidence, 'may have printed only in part');
   }
 
-  async leftovers(): Promise<Leftover[]> {
-    const jobs = await this.emptyJobs();
-    return jobs.map(({ id, batchId }) => ({ batchId, remove: () => this.printer.cancel(id) }));
-  }
-
-  private async discard(evidence: Evidence): Promise<Answer> {
+  private async discard(evidence: Evidence & { jobId: number }): Promise<Answer> {
     await this.printer.cancel(evidence.jobId);
     const job = await this.printer.job(evidence.jobId);
     if (job && isDropped(job)) return dropped(job, evidence);
@@ -113,34 +188,36 @@ export class IppCarrier implements Carrier<Evidence> {
 
   /** A holder that died before its mark left an empty job, and a small printer waits on it. */
   private async clearEarlierAttempts({ batchId, attempt }: Parcel<Evidence>): Promise<void> {
-    for (const job of await this.emptyJobs()) {
-      if (job.batchId === batchId && job.attempt < attempt) await this.printer.cancel(job.id);
+    for (const { job, ...own } of await this.waitingJobs()) {
+      if (own.batchId === batchId && own.attempt < attempt)
+        await this.printer.cancel(job['job-id']);
     }
   }
 
-  private async emptyJobs() {
+  private async waitingJobs() {
     const jobs = await this.printer.unfinishedJobs();
     return jobs.flatMap((job) => {
       const [batchId, attempt] = (job['job-name'] ?? '').split('.');
-      if (!isId(batchId) || !isWaiting(job) || job['job-k-octets']) return [];
-      return [{ id: job['job-id'], batchId, attempt: Number(attempt) }];
+      return isId(batchId) && isWaiting(job) ? [{ job, batchId, attempt: Number(attempt) }] : [];
     });
   }
 }
 
-const taken = ({ jobId }: Evidence): Answer => ({
+const taken = ({ jobId, jobName }: Evidence): Answer => ({
   verdict: 'taken',
-  detail: `The printer took it as job ${jobId}`,
+  detail: `The printer took it as job ${jobId ?? jobName}`,
 });
 
-const unknown = ({ jobId }: Evidence, fate: string): Answer => ({
+const unknown = ({ jobId, jobName }: Evidence, fate: string): Answer => ({
   verdict: 'unknown',
-  detail: `The batch was sent as print job ${jobId}, which ${fate}`,
+  detail: `The batch was sent as print job ${jobId ?? jobName}, which ${fate}`,
 });
 
 function dropped(job: Job, evidence: Evidence): Answer {
-  if (evidence.step === 'release' || hasBegun(job)) {
+  // A printer that prints as the document arrives need not say when it began.
+  const mayHaveBegun = !evidence.held && evidence.step === 'send' && !('time-at-processing' in job);
+  if (evidence.step === 'release' || hasBegun(job) || mayHaveBegun) {
     return unknown(evidence, 'was stopped at the printer and may have printed in part');
   }
-  return { verdict: 'not_taken', detail: `Job ${evidence.jobId} was canceled before it printed` };
+  return { verdict: 'not_taken', detail: `Job ${job['job-id']} was canceled before it printed` };
 }

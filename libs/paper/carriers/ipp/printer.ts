@@ -1,8 +1,12 @@
 import codec from '@sealsystems/ipp';
-import { basicAuth, exchange, isLocal } from '../http.js';
+import { basicAuth, isLocal } from '../http.js';
+import { post } from './post.js';
 
 /** Fixed, because a printer lets only a job's owner release or cancel it. */
 const USER = 'sendonce';
+
+/** Every IPP printer must understand this version, and nothing here needs a later one. */
+const VERSION = '1.1';
 
 export interface Job {
   'job-id': number;
@@ -10,6 +14,7 @@ export interface Job {
   'job-state'?: string;
   'job-state-reasons'?: string | string[];
   'job-k-octets'?: number;
+  'job-sheets'?: string | string[];
   'number-of-documents'?: number;
   /** A number once the printer has begun on the job. */
   'time-at-processing'?: unknown;
@@ -21,6 +26,7 @@ const JOB_ATTRIBUTES: (keyof Job)[] = [
   'job-state',
   'job-state-reasons',
   'job-k-octets',
+  'job-sheets',
   'number-of-documents',
   'time-at-processing',
 ];
@@ -28,18 +34,26 @@ const JOB_ATTRIBUTES: (keyof Job)[] = [
 interface Reply {
   statusCode?: string;
   'operation-attributes-tag'?: { 'status-message'?: string };
-  'printer-attributes-tag'?: Record<string, string | string[] | undefined>;
+  'printer-attributes-tag'?: Record<string, unknown>;
   'job-attributes-tag'?: Job | Job[];
 }
 
 export class PrinterRefusal extends Error {
   constructor(
-    /** The IPP status code. */
+    /** The IPP status code, or 0 for a request that was turned away by its HTTP status. */
     readonly status: number,
     message: string,
   ) {
     super(message);
   }
+}
+
+export interface Abilities {
+  /** It can make a job first and take its document after. */
+  createsJobs: boolean;
+  holdsJobs: boolean;
+  /** It limits how much a user may print, as CUPS can. */
+  hasQuota: boolean;
 }
 
 const FIRST_ERROR = 0x0400;
@@ -64,16 +78,21 @@ export class Printer {
     this.headers.authorization = basicAuth(url);
   }
 
-  async canHold(): Promise<boolean> {
+  async abilities(): Promise<Abilities> {
+    const quotas = ['job-k-limit', 'job-page-limit'];
     const reply = await this.call('Get-Printer-Attributes', {
-      'requested-attributes': ['operations-supported', 'job-hold-until-supported'],
+      'requested-attributes': ['operations-supported', 'job-hold-until-supported', ...quotas],
     });
-    const lists = (name: string, value: string) =>
-      [reply['printer-attributes-tag']?.[name]].flat().includes(value);
-    return (
-      lists('operations-supported', 'Release-Job') &&
-      lists('job-hold-until-supported', 'indefinite')
-    );
+    const attributes = reply['printer-attributes-tag'] ?? {};
+    const lists = (name: string, value: string) => [attributes[name]].flat().includes(value);
+    const supports = (operation: string) => lists('operations-supported', operation);
+    const createsJobs = supports('Create-Job') && supports('Send-Document');
+    return {
+      createsJobs,
+      holdsJobs:
+        createsJobs && supports('Release-Job') && lists('job-hold-until-supported', 'indefinite'),
+      hasQuota: quotas.some((name) => Number(attributes[name]) > 0),
+    };
   }
 
   async createJob(name: string, ticket: object): Promise<number> {
@@ -85,6 +104,12 @@ export class Printer {
   async sendDocument(id: number, pdf: Buffer): Promise<void> {
     const operation = { 'job-id': id, 'document-format': 'application/pdf', 'last-document': true };
     await this.call('Send-Document', operation, undefined, pdf);
+  }
+
+  /** Makes a job and prints it in one request. */
+  async printJob(name: string, ticket: object, pdf: Buffer): Promise<number | undefined> {
+    const operation = { 'job-name': name, 'document-format': 'application/pdf' };
+    return jobsIn(await this.call('Print-Job', operation, ticket, pdf))[0]?.['job-id'];
   }
 
   async release(id: number): Promise<void> {
@@ -106,38 +131,63 @@ export class Printer {
     }
   }
 
-  async unfinishedJobs(): Promise<Job[]> {
-    const operation = { 'my-jobs': true, 'requested-attributes': JOB_ATTRIBUTES };
+  unfinishedJobs(): Promise<Job[]> {
+    return this.jobs('not-completed');
+  }
+
+  async jobNamed(name: string): Promise<Job | undefined> {
+    // In this order, a job that finishes in between is still seen.
+    const jobs = [...(await this.unfinishedJobs()), ...(await this.jobs('completed'))];
+    return jobs.findLast((job) => job['job-name'] === name);
+  }
+
+  private async jobs(which: 'completed' | 'not-completed'): Promise<Job[]> {
+    const operation = {
+      'which-jobs': which,
+      'my-jobs': true,
+      'requested-attributes': JOB_ATTRIBUTES,
+    };
     return jobsIn(await this.call('Get-Jobs', operation));
   }
 
   private async call(operation: string, attributes: object, ticket?: object, data?: Buffer) {
     const request = codec.serialize({
+      version: VERSION,
       operation,
       'operation-attributes-tag': {
         'attributes-charset': 'utf-8',
         'attributes-natural-language': 'en',
         'printer-uri': this.uri,
+        // RFC 8011, section 4.1.5: the job's id must be the fourth attribute.
+        ...('job-id' in attributes && { 'job-id': attributes['job-id'] }),
         'requesting-user-name': USER,
         ...attributes,
       },
       'job-attributes-tag': ticket,
       data,
     });
-    const { status, body } = await exchange(this.endpoint, {
-      method: 'POST',
-      headers: this.headers,
-      body: request,
-    });
-    if (status !== 200) throw new Error(`The printer answered ${operation} with HTTP ${status}`);
+    const { status, body } = await post(this.endpoint, this.headers, request);
+    if (status !== 200) {
+      const message = `The printer answered ${operation} with HTTP ${status}`;
+      throw status >= 400 && status < 500 ? new PrinterRefusal(0, message) : new Error(message);
+    }
 
     const reply = codec.parse(body) as Reply;
     // Read from the bytes, as the codec has no names for the newer codes.
     const code = body.readUInt16BE(2);
     if (code < FIRST_ERROR) return reply;
     const reason = reply['operation-attributes-tag']?.['status-message'] ?? reply.statusCode;
-    throw new PrinterRefusal(code, `The printer refused ${operation}: ${reason ?? code}`);
+    throw new PrinterRefusal(
+      code,
+      `The printer refused ${operation}: ${withoutLanguage(reason) ?? code}`,
+    );
   }
 }
 
-const jobsIn = (reply: Reply) => [reply['job-attributes-tag'] ?? []].flat();
+/** The codec gives a text that has a language as the two joined by a record separator. */
+const withoutLanguage = (text?: string) => text?.split('\u001e').at(-1);
+
+const jobsIn = (reply: Reply): Job[] =>
+  [reply['job-attributes-tag'] ?? []]
+    .flat()
+    .map((job) => ({ ...job, 'job-name': withoutLanguage(job['job-name']) }));

@@ -1,12 +1,16 @@
-import type { LetterDesign } from '#paper/rendering';
 import { messageOf } from '#platform/errors';
 import type { Answer, Carrier, Fate, Letter, Parcel, Review } from '../carrier.js';
 import { NoReply } from '../http.js';
 import { keyOf, letterForm } from './letter-form.js';
 import { LobApi, LobRefusal, type LobLetter } from './lob-api.js';
+import { lobLimits, objectionToDesign } from './lob-limits.js';
 
 interface Evidence {
   identity: string;
+  /** When the parcel was first marked. Marks of the first release lack it. */
+  since?: number;
+  /** The letters of which Lob refused every request. Any other may be there. */
+  refused?: string[];
 }
 
 const NEEDS_A_PERSON = [
@@ -19,8 +23,21 @@ const NEEDS_A_PERSON = [
 /** Lob documents no code for an empty balance. */
 const NO_CREDIT = /\b(credits?|balance|funds)\b/i;
 
+/** Faults of the letter itself, which an earlier request with the same content had too. */
+const FAULTS_OF_CONTENT = [
+  'address_length_exceeds_limit',
+  'file_pages_exceed_max',
+  'file_size_exceeds_limit',
+  'inconsistent_page_dimensions',
+  'invalid_file_dimensions',
+  'pdf_encrypted',
+  'unembedded_fonts',
+];
+/** How long to search for a letter that cannot be sent again, before leaving it to a person. */
+const SEARCH_MS = 3_600_000;
+
 /** The answer for a parcel is the first of these that any of its letters got. */
-const MOST_PRESSING: Answer['verdict'][] = ['unclear', 'stopped', 'not_taken', 'taken'];
+const MOST_PRESSING: Answer['verdict'][] = ['unclear', 'unknown', 'stopped', 'not_taken', 'taken'];
 
 /** One request per letter, under a key that stays the same until a person asks for a resend. */
 export class LobCarrier implements Carrier<Evidence> {
@@ -33,16 +50,18 @@ export class LobCarrier implements Carrier<Evidence> {
   }
 
   async send(parcel: Parcel<Evidence>): Promise<Answer> {
-    const detail = objectionTo(parcel.design);
+    const detail = objectionToDesign(parcel.design);
     if (detail) return { verdict: 'stopped', detail };
-    return combined(await this.post(parcel, parcel.letters));
+    const evidence = { identity: this.api.identity, since: Date.now() };
+    return combined(await this.post(parcel, parcel.letters, evidence, () => false));
   }
 
   /**
    * Lob's keys last a day and its search may lag by moments, so each covers the other: look the
-   * letter up, and if it is not there send it under the same key. No clock is involved.
+   * letter up, and if it is not there send it under the same key.
    */
-  async ask(parcel: Parcel<Evidence>, { identity }: Evidence): Promise<Answer> {
+  async ask(parcel: Parcel<Evidence>, earlier: Evidence): Promise<Answer> {
+    const { identity, since = Date.now(), refused = [] } = earlier;
     if (identity !== this.api.identity) {
       return { verdict: 'unknown', detail: 'It was being sent to Lob under another API key' };
     }
@@ -53,10 +72,8 @@ export class LobCarrier implements Carrier<Evidence> {
       if (found) fates.push(fateOf(letter.id, found));
       else missing.push(letter);
     }
-    // That this request was not taken says nothing of the one before it.
-    const answers = (await this.post(parcel, missing)).map((answer): Answer =>
-      answer.verdict === 'not_taken' ? { ...answer, verdict: 'unclear' } : answer,
-    );
+    const mayBeThere = ({ id }: Letter) => !refused.includes(id);
+    const answers = await this.post(parcel, missing, { identity, since }, mayBeThere);
     return combined([{ verdict: 'taken', fates }, ...answers]);
   }
 
@@ -72,29 +89,65 @@ export class LobCarrier implements Carrier<Evidence> {
     return review;
   }
 
-  private async post(parcel: Parcel<Evidence>, letters: Letter[]): Promise<Answer[]> {
+  private async post(
+    parcel: Parcel<Evidence>,
+    letters: Letter[],
+    evidence: Evidence & { since: number },
+    mayBeThere: (letter: Letter) => boolean,
+  ): Promise<Answer[]> {
+    const answers: Answer[] = [];
+    const refused: string[] = [];
+    const noteRefusal = (letter: Letter, answer: Answer) => {
+      if (mayBeThere(letter)) return answers.push(inDoubt(answer, evidence.since));
+      if (answer.verdict !== 'unclear') refused.push(letter.id);
+      return answers.push(answer);
+    };
+
     const rendered = await Promise.all(
       letters.map(async (letter) => {
-        const { pdf } = await parcel.render([letter], { addresses: 'blank' });
-        return pdf ? [{ letter, form: letterForm(parcel, letter, pdf) }] : [];
+        const { pdf, faults, pageCount } = await parcel.render([letter], { addresses: 'blank' });
+        const objection = lobLimits(parcel.design, letter.recipient, pageCount);
+        if (!pdf) noteRefusal(letter, failed(letter, faults[0]?.reason ?? 'It cannot print'));
+        else if (objection) answers.push(failed(letter, objection));
+        else return [{ letter, form: letterForm(parcel, letter, pdf) }];
+        return [];
       }),
     );
     const requests = rendered.flat();
-    if (requests.length > 0) await parcel.mark({ identity: this.api.identity });
-    return Promise.all(
-      requests.map(({ letter, form }) =>
-        this.api.create(form, keyOf(letter)).then(
-          (created): Answer => ({ verdict: 'taken', fates: [fateOf(letter.id, created)] }),
-          (error: unknown) => answerTo(error, letter),
-        ),
-      ),
+    if (requests.length === 0) return answers;
+
+    await parcel.mark(evidence);
+    await Promise.all(
+      requests.map(async ({ letter, form }) => {
+        try {
+          const created = await this.api.create(form, keyOf(letter));
+          answers.push({ verdict: 'taken', fates: [fateOf(letter.id, created)] });
+        } catch (error) {
+          const isFinal = error instanceof LobRefusal && FAULTS_OF_CONTENT.includes(error.code);
+          if (isFinal) answers.push(failed(letter, error.message));
+          else noteRefusal(letter, answerTo(error, letter));
+        }
+      }),
     );
+    // If the parcel is asked about, these must not be taken for letters that may have gone.
+    if (refused.length > 0) await parcel.mark({ ...evidence, refused });
+    return answers;
   }
 }
 
-function objectionTo({ paper, returnAddress }: LetterDesign): string | undefined {
-  if (paper !== 'us-letter') return 'Lob prints only on us-letter paper';
-  return returnAddress ? undefined : 'Lob needs a template with a returnAddress';
+const failed = ({ id }: Letter, error: string): Answer => ({
+  verdict: 'taken',
+  detail: error,
+  fates: [{ id, status: 'failed', error }],
+});
+
+/**
+ * That a repeat was refused says nothing of the request before it, so the mark must stay. Credit or a
+ * rate limit comes back in time. A letter that cannot be sent again may only turn up in the search.
+ */
+function inDoubt({ detail, fates }: Answer, since: number): Answer {
+  if (!fates || Date.now() - since < SEARCH_MS) return { verdict: 'unclear', detail };
+  return { verdict: 'unknown', detail: `Its first request had no clear answer. ${detail ?? ''}` };
 }
 
 function fateOf(id: string, letter: LobLetter): Fate {
@@ -103,7 +156,7 @@ function fateOf(id: string, letter: LobLetter): Fate {
   return { id, status: 'failed', error: `Lob could not render the letter: ${reason}` };
 }
 
-function answerTo(error: unknown, { id }: Letter): Answer {
+function answerTo(error: unknown, letter: Letter): Answer {
   const detail = messageOf(error);
   if (error instanceof NoReply && !error.mayHaveArrived) return { verdict: 'not_taken', detail };
   // A conflict may be this very letter, still being created by an earlier request.
@@ -113,14 +166,13 @@ function answerTo(error: unknown, { id }: Letter): Answer {
   if (error.status === 402 || NEEDS_A_PERSON.includes(error.code) || NO_CREDIT.test(detail)) {
     return { verdict: 'stopped', detail };
   }
-  if ([413, 422].includes(error.status)) {
-    return { verdict: 'taken', fates: [{ id, status: 'failed', error: detail }] };
-  }
+  if ([413, 422].includes(error.status)) return failed(letter, detail);
   return { verdict: [401, 403, 404, 429].includes(error.status) ? 'not_taken' : 'unclear', detail };
 }
 
 function combined(answers: Answer[]): Answer {
   const rank = ({ verdict }: Answer) => MOST_PRESSING.indexOf(verdict);
   const [first] = answers.toSorted((a, b) => rank(a) - rank(b));
-  return { verdict: 'taken', ...first, fates: answers.flatMap(({ fates }) => fates ?? []) };
+  const fates = answers.flatMap((answer) => answer.fates ?? []);
+  return first && first.verdict !== 'taken' ? { ...first, fates } : { verdict: 'taken', fates };
 }

@@ -1,0 +1,45 @@
+import type { PostalAddress } from '#paper/recipients';
+import type { LetterDesign } from '#paper/rendering';
+import type { Limits } from '../carrier.js';
+
+// From Lob's OpenAPI description. Its other lengths are no shorter than an address allows here.
+const MAX_NAME = 40;
+const MAX_US_LINE = 64;
+const MAX_LINES_TOGETHER = 50;
+const MAX_POSTAL_CODE = 40;
+const MAX_SHEETS = { domestic: 60, abroad: 6 };
+
+const lengthOf = (text: string | null) => Array.from(text ?? '').length;
+
+function overLong(address: PostalAddress, whose: string): string | undefined {
+  const limits = [
+    ['name', MAX_NAME],
+    ['company', MAX_NAME],
+    ['addressLine1', MAX_US_LINE],
+    ['addressLine2', MAX_US_LINE],
+    ['postalCode', MAX_POSTAL_CODE],
+  ] as const;
+  const [part, limit] = limits.find(([part, limit]) => lengthOf(address[part]) > limit) ?? [];
+  return part && `${whose} ${part} is over Lob's limit of ${limit} characters`;
+}
+
+/** Why Lob would take no letter of this design. */
+export function objectionToDesign({ paper, returnAddress }: LetterDesign): string | undefined {
+  if (paper !== 'us-letter') return 'Lob prints only on us-letter paper';
+  if (!returnAddress) return 'Lob needs a template with a returnAddress';
+  if (returnAddress.country !== 'US') return 'Lob needs a returnAddress in the US';
+  return overLong(returnAddress, "The returnAddress's");
+}
+
+export const lobLimits: Limits = (design, recipient, pageCount) => {
+  const objection = objectionToDesign(design);
+  if (objection) return objection;
+  if (lengthOf(recipient.addressLine1) + lengthOf(recipient.addressLine2) > MAX_LINES_TOGETHER) {
+    return `The address lines are over Lob's limit of ${MAX_LINES_TOGETHER} characters together`;
+  }
+  const sheets = MAX_SHEETS[recipient.country === 'US' ? 'domestic' : 'abroad'];
+  if (pageCount > sheets * (design.duplex ? 2 : 1)) {
+    return `The letter is over Lob's limit of ${sheets} sheets to ${recipient.country}`;
+  }
+  return overLong(recipient, 'The');
+};
