@@ -23,13 +23,15 @@ export async function kindsOfEntry(sql: Sql, { accountId, useType }: Mailing) {
   return kinds;
 }
 
-// In both queries, a subquery with a LIMIT or an OFFSET is one index probe for each key. Given a
+// In both queries, a subquery with an OFFSET is one index probe for each key. Given a
 // plain join and a table newer than its statistics, Postgres would scan the entries instead.
+// The keys are in a subquery to hide their number, or it would spend longer compiling than looking.
+const KEYS = 'unnest((SELECT $3::uuid[]))';
 
 /** Those of `keys` that are an entry's match key. */
 export async function findMatchKeys(sql: Sql, { accountId, useType }: Mailing, keys: string[]) {
   const found = await sql.query<{ key: string }>(
-    `SELECT replace(key::text, '-', '') AS key FROM unnest($3::uuid[]) AS key,
+    `SELECT replace(key::text, '-', '') AS key FROM ${KEYS} AS key,
        LATERAL (SELECT account_id, applies_to FROM do_not_mail WHERE match_key = key OFFSET 0) entry
      WHERE ${APPLIES}`,
     [accountId, useType, `{${keys.join()}}`],
@@ -41,7 +43,7 @@ export async function findMatchKeys(sql: Sql, { accountId, useType }: Mailing, k
 export const findEntries = (sql: Sql, { accountId, useType }: Mailing, keys: string[]) =>
   sql.query<PostalAddress & { key: string; scope: Dedupe }>(
     `SELECT replace(wanted::text, '-', '') AS key, scope, ${ADDRESS_FIELDS}
-     FROM unnest($3::uuid[]) AS wanted,
+     FROM ${KEYS} AS wanted,
        LATERAL (SELECT entry_id FROM do_not_mail_keys WHERE key = wanted OFFSET 0) found,
        LATERAL (SELECT * FROM do_not_mail WHERE id = entry_id OFFSET 0) entry
      WHERE ${APPLIES}`,
