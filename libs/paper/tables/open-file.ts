@@ -7,7 +7,7 @@ import { openWorkbook } from './workbook.js';
 export interface FileOptions {
   sheet?: string;
   encoding?: string;
-  /** The country whose conventions format a workbook's dates and numbers. */
+  /** The country whose conventions a file is expected to follow. */
   country: string;
 }
 
@@ -27,5 +27,8 @@ export async function openFile(path: string, options: FileOptions): Promise<Open
 
   const other = OTHER_KINDS.find(([signature]) => start.startsWith(signature));
   if (other) throw unreadable(`is ${other[1]}: save the list as CSV or XLSX`);
-  return { tables: await openDelimited(path, options.encoding), close: () => undefined };
+  return {
+    tables: await openDelimited(path, options.country, options.encoding),
+    close: () => undefined,
+  };
 }

@@ -1,4 +1,4 @@
-import type { DecimalMark } from '#paper/tables';
+import { plainDecimal, type DecimalMark } from '#paper/tables';
 
 /** The exact decimal that a text is, for each decimal mark with which it makes sense. */
 export type AmountReadings = Partial<Record<DecimalMark, string>> & { isMoney: boolean };
@@ -7,6 +7,7 @@ const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
 const CURRENCY_SIGN =
   /^(?:[A-Z]{0,3}\p{Sc}[A-Z]{0,3}|[Kk]r\.?|zł|Kč|Ft|lei|лв\.?|руб\.?|грн\.?|S?Fr\.?|Rs\.?|Rp|RM|TL|S\/\.?|[Ee]uros?|円|元|원)$/u;
 const DIGITS = /^([^\d.,]*(?:\p{L}\.|\/\.)?[^\d.,]*)([.,]?\d(?:[\d.,'’ ]*\d)?)(\D*)$/u;
+const WITH_EXPONENT = /^(-?\d)(?:[.,](\d{1,14}))?e([-+]\d\d?)$/i;
 /** In thousands, or in India's lakhs and crores, with one separator throughout. */
 const GROUPED = /^[1-9]\d{0,2}([.,'’ ])(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}$/;
 
@@ -15,6 +16,13 @@ export function readAmount(text: string): AmountReadings | undefined {
   // Accounting formats show zero as a dash after or before the currency.
   const zero = /^(\S*?) ?- ?(\S*)$/.exec(text);
   if (zero && isCurrency(`${zero[1]}${zero[2]}`)) return { '.': '0', ',': '0', isMoney: true };
+
+  const [, lead, decimals = '', exponent] = WITH_EXPONENT.exec(text) ?? [];
+  // A spreadsheet shortens a long number to 1.23457E+11, and the rest of its digits are lost.
+  if (lead && decimals.length >= Number(exponent)) {
+    const exact = plainDecimal(Number(`${lead}.${decimals}e${exponent}`));
+    return { '.': exact, ',': exact, isMoney: false };
+  }
 
   const [, before = '', digits, after = ''] = DIGITS.exec(text) ?? [];
   if (!digits) return undefined;

@@ -152,15 +152,17 @@ export class TextMeanings {
 
   private read(text: string): Reading {
     if (text.length > MAX_LENGTH) return null;
-    if (!/[\d-]/.test(text)) {
+    if (!/[\d０-９-]/.test(text)) {
       const truth = readTruth(text);
       return truth ? { truth } : null;
     }
     // Dates and prices repeat down a column, and each value is read up to three times.
     let reading = this.remembered.get(text);
     if (reading !== undefined) return reading;
-    const amount = readAmount(text);
-    const date = !amount && this.dates.read(text);
+    // Japanese and Chinese keyboards type digits and signs in full width.
+    const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
+    const amount = readAmount(narrow);
+    const date = !amount && this.dates.read(narrow);
     reading = amount ? { amount } : date ? { date } : null;
     if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
     this.remembered.set(text, reading);

@@ -141,7 +141,7 @@ describe('text as people save it', () => {
     expect((await read(content)).warnings).toMatchObject([
       { row: 2, message: expect.stringContaining('"Zoë Lee"') },
     ]);
-    await expect(read(content, { encoding: 'utf-8' })).rejects.toThrow('looks misread');
+    await expect(read(content, { encoding: 'utf-8' })).rejects.toThrow('may be misread');
   });
 
   test('quoted cells survive wherever the chunks fall', async () => {
