@@ -1,3 +1,5 @@
+import { StringDecoder } from 'node:string_decoder';
+import { crc32 } from 'node:zlib';
 import { decode, Parser } from 'saxen';
 import { openPromise, type Entry, type ZipFile } from 'yauzl';
 import { Refusal } from '#platform/errors';
@@ -53,11 +55,18 @@ export class Archive {
   async *text(part: string): AsyncIterable<string> {
     const entry = this.parts.get(part.toLowerCase());
     if (!entry) throw damagedWorkbook();
+    const decoder = new StringDecoder();
+    let checksum = 0;
     try {
-      yield* (await this.zip.openReadStreamPromise(entry)).setEncoding('utf8');
+      for await (const chunk of await this.zip.openReadStreamPromise(entry)) {
+        checksum = crc32(chunk as Buffer, checksum);
+        yield decoder.write(chunk as Buffer);
+      }
     } catch {
       throw damagedWorkbook();
     }
+    // yauzl does not check this, and one wrong bit can unpack to another name or amount.
+    if (checksum !== entry.crc32) throw damagedWorkbook();
   }
 
   /** Parses a part a chunk at a time, pausing after each for the caller to take what it gathered. */

@@ -55,15 +55,16 @@ export async function openText(path: string, country: string, given?: string): P
 }
 
 /**
- * The lines that are not plain ASCII. The detector keeps only 200 kB, while a file's first accent
- * may be on its last row, and it overlooks a few accents among many plain lines.
+ * The first line, and those that are not plain ASCII. The detector keeps only 200 kB, while a file's
+ * first accent may be on its last row, and it overlooks a few accents among many plain lines.
  */
 async function sampleOf(path: string): Promise<Buffer> {
   let sample = '';
   for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-    if (isAscii(chunk) && !chunk.includes(0)) continue;
-    const lines = chunk.toString('latin1').split(/(?<=\n)/);
-    sample += lines.filter((line) => /[\0\x80-\xff]/.test(line)).join('');
+    if (sample && isAscii(chunk) && !chunk.includes(0)) continue;
+    for (const line of chunk.toString('latin1').split(/(?<=\n)/)) {
+      if (!sample || /[\0\x80-\xff]/.test(line)) sample += line;
+    }
     if (sample.length > chardet.DEFAULT_MAX_BYTES) break;
   }
   // Without the line break, an accent that ends the file looks like the start of a UTF-8 character.

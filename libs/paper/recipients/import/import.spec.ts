@@ -1,24 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import iconv from 'iconv-lite';
-import { readSource } from './read-source.js';
-import { runImport } from './run-import.js';
-
-const folder = mkdtempSync(join(tmpdir(), 'sendonce-import-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-async function read(content: string | Uint8Array, options: any = {}) {
-  const path = join(folder, 'list');
-  writeFileSync(path, content);
-  const rows: any[] = [];
-  const report = await readSource({ file: { path }, ...options }, (reading) =>
-    runImport(reading, options.dedupe, { take: async (taken) => rows.push(...taken) }),
-  );
-  return { ...report, rows, recipients: rows.map((row) => ({ ...row, row: 0 })) };
-}
+import { readList as read, rowOf, workbook } from '../../../../test/support/list-files.js';
 
 const HEADER = 'Name,Address,City,State,ZIP';
 const ANN = 'Ann Lee,1 Main St,Norwich,VT,05055';
@@ -133,6 +116,23 @@ describe('text as people save it', () => {
     );
     expect(said).toMatch(/encoding (was guessed|is unclear)/);
     expect(await read(content, { encoding })).toMatchObject({ rows: [{}, { name }], warnings: [] });
+  });
+
+  test.each([
+    ['macintosh', 'Renée Müller,José García,Jürgen Schäfer', 'US'],
+    ['windows-1250', 'Paweł Łąchowski,Jiří Černý,Małgorzata Wiśniewska', 'US'],
+    ['shift_jis', '山田 太郎,佐藤 花子,鈴木 一郎', 'US'],
+    ['windows-1251', 'Иван Петров', 'US'],
+    ['windows-1250', 'Jan Dvořák', 'CZ'],
+    ['windows-1254', 'Ali Yılmaz', 'TR'],
+  ])('%s with %s is refused until encoding names it', async (encoding, list, defaultCountry) => {
+    const names = list.split(',');
+    const rows = [...Array(300).fill(ANN), ...names.map((name) => ANN.replace('Ann Lee', name))];
+    const text = [`${HEADER},Country`, ...rows.map((row) => `${row},US`)].join('\n');
+    const content = iconv.encode(text, encoding);
+    await expect(read(content, { defaultCountry })).rejects.toThrow(/unclear.*give encoding/);
+    const given = await read(content, { defaultCountry, encoding });
+    expect(given.rows.slice(300).map(({ name }) => name)).toEqual(names);
   });
 
   test('a guessed encoding is reported once, and a wrong one is refused', async () => {
@@ -324,34 +324,6 @@ describe('rows', () => {
   });
 });
 
-const text = (value: string) => `<c t="inlineStr"><is><t>${value}</t></is></c>`;
-const rowOf = (line: string, more = '') =>
-  `<row>${line.split(',').map(text).join('')}${more}</row>`;
-
-function workbook(sheets: Record<string, string>, properties = '') {
-  const names = Object.keys(sheets);
-  const link = (id: string, type: string) =>
-    `<Relationship Id="${id}" Type="x/${type}" Target="${id}.xml"/>`;
-  const parts = {
-    'xl/workbook.xml': `<workbook><workbookPr ${properties}/>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join('')}</workbook>`,
-    'xl/_rels/workbook.xml.rels': `<Relationships>${names.map((name) => link(name, 'worksheet')).join('')}${link('styles', 'styles')}${link('texts', 'sharedStrings')}</Relationships>`,
-    'xl/styles.xml':
-      '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/><numFmt numFmtId="165" formatCode="mmmm d, yyyy"/></numFmts>' +
-      '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="9"/><xf numFmtId="14"/></cellXfs></styleSheet>',
-    'xl/texts.xml':
-      '<sst><si/><si><r><t>Lee &amp; </t></r><r><t>Söhne</t></r><rPh><t>no</t></rPh></si></sst>',
-    ...Object.fromEntries(
-      names.map((name) => [
-        `xl/${name}.xml`,
-        `<worksheet><sheetData>${sheets[name]}</sheetData></worksheet>`,
-      ]),
-    ),
-  };
-  return Buffer.from(
-    zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))),
-  );
-}
-
 describe('XLSX', () => {
   const LIST = rowOf(HEADER) + rowOf(ANN);
 
@@ -376,9 +348,10 @@ describe('XLSX', () => {
 
   test('dates may count from 1904', async () => {
     const sheet = rowOf(`${HEADER},On`) + rowOf(ANN, '<c s="2"><v>44989</v></c>');
-    expect((await read(workbook({ A: sheet }, 'date1904="1"'))).rows[0].fields.on).toBe(
-      'March 5, 2027',
-    );
+    expect(
+      (await read(workbook({ A: sheet }, { properties: '<workbookPr date1904="1"/>' }))).rows[0]
+        .fields.on,
+    ).toBe('March 5, 2027');
   });
 
   test('two sheets of addresses are both named, and sheet settles it', async () => {
