@@ -242,6 +242,21 @@ describe('before money is spent', () => {
     expect(printed(campaign)).toEqual(['Reader 3']);
   });
 
+  test('an unclear date stops its letter in a preview, a proof and the campaign', async () => {
+    const templateId = await paper.template({ body: '{{ due | date }}' });
+    const dates = ['05/03/2027', '25/03/2027', '03/25/2027'];
+    const recipients = dates.map((due, index) => person(index + 1, { fields: { due } }));
+    const reason = expect.stringContaining('dateOrder');
+    const { unprintable } = await paper.post('campaigns/preview', body({ templateId, recipients }));
+    expect(unprintable).toMatchObject([{ row: 1, reason }]);
+
+    const campaign = await paper.finished(await paper.campaign(recipients, { templateId }));
+    const letters = await paper.letters(campaign);
+    expect(letters).toMatchObject([{ error: reason }, { status: 'sent' }, { status: 'sent' }]);
+    const proof = `/api/v1/templates/${templateId}/proof?recipientId=${letters[0].recipientId}`;
+    expect(await account.get(proof)).toMatchObject({ status: 422, text: reason });
+  });
+
   test('a letter that cannot print shows in the preview and fails alone', async () => {
     const request = body({
       templateId: await paper.template({ body: 'Your code is {{ code }}.' }),

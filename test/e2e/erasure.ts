@@ -68,8 +68,8 @@ export function describeErasure(current: () => any) {
 
     async function fillWithZeldasPaper() {
       const list = await shop.paper.post('lists', { name: 'Readers' });
-      const csv = `Name,Address,City,State,ZIP,Note
-Zelda Quill,77 Larkspur St,Burlington,VT,05499,Call her Zelda
+      const csv = `Name,Address,City,State,ZIP,Note,Owed
+Zelda Quill,77 Larkspur St,Burlington,VT,05499,Call her Zelda,$1054990
 Zelda Quill,77 Larkspur St,Burlington,XX,05499,
 Bystander Ben,8 Main St,Burlington,VT,05401,
 Bystander Bea,9 Main St,Burlington,XX,05401,`;
@@ -164,7 +164,7 @@ Bystander Bea,9 Main St,Burlington,XX,05401,`;
       await shop.send(['joann@example.test', 'ann@example.test.example'], later);
       await shop.send('ann@example.test', later);
       const housemate = { ...ann, name: 'Joann Oak' };
-      const agent = person(4, { fields: { agent: 'Ann@example.test' } });
+      const agent = person(4, { fields: { agents: [{ email: 'Ann@example.test' }] } });
       await shop.paper.campaign([ann, housemate, agent], { sendAt: LATER });
       const spared = async () =>
         (await rowsHolding(stack, `${other.id}|joann`)).filter(

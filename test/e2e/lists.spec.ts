@@ -84,6 +84,24 @@ test('a recipient is normalised, changed, counted and deleted', async () => {
   expect([(await account.get(path)).status, await countOf(listId)]).toEqual([404, 0]);
 });
 
+test('a field keeps its meaning until its value is changed', async () => {
+  const id = await newList();
+  const csv = `${HEADER},Due,Owed,Paid,Rate\nAnn,1 Main St,Norwich,VT,05055,05/03/2027,$5,No,2%`;
+  await importInto(id, csv, { dateOrder: 'dmy' });
+  const [{ id: recipientId }] = (await account.get(`/api/v1/recipients?listId=${id}`)).body.data;
+  const path = `/api/v1/recipients/${recipientId}`;
+
+  const lines = [{ item: 'Pen', price: 1.1 }];
+  await account.patch(path, {
+    fields: { due: '05/03/2027', owed: '$7', paid: null, rate: 3, lines },
+  });
+  const { fields, meanings } = (await account.get(path)).body.data;
+  expect(fields).toEqual({ due: '05/03/2027', owed: '$7', rate: 3, lines });
+  expect(meanings).toEqual({ due: { date: '2027-03-05' }, owed: { number: '7' } });
+  await account.patch(path, { fields: null });
+  expect((await account.get(path)).body.data).not.toHaveProperty('meanings');
+});
+
 test("an import pages in the file's order, and goes with its list", async () => {
   const id = await newList();
   const mapping = JSON.stringify({ name: 'Who' });

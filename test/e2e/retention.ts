@@ -13,7 +13,7 @@ export function describeRetention(current: () => any) {
     const emails: Record<string, string> = {};
     const campaigns: Record<string, any> = {};
     const drafts: Record<string, URLSearchParams> = {};
-    const noted = (n, note) => person(n, { fields: { note } });
+    const noted = (n, note) => person(n, { fields: { note, owed: `$${n},250.75` } });
     const isRemoved = async (id) => (await shop.email(id)).content_removed_at !== null;
 
     const inConsole = (path, body?) =>
@@ -97,6 +97,7 @@ export function describeRetention(current: () => any) {
         text: null,
       });
       const [letter] = await shop.paper.letters(campaigns.old);
+      expect(letter.recipient).not.toHaveProperty('meanings');
       const imports = `lists/${campaigns.old.listId}/imports`;
       const [{ id }] = await shop.paper.get(imports);
       for (const path of [
@@ -125,7 +126,10 @@ export function describeRetention(current: () => any) {
       const [failed] = await shop.paper.letters(campaigns.old, 'status=failed');
       expect(failed).toMatchObject({
         contentRemovedAt: null,
-        recipient: { fields: { note: 'failed note 漢' } },
+        recipient: {
+          fields: { note: 'failed note 漢' },
+          meanings: { owed: { number: '2250.75' } },
+        },
       });
       await shop.paper.post(`campaigns/${campaigns.canceled.id}/retry`);
       await shop.paper.finished(campaigns.canceled);

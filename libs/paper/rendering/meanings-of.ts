@@ -37,5 +37,9 @@ export function meaningsOf(recipient: Addressee, fields: object, locale?: string
     else if (typeof stored === 'object') meanings.set(name, stored);
     else judge(name, value, false);
   }
+  // A cell whose formula failed gives no field, only the reason.
+  for (const [name, stored] of Object.entries(recipient.meanings ?? {})) {
+    if (!Object.hasOwn(recipient.fields ?? {}, name)) meanings.set(name, stored);
+  }
   return Object.fromEntries(meanings);
 }

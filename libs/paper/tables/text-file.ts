@@ -13,7 +13,7 @@ const CANDIDATES = [
   ...['cp1250', 'cp1251', 'cp1253', 'cp1255', 'cp1256', 'cp932', 'cp949', 'gb18030'],
 ];
 /** On a few Western names the detector's scores are all but equal, and their order means nothing. */
-const CLEAR_LEAD = 1.02;
+const CLEAR_LEAD = 1.006;
 /** The languages in Latin letters for which Windows saves text in another encoding than 1252. */
 const EASTERN_LATIN = /^(az|bs|cs|et|hr|hu|lt|lv|pl|ro|sk|sl|sq|sr|tr|vi)-/;
 

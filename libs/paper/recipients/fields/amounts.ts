@@ -14,7 +14,7 @@ const GROUPED = /^[1-9]\d{0,2}([.,'’ ])(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}$/;
 /** Reads `1.250,50 €`, `($1,250.50)`, `CHF 1'250.–` and `15%`. `text` has been tidied. */
 export function readAmount(text: string): AmountReadings | undefined {
   // Accounting formats show zero as a dash after or before the currency.
-  const zero = /^(\S*?) ?- ?(\S*)$/.exec(text);
+  const zero = !/\d/.test(text) && /^(\S*?) ?- ?(\S*)$/.exec(text);
   if (zero && isCurrency(`${zero[1]}${zero[2]}`)) return { '.': '0', ',': '0', isMoney: true };
 
   const [, lead, decimals = '', exponent] = WITH_EXPONENT.exec(text) ?? [];

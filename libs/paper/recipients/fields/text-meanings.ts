@@ -30,6 +30,11 @@ class Evidence {
   noes = 0;
   others = 0;
   hasT = false;
+
+  /** Most of the column says yes or no, and it has both. */
+  get isYesOrNo(): boolean {
+    return this.yeses > 0 && this.noes > 0 && this.yeses + this.noes > this.others;
+  }
 }
 
 /**
@@ -48,10 +53,12 @@ export class TextMeanings {
     this.dates = new DateReader(this.conventions?.locale ?? 'en');
   }
 
-  needsColumn(text: string): boolean {
+  needsColumn(field: string, text: string): boolean {
     const reading = isPlain(text) ? null : this.read(text);
     if (!reading) return false;
-    if ('truth' in reading) return reading.truth.kind !== 'constant';
+    if ('truth' in reading) {
+      return reading.truth.kind !== 'constant' && !this.columns.get(field)?.isYesOrNo;
+    }
     const [one, other] = waysOf(reading).values;
     return !!one && !!other && one !== other;
   }
@@ -183,13 +190,12 @@ function provenWay<Way extends keyof Proofs>(proofs: Proofs, one: Way, other: Wa
 }
 
 function truthIn(column: Evidence, text: string, { kind, value }: Truth): FieldMeaning | undefined {
-  const { yeses, noes, others, hasT } = column;
+  const { noes, others, hasT, isYesOrNo } = column;
   const unclear = { unclear: `"${text}" may or may not mean false in its column: write FALSE` };
   // Without a T in the column, F is as likely to stand for female.
   if (/^f$/i.test(text) && !hasT) return others === 0 ? unclear : undefined;
-  const isYesOrNo = others === 0 || (yeses > 0 && noes > 0 && yeses + noes > others);
   // Any text counts as true, so a lone S or X needs no meaning, and may well have another.
   if (kind === 'letter' && value && noes === 0) return undefined;
-  if (kind === 'constant' || isYesOrNo) return { boolean: value };
+  if (kind === 'constant' || others === 0 || isYesOrNo) return { boolean: value };
   return value || kind === 'letter' ? undefined : unclear;
 }

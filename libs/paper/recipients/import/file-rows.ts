@@ -28,6 +28,8 @@ export class FileRows {
     this.fields = reader.columns.flatMap(({ part, field }, column) =>
       field && !part ? [[column, field]] : [],
     );
+    // The first rows are enough to know most columns of yes and no, which saves reading on.
+    this.note(file.sample);
   }
 
   /** Sorting a sheet with its header leaves people above it, where titles are passed over. */
@@ -41,7 +43,7 @@ export class FileRows {
 
   needsColumns(rows: Row[]): boolean {
     return rows.some((row) =>
-      this.fields.some(([column]) => this.meanings.needsColumn(textIn(row, column))),
+      this.fields.some(([column, name]) => this.meanings.needsColumn(name, textIn(row, column))),
     );
   }
 

@@ -173,6 +173,13 @@ export class Merge {
 
   private scopeOf({ fields, meanings, sample }: LetterValues): object {
     if (!this.wording.conventions) return { ...fields };
+    for (const name of this.fields) {
+      const lost = meanings && !Object.hasOwn(fields, name) && Object.hasOwn(meanings, name);
+      const meaning = lost ? meanings[name] : undefined;
+      if (meaning && 'unclear' in meaning) {
+        throw new Unprintable(`${name} has no value: ${meaning.unclear}`);
+      }
+    }
     const samples = sample
       ? this.fields.map((name) => [name, new Sample(name, this.setting.now)])
       : [];
