@@ -66,6 +66,26 @@ test('what the last release stored matches in the new way, and its erased entrie
   expect(skipped).toEqual([1, 2].map((row) => ({ row, reason: 'do_not_mail' })));
 });
 
+test('dedupe keeps people whom only a title, an initial or a company tells apart', async () => {
+  const rows = [
+    'Mr,J,Smith,',
+    'Mrs,A,Smith,',
+    'MR.,J.,SMITH,',
+    ',,Accounts,Acme',
+    ',,Accounts,Globex',
+  ];
+  const csv = csvOf(rows.map((row) => `${row},1 Main St`)).replace(
+    'Name',
+    'Title,Initial,Surname,Company',
+  );
+  const { id } = await paper.post('lists', { name: 'List' });
+  const { imported, skipped } = await paper.post(
+    `lists/${id}/imports`,
+    formOf(csv, { dedupe: 'person' }),
+  );
+  expect([imported, skipped]).toEqual([4, [{ row: 4, reason: 'duplicate', sameAs: 2 }]]);
+});
+
 describe('rows that are left out', () => {
   const CSV = csvOf([
     'No Street,',

@@ -4,7 +4,7 @@ import { requestOperatorUrl, type OperatorRequest } from '#platform/http-client'
 
 export { basicAuth, NoReply } from '#platform/http-client';
 
-export const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 export const isLocal = (url: URL) => isLoopback(urlToHttpOptions(url).hostname ?? '');
 

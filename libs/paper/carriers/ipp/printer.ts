@@ -1,6 +1,5 @@
 import codec from '@sealsystems/ipp';
-import { basicAuth, isLocal } from '../http.js';
-import { post } from './post.js';
+import { basicAuth, exchange, isLocal } from '../http.js';
 
 /** Fixed, because a printer lets only a job's owner release or cancel it. */
 const USER = 'sendonce';
@@ -166,7 +165,11 @@ export class Printer {
       'job-attributes-tag': ticket,
       data,
     });
-    const { status, body } = await post(this.endpoint, this.headers, request);
+    const { status, body } = await exchange(this.endpoint, {
+      method: 'POST',
+      headers: this.headers,
+      body: request,
+    });
     if (status !== 200) {
       const message = `The printer answered ${operation} with HTTP ${status}`;
       throw status >= 400 && status < 500 ? new PrinterRefusal(0, message) : new Error(message);
