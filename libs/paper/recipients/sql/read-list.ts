@@ -35,12 +35,15 @@ export async function* readList(sql: Sql, listId: string): AsyncGenerator<Listed
 export const readAddresses = (sql: Sql, listId: string) =>
   readPages<PostalAddress>(sql, listId, ADDRESS_FIELDS);
 
-/** A list's recipients in order, a page at a time, holding no connection in between. */
+/**
+ * A list's recipients in order, a page at a time, holding no connection in between. Given a plain
+ * LIMIT and a list newer than its statistics, Postgres would sort the whole list for each page.
+ */
 async function* readPages<Row>(sql: Sql, listId: string, columns: string) {
   for (let after: string | null = null; ;) {
     const page: (Row & { id: string })[] = await sql.query(
       `SELECT id, ${columns} FROM recipients WHERE list_id = $1 AND ($2::uuid IS NULL OR id > $2)
-       ORDER BY list_id, id LIMIT ${PAGE}`,
+       ORDER BY list_id, id LIMIT (SELECT ${PAGE})`,
       [listId, after],
     );
     yield page;
