@@ -86,10 +86,14 @@ describe('a refusal of all mail', () => {
     ['rcpt', '550 5.1.1 shop@example.test has sent to too many recipients this hour'],
     ['dot', '554 5.0.0 Konto vorübergehend gesperrt, Vorgang {n}'],
     ['rcpt', '550 送信は一時停止されています ({n})'],
+    ['rcpt', '550 5.1.1 <{to}>: Recipient address rejected: Sendelimit erreicht'],
+    ['dot', '554 5.7.1 Spam detected'],
     ['mail', '550 Compte bloqué'],
   ])('at %s, "%s": nothing fails, and all goes once it ends', async (stage, reply) => {
     const receiver = await listen('email.failed', 'email.bounced');
-    smtp.on(stage, ({ count }) => reply.replace('{n}', `a${count}`));
+    smtp.on(stage, ({ count, address }) =>
+      reply.replace('{n}', `a${count}`).replace('{to}', address),
+    );
     const emails = await sendBatch(30);
     await until(
       async () => (await eventsOf()).filter((event) => event === 'delivery_delayed').length > 25,
@@ -120,16 +124,37 @@ describe('a refusal of all mail', () => {
     await showsTrouble('main', 0);
   });
 
-  test('emails that failed before it was known to be the relay go again', async () => {
+  test('emails that failed before it was known go again, unless the client has sent them again', async () => {
     smtp.on('rcpt', '550 5.1.1 Demasiados envíos');
     const first = await sendBatch(2);
     await allReach('bounced');
     expect(await suppressions()).toHaveLength(2);
-    const third = await send(account);
-    await allReach('delivery_delayed');
+    await account.delete(`/suppressions/${first[0].to}`);
+    await send(account, { to: first[0].to });
+    await reaches(account, first[1], 'delivery_delayed');
     smtp.reset();
-    expect(await copies([...first, third])).toEqual(once(3));
-    expect(await suppressions()).toEqual([]);
+    expect(await copies(first)).toEqual([1, 1]);
+    expect([await eventsOf(), await suppressions()]).toEqual([['sent', 'sent', 'bounced'], []]);
+  });
+
+  test('a quota that frees one place wakes a few emails, not the whole backlog', async () => {
+    const reply = '550 5.4.5 Daily user sending limit exceeded';
+    smtp.on('dot', reply);
+    const emails = [];
+    for (let batch = 0; batch < 10; batch++) emails.push(...(await sendBatch(100)));
+    const count = async (where) =>
+      (
+        await stack.sql(`SELECT count(*) FROM handovers WHERE account_id = $1 AND ${where}`, [
+          account.id,
+        ])
+      )[0].count;
+    await until(async () => (await count('attempt = 0')) === 0);
+    let places = 1;
+    smtp.on('dot', () => (places-- > 0 ? undefined : reply));
+    await until(async () => places < -2 && (await count('blocked')) === 999);
+    expect(await count('attempt = 1')).toBeGreaterThan(200);
+    smtp.reset();
+    expect(await copies(emails)).toEqual(once(1000));
   });
 });
 
@@ -145,9 +170,22 @@ describe('a refusal of some mail', () => {
     },
   );
 
+  test.each([
+    ['rcpt', '550 Unrouteable address'],
+    ['rcpt', '451 Temporary local problem'],
+    ['dot', '554 Transaction failed: Nested group'],
+  ])('good mail passes a run of bad mail that gets, at %s, "%s"', async (stage, reply) => {
+    smtp.on(stage, ({ address, to }) =>
+      (address ?? to[0]).endsWith('@bad.test') ? reply : undefined,
+    );
+    const emails = await sendBatch(50, (index) => (index < 40 ? { to: `${index}@bad.test` } : {}));
+    await until(() => emails.slice(40).every(({ to }) => smtp.to(to).length === 1));
+    for (const { id } of emails) await account.post(`/emails/${id}/cancel`);
+  });
+
   test('bad messages that came in a row fail once good mail shows the relay to be well', async () => {
     smtp.on('dot', ({ raw }) => (raw.includes('Bad') ? '554 Viesti hylätty' : undefined));
-    const bad = await sendBatch(4, (index) => ({ subject: `Bad ${index}` }));
+    const bad = await sendBatch(3, (index) => ({ subject: `Bad ${index}` }));
     await allReach('delivery_delayed');
     await reaches(account, await send(account), 'sent');
     for (const email of bad) await reaches(account, email, 'failed');
@@ -242,6 +280,24 @@ describe('pacing', () => {
     expect(await copies([...(await sendBatch(75)), ...(await sendBatch(75))])).toEqual(once(150));
     expect(refusals.count).toBeLessThan(60);
     expect(receiver.requests).toEqual([]);
+  });
+
+  test("one account's throttling does not slow another", async () => {
+    const other = await accountOn('main');
+    const from = 'limited@example.test';
+    let lastAt = 0;
+    smtp.on('mail', ({ address }) => {
+      if (address !== from) return undefined;
+      return Date.now() - lastAt < 500
+        ? '450 4.7.1 Sender rate limit exceeded'
+        : void (lastAt = Date.now());
+    });
+    const limited = await sendBatch(40, () => ({ from }));
+    const arrived = () => limited.filter(({ to }) => smtp.to(to).length > 0).length;
+    await until(() => arrived() > 1);
+    expect(await copies(await sendBatch(100, undefined, other), other)).toEqual(once(100));
+    expect(arrived()).toBeLessThan(20);
+    for (const { id } of limited) await account.post(`/emails/${id}/cancel`);
   });
 
   test('`daily` is exact over both workers, and frees as the day moves on', async () => {

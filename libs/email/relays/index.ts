@@ -1,4 +1,4 @@
-export type { Sender } from './holds.js';
+export type { HoldCause } from './holds.js';
 export { ManagedRelay } from './managed-relay.js';
 export { readRelayConfigs, type RelayConfig } from './relay-config.js';
 export { RelayRouter, type Blocked, type Connection, type Routable } from './relay-router.js';

@@ -1,9 +1,10 @@
-import { LearnedRate } from './learned-rate.js';
+import { LearnedRate, RecentCounts } from './learned-rate.js';
 
 /** Sends `count` emails over 20 connections to a relay that takes `limitAt(time)` in any second. */
 function simulate(count: number, limitAt: (now: number) => number) {
-  const rate = new LearnedRate();
   const taken: number[] = [];
+  const accepted = new RecentCounts();
+  const rate = new LearnedRate((time) => accepted.since(time));
   let now = 10_000;
   let refusals = 0;
   while (taken.length < count) {
@@ -15,7 +16,7 @@ function simulate(count: number, limitAt: (now: number) => number) {
     for (let send = 0; send < together; send++) {
       if (now - (taken.at(-limitAt(now)) ?? 0) >= 1000) {
         taken.push(now);
-        rate.noteAccepted(now, 1);
+        accepted.add(now, 1);
       } else {
         refusals++;
         rate.noteThrottled(now, 1);
@@ -38,7 +39,7 @@ test('a limit that is raised is found again, and one that is lowered too', () =>
 });
 
 test('throttling with nothing accepted teaches no rate', () => {
-  const rate = new LearnedRate();
+  const rate = new LearnedRate(() => 0);
   rate.noteThrottled(5000, 1);
   expect(rate.pauseLeftMs(5000)).toBe(1000);
   rate.adopt(rate.takeLesson(), 6000);

@@ -14,7 +14,7 @@ export interface Lesson {
 const NO_LIMIT: Lesson = { rate: 0, isConfirmed: true };
 
 /** Counts of the last few seconds, by the tenth of a second. */
-class RecentCounts {
+export class RecentCounts {
   private readonly buckets = new Map<number, number>();
 
   add(at: number, count: number): void {
@@ -37,26 +37,24 @@ class RecentCounts {
  * find out whether the limit has been raised. Workers share each lesson through Postgres.
  */
 export class LearnedRate {
-  private readonly accepted = new RecentCounts();
   private readonly throttled = new RecentCounts();
   private known = { ...NO_LIMIT, at: -Infinity };
   private unshared?: Lesson;
   /** Refusals come sooner than acceptances, so a guess waits a second before it counts. */
   private guessAt?: number;
 
+  /** `acceptedSince` counts the recipients of accepted sends that began since then. */
+  constructor(private readonly acceptedSince: (time: number) => number) {}
+
   get hasLesson(): boolean {
     return this.unshared !== undefined || this.guessAt !== undefined;
-  }
-
-  noteAccepted(startedAt: number, recipients: number): void {
-    this.accepted.add(startedAt, recipients);
   }
 
   noteThrottled(now: number, recipients: number): void {
     const rate = this.perSecond(now);
     if (rate === Infinity) this.guessAt ??= now + SECOND_MS;
     else if (now - this.known.at >= SECOND_MS) {
-      const accepted = this.accepted.since(now - SECOND_MS);
+      const accepted = this.acceptedSince(now - SECOND_MS);
       const share = accepted / (accepted + this.throttled.since(now - SECOND_MS)) || 0.95;
       this.unshared = { rate: rate * Math.min(Math.max(share, 0.5), 0.95), isConfirmed: true };
       this.adopt(this.unshared, now);
@@ -80,7 +78,7 @@ export class LearnedRate {
     const { guessAt, unshared } = this;
     this.guessAt = this.unshared = undefined;
     if (guessAt === undefined) return unshared;
-    return { rate: 0.97 * this.accepted.since(guessAt - 2 * SECOND_MS), isConfirmed: false };
+    return { rate: 0.97 * this.acceptedSince(guessAt - 2 * SECOND_MS), isConfirmed: false };
   }
 
   adopt({ rate, isConfirmed }: Lesson, at: number): void {

@@ -4,16 +4,14 @@ import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
 import { DailyLimit } from './daily-limit.js';
 import { FolderRelay } from './folder-relay.js';
-import { Holds, type Sender } from './holds.js';
-import { Pacer } from './pacer.js';
+import { Holds, type HoldCause, type Prober, type Sender } from './holds.js';
+import { fixedPacer } from './pacer.js';
 import type { RelayConfig } from './relay-config.js';
 import type { Relay } from './relay.js';
-import { withoutAddresses, wordingOf } from './replies.js';
+import { withoutAddresses } from './replies.js';
 import { SendQueue } from './send-queue.js';
 import { SmtpRelay } from './smtp-relay.js';
-
-/** Throttling that lets none of a sender's mail through for this long is not about speed. */
-const MAX_THROTTLED_MS = 2500;
+import { Throttling } from './throttling.js';
 
 /** One relay with what this worker knows of it: its pace, its limits and whom it is refusing. */
 export class ManagedRelay {
@@ -24,9 +22,11 @@ export class ManagedRelay {
   readonly holds = new Holds();
   /** The most recipients for one transaction. */
   readonly maxRecipients: number;
-  private readonly pacer: Pacer;
-  private throttlingWording?: string;
-  private readonly throttledSince = new LRUCache<string, number>({ max: 10_000, ttl: 60_000 });
+  readonly throttling: Throttling;
+  /** Where throttled accounts' emails wait for the learned pace, before they join `queue`. */
+  readonly throttledQueue: SendQueue;
+  /** A recipient that it lately took from each sender, to hold a refused one up against. */
+  readonly lastRecipients = new LRUCache<string, string>({ max: 10_000, ttl: 24 * 3_600_000 });
 
   constructor(
     readonly config: RelayConfig,
@@ -37,8 +37,9 @@ export class ManagedRelay {
     const { name, target, connections, rate = Infinity, daily, maxRecipients = Infinity } = config;
     this.name = name;
     this.relay = 'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(name, target);
-    this.pacer = new Pacer(db, name, rate);
-    this.queue = new SendQueue(connections, this.pacer);
+    this.queue = new SendQueue(connections, fixedPacer(db, name, rate));
+    this.throttling = new Throttling(db, name);
+    this.throttledQueue = new SendQueue(Infinity, this.throttling);
     if (daily !== undefined) this.daily = new DailyLimit(db, name, daily);
     this.maxRecipients = Math.min(maxRecipients, Math.max(Math.floor(rate), 1));
   }
@@ -72,43 +73,30 @@ export class ManagedRelay {
   }
 
   /** True when that ended a hold. A send that began before the hold says nothing about it. */
-  noteAccepted(sender: Sender, startedAt: number, recipients: number): boolean {
-    this.pacer.learned.noteAccepted(startedAt, recipients);
-    this.throttledSince.delete(sender.key);
+  noteAccepted(sender: Sender, startedAt: number, recipients: string[]): boolean {
+    this.throttling.noteAccepted(sender, startedAt, recipients.length);
+    this.lastRecipients.set(sender.key, recipients.at(-1));
     if ((this.holds.of(sender)?.since ?? Infinity) > startedAt) return false;
     this.holds.lift(sender);
     return true;
   }
 
-  /** Whether slowing down is the answer that these words last got. */
-  hasThrottledWith(reply: string): boolean {
-    return this.throttlingWording === wordingOf(reply);
-  }
-
-  /** Slows down. False when that has not helped, so the refusal is about something else. */
-  slowDown(sender: Sender, recipients: number, reply: string): boolean {
-    if (this.holds.of(sender)) return false;
-    const now = performance.now();
-    const since = this.throttledSince.get(sender.key) ?? now;
-    this.throttledSince.set(sender.key, since);
-    const mayHelp = now - since < MAX_THROTTLED_MS;
-    this.throttlingWording = mayHelp ? wordingOf(reply) : undefined;
-    if (mayHelp) this.pacer.learned.noteThrottled(now, recipients);
-    else this.pacer.learned.forget(now);
-    return mayHelp;
-  }
-
-  hold(sender: Sender, rank: number, reply: string, isSendersOwn: boolean): void {
-    // It goes to the log and the console, which must not show whom a message was for.
-    const reason = withoutAddresses(reply);
-    const fields = { relay: this.name, accountId: sender.accountId, reply: reply.slice(0, 3) };
-    if (!this.holds.of(sender))
+  hold(prober: Prober, reply: string, cause: HoldCause) {
+    if (!this.holds.of(prober.sender)) {
+      const fields = {
+        relay: this.name,
+        accountId: prober.sender.accountId,
+        reply: reply.slice(0, 3),
+      };
       log.warn(fields, "holding a sender's mail, which the relay refuses");
-    this.holds.place(sender, rank, reason, isSendersOwn);
+    }
+    // The reason goes to the console, where it must not show whom a message was for.
+    return this.holds.place(prober, withoutAddresses(reply), cause);
   }
 
   close(): void {
     this.queue.close();
+    this.throttledQueue.close();
     this.relay.close();
   }
 }

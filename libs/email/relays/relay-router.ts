@@ -1,17 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import type { ChannelHealth } from '#handover';
 import { log } from '#platform/logging';
-import type { Sender } from './holds.js';
+import type { Prober } from './holds.js';
 import type { ManagedRelay } from './managed-relay.js';
 
 const OUTAGE_WAIT_MS = 10_000;
 /** Blocked emails come back this far apart, so that a backlog of any size costs little while it waits. */
 const BLOCKED_GAP_MS = 20;
 
-export interface Routable {
-  sender: Sender;
-  /** Within an account, the lowest goes first. */
-  rank: number;
+export interface Routable extends Prober {
   recipients: number;
   /** The account's relays, best first. Null is all of them. */
   allowed: string[] | null;
@@ -66,23 +63,36 @@ export class RelayRouter {
     const waits = this.allowedFor(mail).map((relay) => {
       const hold = relay.outage === undefined ? relay.holds.of(mail.sender) : undefined;
       const reason = relay.notTakingMail(relay.outage ?? hold?.reason ?? 'it is busy');
-      return { reason, waitMs: hold?.waitLeftMs(mail.rank) ?? OUTAGE_WAIT_MS };
+      return {
+        reason,
+        waitMs: hold ? relay.holds.waitLeftMs({ ...mail, isNew: false }) : OUTAGE_WAIT_MS,
+      };
     });
     const [soonest] = waits.sort((a, b) => a.waitMs - b.waitMs);
     const { waitMs, reason } = soonest ?? {
       waitMs: OUTAGE_WAIT_MS,
       reason: `SMTP_URL has none of this account's relays (${mail.allowed?.join(', ') ?? ''})`,
     };
-    const line = `${mail.sender.key} ${mail.rank}`;
+    const line = `${mail.sender.accountId} ${mail.sender.key} ${mail.rank}`;
     const now = performance.now();
     const until = Math.max(now + waitMs, this.lastBlockedUntil.get(line) ?? 0) + BLOCKED_GAP_MS;
     this.lastBlockedUntil.set(line, until);
     return { reason, delayMs: until - now + leastMs };
   }
 
-  /** For when blocked emails are woken, so that their places in the line are free again. */
-  forgetBlocked(): void {
-    this.lastBlockedUntil.clear();
+  /** Frees the places that woken emails had in their lines. A null account is every account. */
+  noteWoken(accountId: string | null, count: number): void {
+    for (const [line, until] of [...this.lastBlockedUntil.entries()]) {
+      if (line.startsWith(accountId ?? ''))
+        this.lastBlockedUntil.set(line, until - count * BLOCKED_GAP_MS);
+    }
+  }
+
+  /** Whether a relay has begun to hold one of the account's senders since then. */
+  hasHeldSince(accountId: string | null, time: number): boolean {
+    return this.relays.some(({ holds }) =>
+      holds.all.some(({ sender, since }) => since > time && sender.accountId === accountId),
+    );
   }
 
   close(): void {
@@ -96,7 +106,7 @@ export class RelayRouter {
 
   private openTo(mail: Routable): ManagedRelay[] {
     return this.allowedFor(mail).filter(
-      (relay) => relay.outage === undefined && !relay.holds.of(mail.sender)?.waitLeftMs(mail.rank),
+      (relay) => relay.outage === undefined && relay.holds.waitLeftMs(mail) === 0,
     );
   }
 
@@ -112,7 +122,7 @@ export class RelayRouter {
     const { sender, rank } = mail;
     // Under a hold, this email is the one that finds out whether the relay has recovered.
     const probed = relay.holds.of(sender);
-    probed?.noteTried(rank);
+    probed?.noteTrying(mail);
     const shouldLeave = () =>
       mail.abandoned() ||
       relay.outage !== undefined ||
@@ -120,9 +130,12 @@ export class RelayRouter {
       (this.relays.length > 1 && relay.isFrozen && this.hasAlternative(mail, relay));
 
     const recipients = Math.min(mail.recipients, relay.maxRecipients);
-    const { queue, daily } = relay;
-    if (!(await queue.enter({ accountId: sender.accountId, rank, recipients, shouldLeave })))
-      return undefined;
+    const waiter = { accountId: sender.accountId, rank, recipients, shouldLeave };
+    const { queue, daily, throttling } = relay;
+    if (throttling.appliesTo(sender)) {
+      if (!(await relay.throttledQueue.enter(waiter))) return undefined;
+    } else waiter.shouldLeave = () => shouldLeave() || throttling.appliesTo(sender);
+    if (!(await queue.enter(waiter))) return undefined;
     if (!daily) return { relay, recipients, release: () => queue.release() };
 
     const allowance = await daily.take(recipients).catch((error: unknown) => {

@@ -24,8 +24,19 @@ test.each([
   ['rcpt', '552 5.5.3 Too many recipients', 'recipient_count'],
   ['rcpt', '452 4.5.3 Zu viele', 'recipient_count'],
   ['rcpt', '550 No such user here', 'recipient'],
-  ['rcpt', `550 5.1.1 <${ANN}>: ei ole`, 'recipient'],
-  ['rcpt', '552 5.2.2 Daily quota of this mailbox exceeded', 'recipient'],
+  ['rcpt', `550 5.1.1 <${ANN}>: ei ole`, 'unclear'],
+  [
+    'rcpt',
+    `550 5.1.1 <${ANN}>: You have exceeded the number of messages allowed per hour`,
+    'relay',
+  ],
+  ['rcpt', '550 5.2.1 Daily sending quota exceeded for your account', 'relay'],
+  ['data', '550 Domain example.test has exceeded the max emails per hour (100/100)', 'relay'],
+  ['data', '554 5.7.1 This account has been sending malware', 'unclear'],
+  ['data', '554 5.2.2 Mailbox full', 'unclear'],
+  ['data', '451 Virus scanner unavailable', 'unclear'],
+  ['mail', '550 5.1.0 Spam detected', 'unclear'],
+  ['rcpt', '552 5.2.2 Mailbox full', 'recipient'],
   ['rcpt', '450 4.2.1 The user is receiving mail too fast', 'recipient'],
   ['data', '552 5.3.4 Error: message file too big', 'message'],
   ['data', '554 5.7.1 Virus found', 'message'],
@@ -37,7 +48,7 @@ test.each([
     'unclear',
   ],
 ] as const)('at %s, "%s" is about: %s', (step, reply, blame) => {
-  expect(blameOf(reply, step, ANN)).toBe(blame);
+  expect(blameOf(reply, step)).toBe(blame);
 });
 
 test('a wording is the same whomever and whatever it names', () => {

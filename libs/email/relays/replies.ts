@@ -4,7 +4,7 @@ import type { Step } from './relay.js';
 export type Blame =
   | 'recipient'
   | 'message'
-  /** It speaks of spam or the like, as refusals of a whole account also do. */
+  /** It calls the message spam or the like, as a relay may also do to all mail. */
   | 'content'
   | 'sender'
   | 'relay'
@@ -20,12 +20,19 @@ const ENHANCED_CODE = /^\d{3}[ -]#?\d\.(\d{1,3}\.\d{1,3})\b/;
 const WHO = '(?:user|mailbox|recipient|account|address)';
 
 export const NO_SUCH_MAILBOX = anyOf(
-  `\\b(?:no such|unknown) ${WHO}\\b`,
+  `\\b(?:no such|unknown|non-?existent) ${WHO}\\b`,
   `\\b${WHO} (?:is )?(?:unknown|not found|does not exist|doesn't exist)\\b`,
-  '(?:benutzer|empfänger|postfach) (?:ist )?(?:unbekannt|existiert nicht|nicht gefunden)',
-  '(?:utilisateur|destinataire|boîte) inconnue?',
-  '(?:usuario|usuário|destinatario|destinatário|utente) (?:desconocido|desconhecido|sconosciuto)',
+  'account that you tried to reach does not exist',
+  '(?:benutzer|empfänger|postfach|adresse) (?:ist )?(?:unbekannt|existiert nicht|nicht (?:gefunden|vorhanden))',
+  'unbekannter (?:benutzer|empfänger)',
+  "(?:utilisateur|destinataire|boîte|adresse)(?: aux lettres)? (?:inconnu|inexistant|introuvable|n'existe pas)",
+  '(?:usuario|usuário|destinatario|destinatário|utente|buzón|casella) (?:desconocido|desconhecido|sconosciut|inexistente|inesistente|no existe|não existe)',
+  '(?:gebruiker|ontvanger) (?:onbekend|bestaat niet)',
 );
+
+/** A reply that speaks of these is about us, whatever else it says of a message or a mailbox. */
+const ABOUT_US =
+  /\b(?:sending|sender|your (?:account|ip|domain|server)|this account|reputation|complaints)\b/i;
 
 const PERIOD = String.raw`\b(?:hour|hourly|day|daily|today|month|monthly|minute)\b`;
 
@@ -45,6 +52,7 @@ const WORDINGS: [Blame, RegExp][] = [
     'relay',
     anyOf(
       '(?:daily|monthly|hourly|sending|submission).{0,30}(?:quota|limit)',
+      `(?:exceeded|limit|quota|maximum|too many).{0,60}\\b(?:per|an?|this|each) ${PERIOD}`,
       'sending (?:is |has been )?(?:paused|suspended|disabled)',
       'your account (?:is|has been|was) ',
       'credits exceeded',
@@ -77,7 +85,7 @@ const WORDINGS: [Blame, RegExp][] = [
       'permissions? to send as',
     ),
   ],
-  ['recipient', anyOf(NO_SUCH_MAILBOX.source, 'mailbox (?:is )?full', 'illegal address')],
+  ['recipient', anyOf(NO_SUCH_MAILBOX.source, 'mailbox (?:is )?(?:full|over quota)')],
   [
     'message',
     anyOf(
@@ -85,11 +93,18 @@ const WORDINGS: [Blame, RegExp][] = [
       'size (?:limit|exceeds)',
       'virus',
       'malware',
-      'illegal (?:file|attachment)',
+      'illegal (?:file|attachment|address)',
       'duplicate header',
     ),
   ],
-  ['content', anyOf(String.raw`\bspam\b`, String.raw`\bcontent\b`, 'phishing')],
+  [
+    'content',
+    anyOf(
+      'message.{0,40}(?:spam|content|phishing)',
+      '(?:spam|content).{0,20}(?:message|rejected)',
+      'like spam',
+    ),
+  ],
 ];
 
 /** Replies quote addresses, and spam@example.com says nothing about spam. */
@@ -105,28 +120,42 @@ export const isAboutLogin = (reply: string) => /^53[0458]/.test(reply);
 
 export const isPermanent = (reply: string) => reply.startsWith('5') && !isAboutLogin(reply);
 
-/** `recipient` is the one that a reply to RCPT answers. */
-export function blameOf(reply: string, step: Step, recipient?: string): Blame {
+/**
+ * Only `recipient` and `message` are believed with no further evidence, so they are given sparingly. A
+ * mailbox's status code is not enough, since some relays put it on their own limits.
+ */
+export function blameOf(reply: string, step: Step): Blame {
   // After MAIL the demand may be for one address alone.
   if (isAboutLogin(reply)) return step === 'mail' ? 'relay' : 'unclear';
   // RFC 3463's subject and detail, without the class.
   const code = ENHANCED_CODE.exec(reply)?.[1] ?? '';
   const words = withoutAddresses(reply);
-  const [worded] = WORDINGS.find(([, pattern]) => pattern.test(words)) ?? [];
+  const isAboutUs = ABOUT_US.test(words);
+  // Such as "4.2.1 The user is receiving mail too fast". If that is wrong, it only costs a retry.
+  if (step === 'rcpt' && reply.startsWith('4') && code.startsWith('2.') && !isAboutUs)
+    return 'recipient';
 
-  // "4.2.1 The user is receiving mail at a rate…" is a limit on one mailbox.
-  if (step === 'rcpt' && /^2\.[1-4]$/.test(code) && worded !== 'sender') return 'recipient';
-  if (worded === 'rate' && isPermanent(reply)) return 'relay';
-  if (worded === 'recipient' && step === 'mail') return 'sender';
-  if (worded) return worded;
+  const blame =
+    WORDINGS.find(([, pattern]) => pattern.test(words))?.[0] ?? blameOfCodes(reply, code, step);
+  switch (blame) {
+    case 'rate':
+      return isPermanent(reply) ? 'relay' : blame;
+    case 'recipient':
+      if (step === 'mail') return 'sender';
+      return step === 'rcpt' && !isAboutUs ? blame : 'unclear';
+    case 'message':
+    case 'content':
+      return isPermanent(reply) && !isAboutUs ? blame : 'unclear';
+    default:
+      return blame;
+  }
+}
 
+function blameOfCodes(reply: string, enhancedCode: string, step: Step): Blame {
   if (reply.startsWith('421')) return 'rate';
-  if (code === '5.3' && step !== 'mail') return 'recipient_count';
-  if (code === '1.7' || code === '1.8') return 'sender';
-  if (code === '3.4' || code.startsWith('6.')) return 'message';
-  // Some relays give their limits a mailbox's code, so the code alone is not believed.
-  const quotesRecipient = !!recipient && reply.toLowerCase().includes(recipient.toLowerCase());
-  return /^1\.([1236]|10)$/.test(code) && quotesRecipient ? 'recipient' : 'unclear';
+  if (enhancedCode === '5.3' && step !== 'mail') return 'recipient_count';
+  if (enhancedCode === '1.7' || enhancedCode === '1.8') return 'sender';
+  return enhancedCode === '3.4' || enhancedCode.startsWith('6.') ? 'message' : 'unclear';
 }
 
 /** The same for two replies that differ only in whom or what they name. */

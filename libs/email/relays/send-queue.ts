@@ -30,7 +30,7 @@ export class SendQueue {
 
   constructor(
     private free: number,
-    private readonly pacer: Pick<Pacer, 'isPacing' | 'waitFor'>,
+    private readonly pacer: Pacer,
   ) {}
 
   /** True when the waiter has a connection, which it must `release`; false when it chose to leave. */

@@ -4,6 +4,7 @@ import { log } from '#platform/logging';
 import type { Attempt, Outgoing, Relay } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
 
+import { withoutAddresses } from './replies.js';
 import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 
 const IDLE_MS = 30_000;
@@ -14,6 +15,9 @@ const MAX_PROBE_MS = 10_000;
  * twenty it hangs up. One refused transaction can be three: MAIL, RCPT and DATA.
  */
 const MAX_REFUSALS_IN_A_ROW = 3;
+
+/** It is logged and shown to every account, and a relay may name the operator's login in it. */
+const reasonOf = (error: unknown) => withoutAddresses(messageOf(error));
 
 /** A relay that allows each connection only so many messages says 421 to the next one's MAIL. */
 const onlyEndsConnection = (attempt: Attempt) =>
@@ -93,7 +97,7 @@ export class SmtpRelay implements Relay {
         await Promise.any(this.opening).catch(() => undefined);
         // With others open, the relay is up and only limits our connections: share those.
         if (this.open.size > 0) this.atLimitUntil = performance.now() + AT_LIMIT_MS;
-        else this.fail(messageOf(error));
+        else this.fail(reasonOf(error));
       }
     }
     return { ending: 'unreachable', reply: this.breaker.reason, refused: {} };
@@ -146,7 +150,7 @@ export class SmtpRelay implements Relay {
           log.info(`The relay ${this.name} is back`);
           this.release(session);
         },
-        (error: unknown) => this.probeLater(messageOf(error)),
+        (error: unknown) => this.probeLater(reasonOf(error)),
       );
     }, this.breaker.trip(reason)).unref();
   }

@@ -58,6 +58,7 @@ export class EmailSender {
     const mail: Routable = {
       sender: { accountId: lease.accountId, key: `${lease.accountId} ${email.envelopeFrom}` },
       rank: rankOf(email),
+      isNew: lease.attempt === 1,
       recipients: due.length,
       allowed: email.relays,
       avoid: progress.deferredBy,
@@ -69,7 +70,7 @@ export class EmailSender {
       return record(whileBlocked(email, progress, connection.reason, connection.delayMs));
 
     const to = due.slice(0, connection.recipients);
-    let taken = 0;
+    let taken: string[] = [];
     let recorded: Promise<void>;
     try {
       const startedAt = performance.now();
@@ -77,7 +78,7 @@ export class EmailSender {
       if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
       else {
         if (attempt.ending === 'accepted' || attempt.ending === 'silent')
-          taken = to.length - Object.keys(attempt.refused).length;
+          taken = to.filter((address) => !(address in attempt.refused));
         if (attempt.ending === 'accepted')
           this.noteAccepted(lease, mail, connection, startedAt, taken);
         recorded = record(await this.outcomeOf(sending, mail, connection, to, attempt));
@@ -85,7 +86,7 @@ export class EmailSender {
     } finally {
       // The record is queued before the connection is passed on, and marks commit in order behind it,
       // so a killed worker leaves at most one unknown for each connection.
-      connection.release(taken);
+      connection.release(taken.length);
     }
     await recorded;
   }
@@ -134,7 +135,7 @@ export class EmailSender {
     { sender }: Routable,
     { relay }: Connection,
     startedAt: number,
-    taken: number,
+    taken: string[],
   ) {
     this.refusals.noteAccepted(relay.name, sender.key, startedAt);
     const endedHold = relay.noteAccepted(sender, startedAt, taken);
@@ -152,7 +153,14 @@ export class EmailSender {
     const reply = shortened(attempt.reply);
     const known = withResults(progress, reading.results);
     const rule = (doubt: Doubt) =>
-      this.judge.rule({ email, mail, relay, doubt, throttlings: progress.throttlings ?? 0 });
+      this.judge.rule({
+        email,
+        mail,
+        relay,
+        doubt,
+        throttlings: progress.throttlings ?? 0,
+        mayHaveGone: attempt.ending === 'silent',
+      });
     switch (attempt.ending) {
       case 'withheld':
         return { state: 'queued', delayMs: 0, progress: known };

@@ -54,7 +54,7 @@ export function readRefusals(to: string[], refused: Refusals): Reading {
   for (const [index, address] of to.entries()) {
     const reply = refused[address];
     if (reply === undefined) continue;
-    const blame = blameOf(reply, 'rcpt', address);
+    const blame = blameOf(reply, 'rcpt');
     const result = refusedAs('bounced', reply);
     if (blame === 'recipient' || blame === 'message') reading.results[address] = result;
     else if (index < lastRun) {
@@ -104,7 +104,7 @@ export function readAttempt(to: string[], relay: string, attempt: Attempt): Read
       ) {
         return { results: reading.results, maxRecipients: smallerThan(rest.length) };
       }
-      if (blame !== 'message' && blame !== 'recipient') return doubt(blame, results, attempt.step);
+      if (blame !== 'message') return doubt(blame, results, attempt.step);
       return { ...reading, results: { ...reading.results, ...results } };
     }
     case 'interrupted':

@@ -1,12 +1,14 @@
 import {
   isPermanent,
   wordingOf,
+  type HoldCause,
   type ManagedRelay,
   type RelayRouter,
   type Routable,
 } from '#email/relays';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
+import { findWhoIsRefused } from './control-recipients.js';
 import type { Doubt } from './read-attempt.js';
 import { STREAK_LENGTH, type RefusalLog } from './refusal-log.js';
 import type { LoadedEmail } from './sql/load-emails.js';
@@ -26,6 +28,8 @@ export interface Case {
   doubt: Doubt;
   /** How often this email has made the worker slow down. */
   throttlings: number;
+  /** The dot went out, and no answer came. */
+  mayHaveGone: boolean;
 }
 
 /** Decides whether a refusal is the email's own fault, from its words and from what other emails met. */
@@ -49,75 +53,54 @@ export class RefusalJudge {
   private async weigh(of: Case): Promise<Ruling> {
     const { mail, relay, doubt } = of;
     const { blame, step, reply } = doubt;
-    const slowDown = () =>
+    const slowsDown = () =>
       of.throttlings < MAX_THROTTLINGS &&
-      relay.slowDown(mail.sender, Object.keys(doubt.results).length, reply);
-    if ((blame === 'rate' || relay.hasThrottledWith(reply)) && slowDown())
+      !relay.holds.of(mail.sender) &&
+      relay.throttling.slowDown(mail.sender, Object.keys(doubt.results).length, reply);
+    if ((blame === 'rate' || relay.throttling.recognizes(reply)) && slowsDown())
       return { kind: 'slower' };
 
     const refusal = refusalOf(of);
     const streak = await this.refusals.noteRefused(refusal);
-    const isLong = streak.all >= STREAK_LENGTH;
     if (blame !== 'unclear' && blame !== 'content') {
       // Whatever it says, a refusal that comes back while the sender's other mail goes is this email's.
-      return streak.isRepeat && !isLong ? { kind: 'deferred' } : this.holdSender(of);
+      const isOwn = streak.isRepeat && streak.all < STREAK_LENGTH;
+      return isOwn ? { kind: 'deferred' } : this.holdSender(of, 'known');
     }
-    if (!isPermanent(reply)) {
-      if (!isLong) return { kind: 'deferred' };
-      const mayBeThrottling = step !== undefined && reply.startsWith('4');
-      return mayBeThrottling && slowDown() ? { kind: 'slower' } : this.holdSender(of);
+
+    // For a 5xx repeats do not count, or a few bad messages would excuse each other for ever.
+    const isFinal = isPermanent(reply);
+    if ((isFinal ? streak.fresh : streak.all) < STREAK_LENGTH)
+      return { kind: isFinal ? 'suspense' : 'deferred' };
+
+    const startedAt = performance.now();
+    const refuses = step === 'rcpt' ? await findWhoIsRefused(of) : 'everyone';
+    if (refuses === 'recipient') {
+      this.refusals.noteAccepted(relay.name, mail.sender.key, startedAt);
+      return { kind: 'own' };
     }
-    // Repeats do not count here, or a few bad messages would excuse each other for ever.
-    if (streak.fresh < STREAK_LENGTH) return { kind: 'suspense' };
-    if (step === 'rcpt' && (await this.takesPostmaster(of))) return { kind: 'own' };
-    await excuseStreak(this.db, refusal);
-    return this.holdSender(of);
+    if (isFinal) await excuseStreak(this.db, refusal);
+    if (refuses === 'domain') return { kind: 'deferred' };
+    if (step && reply.startsWith('4') && slowsDown()) return { kind: 'slower' };
+    return this.holdSender(
+      of,
+      of.mayHaveGone ? 'unanswered' : step === 'data' ? 'inferred' : 'known',
+    );
   }
 
-  private holdSender({ mail, relay, doubt }: Case): Ruling {
-    relay.hold(mail.sender, mail.rank, doubt.reply, doubt.blame === 'sender');
+  private holdSender({ mail, relay, doubt }: Case, cause: HoldCause): Ruling {
+    relay.hold(mail, doubt.reply, cause).isSendersOwn ||= doubt.blame === 'sender';
     if (this.router.hasAlternative(mail, relay)) {
       return { kind: 'elsewhere', detail: relay.notTakingMail(doubt.reply) };
     }
     return { kind: 'blocked', delayMs: this.router.block(mail, LET_OTHERS_TRY_MS).delayMs };
   }
-
-  /**
-   * Tells a run of dead mailboxes from a relay that refuses everyone. Every domain has a postmaster
-   * (RFC 5321, 4.5.1), so if the relay takes that address just after refusing the recipient again, the
-   * fault is the recipient's. The transaction is dropped before its dot, so nothing is sent.
-   */
-  private async takesPostmaster({ email, mail, relay, doubt }: Case): Promise<boolean> {
-    const [recipient = ''] = Object.keys(doubt.results);
-    const postmaster = `postmaster${recipient.slice(recipient.lastIndexOf('@'))}`;
-    const startedAt = performance.now();
-    const answer = { isTaken: false };
-    await relay.relay.send({
-      from: email.envelopeFrom,
-      to: [recipient, postmaster],
-      message: Buffer.alloc(0),
-      needsUtf8: false,
-      abandoned: () => mail.abandoned(),
-      maxSilenceMs: () => relay.frozenAfterMs,
-      beforeDot: (accepted) => {
-        answer.isTaken = accepted.length === 1 && accepted[0] === postmaster;
-        return Promise.reject(new Error('Only the envelope was asked about'));
-      },
-    });
-    if (answer.isTaken) this.refusals.noteAccepted(relay.name, mail.sender.key, startedAt);
-    return answer.isTaken;
-  }
 }
 
-function refusalOf({ email, mail, relay, doubt }: Case): Refusal {
-  const { blame, step, reply, results } = doubt;
-  // Emails are related when what the relay had just seen of them, or says that it minds, is the same.
-  const seen = step === 'rcpt' ? Object.keys(results).join().toLowerCase() : undefined;
-  return {
-    emailId: email.id,
-    relay: relay.name,
-    sender: mail.sender.key,
-    wording: step ? wordingOf(reply) : 'no reply',
-    likeness: seen ?? (blame === 'content' ? email.subject : email.id),
-  };
-}
+const refusalOf = ({ email, mail, relay, doubt }: Case): Refusal => ({
+  emailId: email.id,
+  relay: relay.name,
+  sender: mail.sender.key,
+  wording: doubt.step ? wordingOf(doubt.reply) : 'no reply',
+  likeness: doubt.blame === 'content' ? email.subject : email.id,
+});

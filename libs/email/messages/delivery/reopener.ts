@@ -6,7 +6,7 @@ import { amendUnlessHandingOver } from '#handover';
 import { Database } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { lockEmails, reopened } from '../actions/retry.js';
-import { findExcusedToReopen, noteReopened } from './sql/refusals.js';
+import { findExcusedToReopen, noteReopened, wasSentAgain } from './sql/refusals.js';
 
 const EMAILS_PER_PASS = 200;
 const DETAIL = 'Retried because the relay went on to refuse other emails in the same words';
@@ -39,7 +39,8 @@ export class Reopener {
         const again = reopened(email, DETAIL, ({ reply }) =>
           wordings.includes(hash('md5', wordingOf(reply ?? ''))),
         );
-        if (!again) continue;
+        // A client that was told of the failure may have sent a new email, and both must not arrive.
+        if (!again || (await wasSentAgain(tx, email.id))) continue;
         amendments.push(again.amendment);
         (
           await this.suppressions.removeBounced(tx, email.accountId, email.id, again.recipients)

@@ -8,7 +8,7 @@ export interface Refusal {
   relay: string;
   sender: string;
   wording: string;
-  /** Equal for emails that could well share a fault of their own, such as one dead recipient. */
+  /** Equal for emails that could well share a fault of their own, such as one text that looks like spam. */
   likeness: string;
 }
 
@@ -148,6 +148,20 @@ export async function findExcusedToReopen(sql: Sql, limit: number) {
      ORDER BY refused_at LIMIT $1`,
     [limit],
   );
+}
+
+/** Whether a later email, to the same people with the same subject, has met the same refusal. */
+export async function wasSentAgain(sql: Sql, emailId: string): Promise<boolean> {
+  const later = await sql.query(
+    `SELECT FROM relay_refusals mine JOIN emails first ON first.id = mine.email_id,
+       relay_refusals other JOIN emails again ON again.id = other.email_id
+     WHERE mine.email_id = $1 AND other.excused AND other.email_id > mine.email_id
+       AND (other.relay, other.wording, other.sender) = (mine.relay, mine.wording, mine.sender)
+       AND (again.envelope_to, again.subject) = (first.envelope_to, first.subject)
+     LIMIT 1`,
+    [emailId],
+  );
+  return later.length > 0;
 }
 
 export async function noteReopened(sql: Sql, refusals: { id: string; relay: string }[]) {
