@@ -17,15 +17,7 @@ export { AddressMatcher } from './erasure/address-matcher.js';
 export { eraseEmails } from './erasure/erase-emails.js';
 export { eraseAddressFromEvents } from './erasure/erase-from-events.js';
 export { findEmailsNaming } from './erasure/sql/find-emails-naming.js';
-export {
-  EMAIL_CHANNEL,
-  lastEventOf,
-  recipientsOf,
-  stillDue,
-  withStatus,
-  type Mark,
-  type Progress,
-} from './progress.js';
+export { EMAIL_CHANNEL, lastEventOf, recipientsOf, type Mark, type Progress } from './progress.js';
 export { removeDueEmailContent } from './retention/remove-due-content.js';
 export { queueOldEmails } from './retention/sql/pending-removals.js';
 export { findHtml } from './sql/find-stored-message.js';

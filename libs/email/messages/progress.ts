@@ -50,6 +50,14 @@ export const resultFor = (
   reply: string | null,
 ): Results => Object.fromEntries(addresses.map((address) => [address, { status, reply }]));
 
+export const mapResults = (
+  results: Results,
+  change: (result: RecipientResult, address: string) => RecipientResult,
+): Results =>
+  Object.fromEntries(
+    Object.entries(results).map(([address, result]) => [address, change(result, address)]),
+  );
+
 export const withStatus = (envelope: string[], results: Results, ...statuses: RecipientStatus[]) =>
   envelope.filter((address) => statuses.includes(results[address]?.status ?? 'queued'));
 

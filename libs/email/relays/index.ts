@@ -1,6 +1,6 @@
 export type { HoldCause } from './holds.js';
 export { ManagedRelay } from './managed-relay.js';
-export { readRelayConfigs, type RelayConfig } from './relay-config.js';
+export { readRelayConfigs } from './relay-config.js';
 export { RelayRouter, type Blocked, type Connection, type Routable } from './relay-router.js';
 export type { Attempt, Refusals, Step } from './relay.js';
 export {

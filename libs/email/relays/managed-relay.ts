@@ -90,6 +90,8 @@ export class ManagedRelay {
       };
       log.warn(fields, "holding a sender's mail, which the relay refuses");
     }
+    // A reloaded Postfix leaves open connections on its old settings, so the next try needs a new one.
+    this.relay.closeRefusedConnections?.();
     // The reason goes to the console, where it must not show whom a message was for.
     return this.holds.place(prober, withoutAddresses(reply), cause);
   }

@@ -132,9 +132,11 @@ export class RelayRouter {
     const recipients = Math.min(mail.recipients, relay.maxRecipients);
     const waiter = { accountId: sender.accountId, rank, recipients, shouldLeave };
     const { queue, daily, throttling } = relay;
-    if (throttling.appliesTo(sender)) {
-      if (!(await relay.throttledQueue.enter(waiter))) return undefined;
-    } else waiter.shouldLeave = () => shouldLeave() || throttling.appliesTo(sender);
+    const isPaced = throttling.appliesTo(sender);
+    if (isPaced && !(await relay.throttledQueue.enter(waiter))) return undefined;
+    // Throttling that begins while it waits for a connection applies to it too.
+    waiter.shouldLeave = () =>
+      shouldLeave() || (throttling.appliesTo(sender) && (!isPaced || throttling.isPausing));
     if (!(await queue.enter(waiter))) return undefined;
     if (!daily) return { relay, recipients, release: () => queue.release() };
 

@@ -47,5 +47,6 @@ export interface Relay {
   outage(): string | undefined;
   /** How long a send has waited for a reply, with no other answered meanwhile. */
   silentMs(): number;
+  closeRefusedConnections?(): void;
   close(): void;
 }

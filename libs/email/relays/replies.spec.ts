@@ -13,6 +13,7 @@ test.each([
   ['data', '454 Throttling failure: Maximum sending rate exceeded', 'rate'],
   ['data', '432 4.3.2 Concurrent connections limit exceeded', 'rate'],
   ['mail', '450 4.7.1 Error: too much mail from 127.0.0.1', 'rate'],
+  ['rcpt', '450 4.7.1 Error: too many recipients from 127.0.0.1', 'rate'],
   ['data', '554 Message rejected: Email address is not verified', 'sender'],
   ['rcpt', '550 5.1.0 <us@example.test>: Sender address rejected: User unknown', 'sender'],
   [

@@ -42,7 +42,7 @@ const WORDINGS: [Blame, RegExp][] = [
   [
     'recipient_count',
     anyOf(
-      'too many recipients',
+      'too many recipients(?! from)',
       'recipient count exceeds',
       'max(?:imum)? (?:number of )?recipients',
       'recipients? limit (?:per message )?exceeded',
@@ -70,7 +70,7 @@ const WORDINGS: [Blame, RegExp][] = [
       'sending rate',
       'slow down',
       'too (?:fast|much mail)',
-      'too many (?:messages|emails|connections)',
+      'too many (?:messages|emails|connections|recipients from)',
       'concurrent connections',
     ),
   ],

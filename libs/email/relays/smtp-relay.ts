@@ -3,7 +3,6 @@ import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import type { Attempt, Outgoing, Relay } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
-
 import { withoutAddresses } from './replies.js';
 import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 
@@ -23,19 +22,26 @@ const reasonOf = (error: unknown) => withoutAddresses(messageOf(error));
 const onlyEndsConnection = (attempt: Attempt) =>
   attempt.ending === 'refused' && attempt.step === 'mail' && attempt.reply.startsWith('421');
 
+interface IdleSession {
+  session: SmtpSession;
+  since: number;
+}
+
 /** A pool of connections that knows when the relay itself is the trouble, and when it is back. */
 export class SmtpRelay implements Relay {
   private readonly open = new Set<SmtpSession>();
   private readonly opening = new Set<Promise<unknown>>();
-  private idle: { session: SmtpSession; since: number }[] = [];
+  private idle: IdleSession[] = [];
   private readonly waiting: (() => void)[] = [];
   private atLimitUntil = 0;
   private readonly silences = new Set<Silence>();
   private lastAnswerAt = 0;
   private readonly breaker = new CircuitBreaker(MAX_PROBE_MS);
   private probe?: NodeJS.Timeout;
-  private readonly reaper = setInterval(() => this.quitIdle(IDLE_MS), 1000);
-  private readonly waker = setInterval(() => this.wakeAll(), 1000);
+  private readonly ticker = setInterval(() => {
+    this.quitIdle(({ since }) => performance.now() - since > IDLE_MS);
+    this.wakeAll();
+  }, 1000);
 
   constructor(
     private readonly name: string,
@@ -71,11 +77,14 @@ export class SmtpRelay implements Relay {
     }
   }
 
+  closeRefusedConnections(): void {
+    this.quitIdle(({ session }) => session.refusalsInARow > 0);
+  }
+
   close(): void {
     clearTimeout(this.probe);
-    clearInterval(this.reaper);
-    clearInterval(this.waker);
-    this.quitIdle(0);
+    clearInterval(this.ticker);
+    this.quitIdle(() => true);
   }
 
   /** A session, or why there is none to be had. */
@@ -155,16 +164,9 @@ export class SmtpRelay implements Relay {
     }, this.breaker.trip(reason)).unref();
   }
 
-  /**
-   * One that was last refused is not kept at all. A reloaded Postfix leaves open connections on its old
-   * settings, so it would go on refusing after the relay was mended.
-   */
-  private quitIdle(olderThanMs: number): void {
-    const cutoff = performance.now() - olderThanMs;
-    const stale = this.idle.filter(
-      ({ session, since }) => since <= cutoff || session.refusalsInARow > 0,
-    );
-    this.idle = this.idle.filter((entry) => !stale.includes(entry));
-    for (const { session } of stale) session.quit();
+  private quitIdle(isUnwanted: (entry: IdleSession) => boolean): void {
+    const unwanted = this.idle.filter(isUnwanted);
+    this.idle = this.idle.filter((entry) => !unwanted.includes(entry));
+    for (const { session } of unwanted) session.quit();
   }
 }

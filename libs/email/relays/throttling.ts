@@ -40,6 +40,10 @@ export class Throttling implements Pacer {
     return this.rate.hasLesson || this.rate.perSecond(performance.now()) < Infinity;
   }
 
+  get isPausing(): boolean {
+    return this.rate.pauseLeftMs(performance.now()) > 0;
+  }
+
   appliesTo({ accountId }: Sender): boolean {
     const { size } = this.accounts;
     return size > 0 && (size === ACCOUNTS_FOR_ALL || this.accounts.has(accountId)) && this.isPacing;

@@ -20,13 +20,14 @@ import { laneOf } from '../priority.js';
 import {
   EMAIL_CHANNEL,
   hasUnknown,
+  mapResults,
   resultFor,
   stateFrom,
   stillDue,
   withStatus,
   type Progress,
 } from '../progress.js';
-import { lockEmails, retryEmails, type LockedEmail } from './retry.js';
+import { isRetryable, lockEmails, retryEmails, type LockedEmail } from './retry.js';
 
 const TOO_LATE: Partial<Record<HandoverState, string>> = {
   sent: 'it has been sent',
@@ -98,7 +99,10 @@ export class EmailActions {
               ...resultFor(unknown, 'queued', detail),
               ...resultFor(unknown.filter(isErased), 'canceled', null),
             }
-          : resultFor(unknown, 'sent', detail);
+          : mapResults(resultFor(unknown, 'sent', detail), (result, address) => ({
+              ...before.results[address],
+              ...result,
+            }));
       const results = { ...before.results, ...news };
       const state = stateFrom(envelopeTo, results) === 'queued' ? 'queued' : 'sent';
       if (action === 'resend' && state !== 'queued') {
@@ -119,7 +123,7 @@ export class EmailActions {
     await this.find(accountId, id);
     if ((await retryEmails(this.db, [{ id, attempt }])) > 0) return true;
     const email = await this.db.transaction((tx) => lockEmail(tx, id));
-    if (email.state !== 'failed' || email.attempt !== attempt) return false;
+    if (!isRetryable(email, attempt)) return false;
     assertContentKept('email', email.contentRemovedAt);
     if (email.expired)
       throw invalid('id', 'This email has expired (Sendonce-Expires-In), so it cannot be retried');

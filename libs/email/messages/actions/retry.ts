@@ -46,6 +46,17 @@ export async function lockEmails(tx: Sql, ids: string[]): Promise<LockedEmail[]>
   );
 }
 
+const notHavingIt = ({ envelopeTo, progress }: LockedEmail) =>
+  withStatus(envelopeTo, progress?.results ?? {}, 'failed', 'bounced', 'suppressed').filter(
+    (address) => !isErased(address),
+  );
+
+/** It has finished at that attempt, and someone is known not to have it. */
+export const isRetryable = (email: LockedEmail, attempt: number | undefined) =>
+  email.attempt === attempt &&
+  (email.state === 'failed' || email.state === 'sent') &&
+  notHavingIt(email).length > 0;
+
 /** The email queued again for the chosen ones of those who are known not to have it, if there are any. */
 export function reopened(
   email: LockedEmail,
@@ -54,13 +65,9 @@ export function reopened(
 ) {
   const { id, state, progress: before } = email;
   if (!before || state === 'canceled' || email.expired || email.contentRemovedAt) return undefined;
-  const recipients = withStatus(
-    email.envelopeTo,
-    before.results,
-    'failed',
-    'bounced',
-    'suppressed',
-  ).filter((address) => !isErased(address) && isChosen(before.results[address] as RecipientResult));
+  const recipients = notHavingIt(email).filter((address) =>
+    isChosen(before.results[address] as RecipientResult),
+  );
   if (recipients.length === 0) return undefined;
   const results = { ...before.results, ...resultFor(recipients, 'queued', null) };
   const progress: Progress = { results, resent: before.resent, unknownAt: before.unknownAt };
@@ -86,10 +93,7 @@ export async function retryEmails(db: Database, rows: RowAtAttempt[]): Promise<n
     );
     retried += await db.transaction(async (tx) => {
       const amendments = (await lockEmails(tx, [...attempts.keys()]))
-        .filter(
-          ({ id, attempt, state }) =>
-            attempt === attempts.get(id) && (state === 'failed' || state === 'sent'),
-        )
+        .filter((email) => isRetryable(email, attempts.get(email.id)))
         .flatMap((email) => reopened(email, DETAIL)?.amendment ?? []);
       await amendUnlessHandingOver(tx, amendments);
       return amendments.length;

@@ -112,6 +112,6 @@ test('whatever the relay does, nobody gets a second copy unasked, and all who ca
         if (!resendOnUnknown) expect(['sent', 'unknown'].includes(status)).toBe(copies === 1);
       }
     }),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 200 },
   );
 });

@@ -1,5 +1,7 @@
+import { wordingOf } from '#email/relays';
 import type { Outcome } from '#handover';
 import {
+  mapResults,
   resultFor,
   stateFrom,
   stillDue,
@@ -43,14 +45,6 @@ export const withResults = (progress: Progress, news: Results): Progress => ({
   ...progress,
   results: { ...progress.results, ...news },
 });
-
-const mapResults = (
-  results: Results,
-  change: (result: Results[string], address: string) => Results[string],
-) =>
-  Object.fromEntries(
-    Object.entries(results).map(([address, result]) => [address, change(result, address)]),
-  );
 
 const asDeferred = (results: Results) =>
   mapResults(results, (result) => ({ ...result, status: 'deferred' }));
@@ -108,14 +102,24 @@ function afterExcuse(
       };
     case 'elsewhere':
       return { state: 'queued', delayMs: 0, detail: ruling.detail, progress };
-    case 'blocked':
+    case 'blocked': {
+      // Days of probes in the same words would push everything else out of the email's history.
+      const isNews = Object.entries(results).some(([address, result]) => {
+        const before = progress.results[address];
+        return (
+          before?.status !== 'deferred' ||
+          wordingOf(before.reply ?? '') !== wordingOf(result.reply ?? '')
+        );
+      });
+      const detail = isNews ? reply : undefined;
       return {
         state: 'queued',
         delayMs: ruling.delayMs,
         blocked: true,
-        detail: reply,
+        detail,
         progress: withResults(progress, asDeferred(results)),
       };
+    }
     case 'suspense': {
       const suspended = mapResults(results, (result, address) => {
         if (result.status !== 'bounced' && result.status !== 'failed') return result;

@@ -45,6 +45,8 @@ export class Relays1798761608000 implements MigrationInterface {
         is_repeat boolean NOT NULL DEFAULT false,
         any_accepted_since boolean NOT NULL DEFAULT false,
         sender_accepted_since boolean NOT NULL DEFAULT false,
+        -- Unlike any_accepted_since, it outlasts the same refusal coming again.
+        others_accepted boolean NOT NULL DEFAULT false,
         excused boolean NOT NULL DEFAULT false,
         may_need_reopening boolean NOT NULL DEFAULT false CHECK (excused OR NOT may_need_reopening),
         PRIMARY KEY (email_id, relay)

@@ -49,6 +49,8 @@ export async function insertRefusals(sql: Sql, refusals: Refusal[]): Promise<voi
      ON CONFLICT (email_id, relay) DO UPDATE SET
        wording = excluded.wording, likeness = excluded.likeness, refused_at = now(),
        is_repeat = last.wording = excluded.wording AND last.sender_accepted_since,
+       others_accepted = last.others_accepted AND last.wording = excluded.wording
+         AND NOT last.sender_accepted_since,
        any_accepted_since = false, sender_accepted_since = false,
        excused = false, may_need_reopening = false`,
     [JSON.stringify(refusals)],
@@ -118,13 +120,14 @@ export async function noteAcceptances(sql: Sql, acceptances: Acceptance[]): Prom
        FOR UPDATE OF relay_refusals SKIP LOCKED
      )
      UPDATE relay_refusals r
-     SET any_accepted_since = true, sender_accepted_since = sender_accepted_since OR by_sender
+     SET any_accepted_since = true, others_accepted = true,
+       sender_accepted_since = sender_accepted_since OR by_sender
      FROM locked WHERE r.email_id = locked.email_id AND r.relay = locked.relay`,
     [JSON.stringify(acceptances)],
   );
 }
 
-/** What has been accepted, on any worker, since each of these holds began. One result for each. */
+/** What has been accepted, on any worker, since about when each of these holds began. */
 export const findAcceptedSince = (
   sql: Sql,
   relay: string,
@@ -132,7 +135,7 @@ export const findAcceptedSince = (
 ) =>
   sql.query<{ ofSender: boolean; ofAnyone: boolean }>(
     `SELECT NOT EXISTS (${OF_HELD_SENDER}) AS "ofSender", EXISTS (
-       ${OF_HELD_SENDER} AND any_accepted_since AND refused_at > now() - (age_ms + 1000) * interval '1 ms'
+       ${OF_HELD_SENDER} AND others_accepted AND refused_at > now() - (age_ms + 60000) * interval '1 ms'
      ) AS "ofAnyone"
      FROM unnest($2::text[], $3::float8[]) WITH ORDINALITY AS held (key, age_ms, position)
      ORDER BY position`,
