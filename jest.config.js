@@ -45,8 +45,9 @@ const againstProcesses = (name) => ({
 
 export default {
   testTimeout: 60_000,
-  // These tests mostly wait on other processes, so even two cores can run two files at once.
-  maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  testSequencer: './test/support/sequencer.js',
+  // These tests mostly wait on other processes, so even two cores can run three files at once.
+  maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
   projects: [
     { ...shared, displayName: 'unit', roots: ['apps', 'libs', 'test/architecture'] },
     againstProcesses('e2e'),

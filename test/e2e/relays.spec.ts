@@ -17,7 +17,8 @@ const relays = {};
 let stack, smtp, account;
 
 beforeAll(async () => {
-  for (const name of Object.keys(OPTIONS)) relays[name] = await startSmtpSink();
+  for (const name of Object.keys(OPTIONS))
+    relays[name] = await startSmtpSink({ hideSMTPUTF8: name === 'main' });
   const urls = Object.entries(OPTIONS).map(
     ([name, more]) => `${relays[name].url}?name=${name}${more}`,
   );
@@ -346,6 +347,14 @@ describe('several relays', () => {
     release();
     expect(await copies(emails)).toEqual(once(30));
     expect(await eventsOf()).toEqual(times(30, () => 'sent'));
+  });
+
+  test('an email that one relay cannot carry goes by another, and waits for it', async () => {
+    relays.spare.on('mail', '554 Sending paused');
+    const email = await send(account, { to: 'jürgen@example.test' });
+    await reaches(account, email, 'delivery_delayed');
+    relays.spare.reset();
+    expect(await relayOf(email)).toBe('spare');
   });
 
   test('an account uses its own relays alone, in its own order', async () => {

@@ -30,6 +30,8 @@ export interface Progress {
   resumeAt?: number;
   /** The relay that last put it off, so that the next attempt prefers another. */
   deferredBy?: string;
+  /** Relays that cannot carry it. It fails only when none can. */
+  unfitRelays?: string[];
   /** The attempt that last left a recipient unknown. */
   unknownAt?: number;
   /** The one automatic resend has been used. */

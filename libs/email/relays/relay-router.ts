@@ -12,6 +12,8 @@ export interface Routable extends Prober {
   recipients: number;
   /** The account's relays, best first. Null is all of them. */
   allowed: string[] | null;
+  /** Relays that cannot carry it, for its size or its addresses. */
+  unfit?: string[];
   /** A relay that has just put this email off, so that another is worth trying. */
   avoid?: string;
   abandoned(): boolean;
@@ -99,9 +101,13 @@ export class RelayRouter {
     for (const relay of this.relays) relay.close();
   }
 
-  private allowedFor({ allowed }: Routable): ManagedRelay[] {
-    if (!allowed) return this.relays;
-    return allowed.flatMap((name) => this.relays.filter((relay) => relay.name === name));
+  /** The relays that the email may use and that can carry it, whatever their health. */
+  allowedFor({ allowed, unfit }: Routable): ManagedRelay[] {
+    const relays =
+      allowed?.flatMap((name) => this.relays.filter((relay) => relay.name === name)) ?? this.relays;
+    const fit = unfit ? relays.filter(({ name }) => !unfit.includes(name)) : relays;
+    // SMTP_URL may have lost the one that was left to try. Asking the others again ends the email.
+    return fit.length > 0 ? fit : relays;
   }
 
   private openTo(mail: Routable): ManagedRelay[] {

@@ -27,6 +27,8 @@ export type Ending =
   | { ending: 'accepted'; relayMessageId?: string }
   /** The relay said no, with a 4xx or 5xx reply. */
   | { ending: 'refused'; step: Step }
+  /** The relay has said that it cannot carry such a message, though another may. */
+  | { ending: 'unsupported' }
   /** The connection broke before the dot. */
   | { ending: 'interrupted' }
   /** The relay kept silent for too long before the dot. */

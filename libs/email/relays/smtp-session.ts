@@ -73,7 +73,7 @@ export class SmtpSession {
     if (outgoing.needsUtf8 && !this.offersUtf8) {
       const reply =
         '553 5.6.7 An address has non-ASCII letters before the @, and the relay does not offer SMTPUTF8';
-      return { ending: 'refused', step: 'mail', reply, refused: {} };
+      return { ending: 'unsupported', reply, refused: {} };
     }
     try {
       if (this.needsReset) await this.step((done) => this.connection.reset(done));
@@ -159,7 +159,7 @@ export class SmtpSession {
           const [ending, reply] = this.read(error, phase === 'dot');
           const isSpent = phase === 'body' || reply.startsWith('421') || isAboutLogin(reply);
           this.refusalsInARow++;
-          end(ending, reply, ending.ending === 'refused' && !isSpent);
+          end(ending, reply, ['refused', 'unsupported'].includes(ending.ending) && !isSpent);
         } else if (phase === 'dot') {
           this.isUsed = true;
           this.refusalsInARow = 0;
@@ -175,7 +175,7 @@ export class SmtpSession {
     const reply = error.response ?? '';
     const refusal = { ending: 'refused', step: STEPS[error.command ?? ''] ?? 'data' } as const;
     if (error.code === 'EMESSAGE' && refusal.step === 'mail')
-      return [refusal, `552 5.3.4 ${error.message}`];
+      return [{ ending: 'unsupported' }, `552 5.3.4 ${error.message}`];
     const isAnswer =
       /^[45]\d\d/.test(reply) && (error.code === 'EENVELOPE' || error.code === 'EMESSAGE');
     return isAnswer

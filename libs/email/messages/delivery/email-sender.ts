@@ -61,6 +61,7 @@ export class EmailSender {
       isNew: lease.attempt === 1,
       recipients: due.length,
       allowed: email.relays,
+      unfit: progress.unfitRelays,
       avoid: progress.deferredBy,
       abandoned: () => lease.revoked,
     };
@@ -161,6 +162,17 @@ export class EmailSender {
         throttlings: progress.throttlings ?? 0,
         mayHaveGone: attempt.ending === 'silent',
       });
+    if (attempt.ending === 'unsupported') {
+      const unfitRelays = [...(progress.unfitRelays ?? []), relay.name];
+      if (this.router.allowedFor(mail).some(({ name }) => !unfitRelays.includes(name))) {
+        return {
+          state: 'queued',
+          delayMs: 0,
+          detail: reply,
+          progress: { ...progress, unfitRelays },
+        };
+      }
+    }
     switch (attempt.ending) {
       case 'withheld':
         return { state: 'queued', delayMs: 0, progress: known };

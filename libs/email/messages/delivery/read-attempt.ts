@@ -107,6 +107,8 @@ export function readAttempt(to: string[], relay: string, attempt: Attempt): Read
       if (blame !== 'message') return doubt(blame, results, attempt.step);
       return { ...reading, results: { ...reading.results, ...results } };
     }
+    case 'unsupported':
+      return { results: resultFor(rest, 'failed', reply) };
     case 'interrupted':
       return doubt('unclear', resultFor(rest, 'deferred', reply));
     case 'stalled':

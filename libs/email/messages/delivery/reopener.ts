@@ -6,7 +6,7 @@ import { amendUnlessHandingOver } from '#handover';
 import { Database } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { lockEmails, reopened } from '../actions/retry.js';
-import { findExcusedToReopen, noteReopened, wasSentAgain } from './sql/refusals.js';
+import { findExcusedToReopen, noteReopened, wasSentAgain } from './sql/reopen-excused.js';
 
 const EMAILS_PER_PASS = 200;
 const DETAIL = 'Retried because the relay went on to refuse other emails in the same words';

@@ -1,6 +1,6 @@
 import type { Sql } from '#platform/database';
 import type { Suppression } from '../suppression.entity.js';
-import { COLUMNS } from './columns.js';
+import { COLUMNS } from './insert-suppressions.js';
 
 /** Locks in the order that inserts do. With `sourceId`, only what that email caused is deleted. */
 export const deleteSuppressions = (

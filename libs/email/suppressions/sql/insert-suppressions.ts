@@ -1,6 +1,8 @@
 import type { Sql } from '#platform/database';
 import type { Suppression } from '../suppression.entity.js';
-import { COLUMNS } from './columns.js';
+
+export const COLUMNS =
+  'id, account_id AS "accountId", email, origin, source_id AS "sourceId", created_at AS "createdAt"';
 
 export type NewSuppression = Omit<Suppression, 'createdAt'>;
 

@@ -43,8 +43,10 @@ const OF_HELD_SENDER = `
 export async function insertRefusals(sql: Sql, refusals: Refusal[]): Promise<void> {
   await sql.query(
     `INSERT INTO relay_refusals AS last (email_id, relay, sender, wording, likeness, refused_at)
-     SELECT DISTINCT ON ("emailId", relay) "emailId", relay, ${hashOf('sender')}, ${hashOf('wording')}, ${hashOf('likeness')}, now()
-     FROM jsonb_to_recordset($1) AS given ("emailId" uuid, relay text, sender text, wording text, likeness text)
+     SELECT DISTINCT ON ("emailId", relay) "emailId", relay,
+       ${hashOf('sender')}, ${hashOf('wording')}, ${hashOf('likeness')}, now()
+     FROM jsonb_to_recordset($1)
+       AS given ("emailId" uuid, relay text, sender text, wording text, likeness text)
      ORDER BY "emailId", relay
      ON CONFLICT (email_id, relay) DO UPDATE SET
        wording = excluded.wording, likeness = excluded.likeness, refused_at = now(),
@@ -59,8 +61,11 @@ export async function insertRefusals(sql: Sql, refusals: Refusal[]): Promise<voi
 
 /** Counts stop at `enough`. It is a statement apart from the insert, to see other workers' too. */
 export async function measureStreaks(sql: Sql, refusals: Refusal[], enough: number) {
-  const count = (where: string) =>
-    `(SELECT count(*) FROM (SELECT DISTINCT likeness FROM (SELECT * FROM (${STREAK_OF_MINE}) streak WHERE ${where} LIMIT 1000) some_of LIMIT $3) found)`;
+  const count = (where: string) => `(
+    SELECT count(*) FROM (
+      SELECT DISTINCT likeness
+      FROM (SELECT * FROM (${STREAK_OF_MINE}) streak WHERE ${where} LIMIT 1000) sample
+      LIMIT $3) unrelated)`;
   return sql.query<Streak>(
     `SELECT is_repeat AS "isRepeat", ${count('true')} AS all, ${count('NOT is_repeat')} AS fresh
      FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS given (email_id, relay, position)
@@ -141,39 +146,6 @@ export const findAcceptedSince = (
      ORDER BY position`,
     [relay, holds.map(({ sender }) => sender), holds.map(({ ageMs }) => ageMs)],
   );
-
-/** Excused emails that may have failed before they were. Those that a worker holds are left for later. */
-export async function findExcusedToReopen(sql: Sql, limit: number) {
-  return sql.query<{ id: string; relay: string; wordingHash: string }>(
-    `SELECT email_id AS id, relay, replace(wording::text, '-', '') AS "wordingHash"
-     FROM relay_refusals WHERE may_need_reopening AND (
-       SELECT state FROM handovers WHERE id = email_id) NOT IN ('claimed', 'handing_over')
-     ORDER BY refused_at LIMIT $1`,
-    [limit],
-  );
-}
-
-/** Whether a later email, to the same people with the same subject, has met the same refusal. */
-export async function wasSentAgain(sql: Sql, emailId: string): Promise<boolean> {
-  const later = await sql.query(
-    `SELECT FROM relay_refusals mine JOIN emails first ON first.id = mine.email_id,
-       relay_refusals other JOIN emails again ON again.id = other.email_id
-     WHERE mine.email_id = $1 AND other.excused AND other.email_id > mine.email_id
-       AND (other.relay, other.wording, other.sender) = (mine.relay, mine.wording, mine.sender)
-       AND (again.envelope_to, again.subject) = (first.envelope_to, first.subject)
-     LIMIT 1`,
-    [emailId],
-  );
-  return later.length > 0;
-}
-
-export async function noteReopened(sql: Sql, refusals: { id: string; relay: string }[]) {
-  await sql.query(
-    `UPDATE relay_refusals SET may_need_reopening = false
-     WHERE (email_id, relay) IN (SELECT * FROM unnest($1::uuid[], $2::text[]))`,
-    [refusals.map(({ id }) => id), refusals.map(({ relay }) => relay)],
-  );
-}
 
 export async function deleteOldRefusals(sql: Sql): Promise<void> {
   await sql.query(
