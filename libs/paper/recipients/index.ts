@@ -10,6 +10,7 @@ export {
 } from './address/postal-address.js';
 export { DoNotMailEntry } from './do-not-mail.entity.js';
 export { DoNotMail } from './do-not-mail.js';
+export { TextMeanings } from './fields/text-meanings.js';
 export { readTruth } from './fields/truth-words.js';
 export {
   eraseFromDoNotMail,

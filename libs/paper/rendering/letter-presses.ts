@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '#platform/config';
 import { invalid } from '#platform/errors';
-import { Unprintable } from './press/fault.js';
+import { Unprintable } from './press/job.js';
 import type { Task } from './press/main.js';
 import type { Press } from './press/press.js';
 import { Presses, PressStopped } from './presses.js';

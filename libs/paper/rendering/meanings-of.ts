@@ -1,6 +1,9 @@
-import { readTruth } from '#paper/recipients';
+import { readTruth, TextMeanings } from '#paper/recipients';
 import type { Addressee } from './letter.js';
 import { MAYBE_THOUSANDS, type JobMeaning } from './press/job.js';
+
+/** With no country and no column, it settles only what can be read in one way. */
+const CERTAIN = new TextMeanings({});
 
 /**
  * For text that no import has judged: that in a list or object, and all that version 0.1.0 stored.
@@ -13,7 +16,8 @@ function meaningAlone(text: string, isNested: boolean, locale?: string): JobMean
     return { unclear: `its point may separate decimals or thousands: ${remedy}` };
   }
   const truth = readTruth(text);
-  if (!truth || (truth.kind === 'letter' && (truth.value || !isNested))) return undefined;
+  if (!truth) return isNested && !MAYBE_THOUSANDS.test(text) ? CERTAIN.of('', text, '') : undefined;
+  if (truth.kind === 'letter' && (truth.value || !isNested)) return undefined;
   if (truth.kind === 'constant' || truth.value) return { boolean: truth.value };
   return { unclear: `it may or may not mean no: ${remedy}` };
 }

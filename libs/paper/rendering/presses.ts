@@ -1,6 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { FairSemaphore } from '#platform/concurrency';
-import { Unprintable } from './press/fault.js';
+import { Unprintable } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import type { Press } from './press/press.js';
 

@@ -17,7 +17,10 @@ export class LetterTemplateView {
   @ApiProperty({ example: 'en-US' }) locale!: string;
   @ApiProperty({ example: 'UTC' }) timeZone!: string;
   @ApiProperty() hasLetterhead!: boolean;
-  @ApiProperty({ type: [String], description: 'The fields that the body reads.' })
+  @ApiProperty({
+    type: [String],
+    description: 'The fields that the body reads, and their parts, such as `lines.amount`.',
+  })
   fields!: string[];
   @ApiProperty() createdAt!: Date;
   @ApiProperty() updatedAt!: Date;

@@ -10,12 +10,8 @@ const HEAD_LENGTH = 64 * 1024;
 const SEPARATOR_LINE = /^"?sep=([^\w\r\n"])"?[^\w\r\n]*(?:\r\n?|\n)/i;
 
 /** Offers the text split at each likely separator: the right one is the one that yields a header. */
-export async function openDelimited(
-  path: string,
-  country: string,
-  encoding?: string,
-): Promise<Table[]> {
-  const file = await openText(path, country, encoding);
+export async function openDelimited(path: string, encoding?: string): Promise<Table[]> {
+  const file = await openText(path, encoding);
   let start = '';
   for await (const chunk of file.chunks()) if ((start += chunk).length >= HEAD_LENGTH) break;
   refuseOtherKinds(start);

@@ -18,5 +18,5 @@ export {
   overLimit,
 } from './limits.js';
 export { openFile } from './open-file.js';
-export { isBlank, unreadable, type Row, type StoredValue, type Table } from './table.js';
+export { isBlank, unreadable, type Cell, type Row, type StoredValue, type Table } from './table.js';
 export { fold, squash, tidy, tidyLines, wordsOf } from './text.js';

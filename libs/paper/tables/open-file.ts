@@ -2,13 +2,10 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { openDelimited } from './delimited.js';
 import { unreadable, type OpenFile } from './table.js';
-import { openWorkbook } from './workbook.js';
+import { openWorkbook, type WorkbookOptions } from './workbook.js';
 
-export interface FileOptions {
-  sheet?: string;
+export interface FileOptions extends WorkbookOptions {
   encoding?: string;
-  /** The country whose conventions a file is expected to follow. */
-  country: string;
 }
 
 const OTHER_KINDS: [signature: string, kind: string][] = [
@@ -23,12 +20,12 @@ const OTHER_KINDS: [signature: string, kind: string][] = [
 /** Goes by the first bytes, as a file's name and content type are often wrong. */
 export async function openFile(path: string, options: FileOptions): Promise<OpenFile> {
   const start = (await buffer(createReadStream(path, { end: 7 }))).toString('latin1');
-  if (start.startsWith('PK\x03\x04')) return openWorkbook(path, options.country, options.sheet);
+  if (start.startsWith('PK\x03\x04')) return openWorkbook(path, options);
 
   const other = OTHER_KINDS.find(([signature]) => start.startsWith(signature));
   if (other) throw unreadable(`is ${other[1]}: save the list as CSV or XLSX`);
   return {
-    tables: await openDelimited(path, options.country, options.encoding),
+    tables: await openDelimited(path, options.encoding),
     close: () => undefined,
   };
 }

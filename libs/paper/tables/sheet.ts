@@ -1,9 +1,9 @@
 import { isOn, type Archive, type Attributes, type XmlHandlers } from './archive.js';
 import { CellText, type SharedTexts } from './cell-text.js';
 import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
-import type { Cell, NumberStyles } from './number-styles.js';
+import type { NumberStyles } from './number-styles.js';
 import { columnName, columnOf, rangeOf, type CellRange } from './sheet-outline.js';
-import { isBlank, type Row } from './table.js';
+import { isBlank, type Cell, type Row } from './table.js';
 
 /** In points. A row dragged down to a pixel or two shows nothing, though it is not marked hidden. */
 const MIN_VISIBLE_HEIGHT = 2;
@@ -132,7 +132,8 @@ class RowGatherer implements XmlHandlers {
     this.length += this.rowLength;
   }
 
-  private put(column: number, { text, value }: Cell): void {
+  private put(column: number, cell: Cell): void {
+    const { text, value } = cell;
     if (isBlank(text) && !(value && 'uncalculated' in value)) return;
     if (column >= MAX_COLUMNS) throw overLimit(counted(MAX_COLUMNS, 'columns'));
     if ((this.rowLength += text.length) > MAX_ROW_LENGTH) {
@@ -141,7 +142,7 @@ class RowGatherer implements XmlHandlers {
     const { cells } = this.row;
     while (cells.length < column) cells.push('');
     cells[column] = text;
-    if (value) (this.row.values ??= [])[column] = value;
+    if (value) (this.row.stored ??= [])[column] = cell;
   }
 
   /** In place of a result, programs that do not calculate write nothing, or zero. */

@@ -10,13 +10,20 @@ export type StoredValue =
   /** The reference, such as F2, of a formula whose result the file does not hold. */
   | { uncalculated: string };
 
+export interface Cell {
+  text: string;
+  value?: StoredValue;
+  /** Its text in a form that a reader in another country cannot mistake, if there is one. */
+  textFor?: (country: string) => string | undefined;
+}
+
 export interface Row {
   /** As a spreadsheet numbers it: from 1, counting titles, the header and empty rows. */
   number: number;
   /** Up to the last that is not blank. */
   cells: string[];
   /** By column, for a workbook's cells that are not text. */
-  values?: (StoredValue | undefined)[];
+  stored?: (Cell | undefined)[];
   /** In a text file, how many cells the row was written with, blank ones included. */
   width?: number;
   hidden?: boolean;

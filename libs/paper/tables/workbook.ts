@@ -3,6 +3,7 @@ import { decode } from 'saxen';
 import { invalid } from '#platform/errors';
 import { Archive, damagedWorkbook, isOn, type Attributes } from './archive.js';
 import { SharedTexts } from './cell-text.js';
+import type { DateOrder } from './conventions.js';
 import { counted, overLimit } from './limits.js';
 import { NumberStyles } from './number-styles.js';
 import { readOutline } from './sheet-outline.js';
@@ -22,21 +23,24 @@ interface Sheet {
   visible: boolean;
 }
 
+export interface WorkbookOptions {
+  sheet?: string;
+  /** The country in whose conventions its cells are shown. */
+  country: string;
+  dateOrder?: DateOrder;
+}
+
 /** Offers each visible sheet, or only the one asked for. */
-export async function openWorkbook(
-  path: string,
-  country: string,
-  wanted?: string,
-): Promise<OpenFile> {
+export async function openWorkbook(path: string, options: WorkbookOptions): Promise<OpenFile> {
   const archive = await Archive.open(path);
   try {
     if (archive.sizeOf(WORKBOOK) === undefined) {
       throw unreadable('is a ZIP, ODS, Numbers, XLSB or Word file: save the list as CSV or XLSX');
     }
     const { sheets, partOfType, countsFrom1904, awaitsCalculation } = await readIndex(archive);
-    const chosen = choose(sheets, wanted);
+    const chosen = choose(sheets, options.sheet);
     if (new Set(chosen.map(({ part }) => part)).size < chosen.length) throw damagedWorkbook();
-    const styles = new NumberStyles(country, countsFrom1904);
+    const styles = new NumberStyles(options.country, countsFrom1904, options.dateOrder);
     const stylesPart = partOfType('styles');
     if (stylesPart) await styles.read(archive, stylesPart);
     const texts = await SharedTexts.read(archive, partOfType('sharedStrings'));

@@ -1,7 +1,10 @@
 import { plainDecimal, type DecimalMark } from '#paper/tables';
 
 /** The exact decimal that a text is, for each decimal mark with which it makes sense. */
-export type AmountReadings = Partial<Record<DecimalMark, string>> & { isMoney: boolean };
+export type AmountReadings = Partial<Record<DecimalMark, string>> & {
+  /** Set where it helps to choose between two readings. */
+  isMoney?: boolean;
+};
 
 const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
 const CURRENCY_SIGN =
@@ -11,17 +14,28 @@ const WITH_EXPONENT = /^(-?\d)(?:[.,](\d{1,14}))?e([-+]\d\d?)$/i;
 /** In thousands, or in India's lakhs and crores, with one separator throughout. */
 const GROUPED = /^[1-9]\d{0,2}([.,'’ ])(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}$/;
 
+/** Most amounts are written so, and reading them by the general rules is much slower. */
+const WITH_CENTS = /^[$£€]?(0|[1-9]\d*|[1-9]\d{0,2}([.,])\d{3}(?:\2\d{3})*)([.,])(\d\d)(?: ?€)?$/;
+
 /** Reads `1.250,50 €`, `($1,250.50)`, `CHF 1'250.–` and `15%`. `text` has been tidied. */
 export function readAmount(text: string): AmountReadings | undefined {
+  const common = WITH_CENTS.exec(text);
+  if (common && common[2] !== common[3]) {
+    const [, whole = '', group, mark, cents = ''] = common;
+    const fraction = cents === '00' ? '' : `.${cents.endsWith('0') ? cents.charAt(0) : cents}`;
+    const exact = (group ? whole.replaceAll(group, '') : whole) + fraction;
+    return mark === '.' ? { '.': exact } : { ',': exact };
+  }
+
   // Accounting formats show zero as a dash after or before the currency.
   const zero = !/\d/.test(text) && /^(\S*?) ?- ?(\S*)$/.exec(text);
-  if (zero && isCurrency(`${zero[1]}${zero[2]}`)) return { '.': '0', ',': '0', isMoney: true };
+  if (zero && isCurrency(`${zero[1]}${zero[2]}`)) return { '.': '0', ',': '0' };
 
   const [, lead, decimals = '', exponent] = WITH_EXPONENT.exec(text) ?? [];
   // A spreadsheet shortens a long number to 1.23457E+11, and the rest of its digits are lost.
   if (lead && decimals.length >= Number(exponent)) {
     const exact = plainDecimal(Number(`${lead}.${decimals}e${exponent}`));
-    return { '.': exact, ',': exact, isMoney: false };
+    return { '.': exact, ',': exact };
   }
 
   const [, before = '', digits, after = ''] = DIGITS.exec(text) ?? [];

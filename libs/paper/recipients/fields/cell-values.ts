@@ -2,7 +2,8 @@
 const NOT_FOUND = /^#(N\/[ABD]|NV|N\/D!|SAKNAS!|I\/T|PUUTTUU!|Н\/Д|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI)$/;
 /** `#REF!`, `#¡VALOR!` and the like; LibreOffice's `Err:502`; a column too narrow for its number. */
 const FAILED = /^(#[¡¿]?[\p{Lu}_./]{3,}0?[!?]|#GETTING_DATA|Err:\d{3}|#{4,})$/u;
-const PLACEHOLDER = /^(NULL|null|\(null\)|\\N|[Nn]\/[Aa]|NaN|nan|NaT|<NA>|None|undefined|[-–—]+)$/;
+const PLACEHOLDER =
+  /^(NULL|null|\((null|blank)\)|\\N|[Nn]\/[Aa]|NaN|nan|NaT|<NA>|None|undefined|[-–—]+)$/;
 
 export const isFailedFormula = (cell: string) => FAILED.test(cell.trim());
 

@@ -3,6 +3,7 @@ import { readList, rowOf, workbook } from '../../../../test/support/list-files.j
 const HEADER = 'Name,Address,City,State,ZIP,Country';
 const ANN = 'Ann Lee,1 Main St,Norwich,VT,05055,US';
 const IN_LEEDS = 'Ann Lee,1 Mill Lane,Leeds,,LS1 4AP,GB';
+const IN_BERLIN = 'Ann Lee,Hauptstraße 1,Berlin,,10115,DE';
 const ann = {
   name: 'Ann',
   country: 'US',
@@ -139,7 +140,7 @@ describe('true and false in text', () => {
     expect(await firstOf(column)).toBeUndefined();
   });
 
-  test.each(['F|F', 'NO|SE|DK'])('%s is unclear', async (column) => {
+  test.each(['F|F', 'NO|SE|DK', 'N|N|ask Pat'])('%s is unclear', async (column) => {
     expect(await firstOf(column)).toEqual(unclear(/write FALSE/));
   });
 });
@@ -176,6 +177,7 @@ describe('a cell of a workbook', () => {
     ['"Yes";"Yes";"No"', '0', 'US', 'No', { number: '0' }],
     [';;;', '5', 'US', undefined, undefined],
     [14, '46451', 'GB', '05/03/2027', { date }],
+    ['[$-407]d/\\ mmmm\\ yyyy;@', '46451', 'DE', '5. März 2027', { date }],
     [14, '46451', 'NG', '05/03/2027', { date }],
     [14, '46451', 'ZA', date, undefined],
     [22, '46451.604166666664', 'DE', '05.03.2027 14:30', { date: `${date}T14:30:00` }],
@@ -191,6 +193,34 @@ describe('a cell of a workbook', () => {
     [0, '<c t="str"><v>05/03/2027</v></c>', 'GB', '05/03/2027', { date }],
   ])('in the format %s, %s shows in %s as %s', async (format, cell, country, ...expected) => {
     expect(await cellOf(format, cell, country)).toEqual(expected);
+  });
+
+  async function rowAbroad(format: string | number, value: number, address: string, options = {}) {
+    const sheet = rowOf(`${HEADER},Value`) + rowOf(address, `<c s="1"><v>${value}</v></c>`);
+    return (await readList(workbook({ A: sheet }, { formats: [format] }), options)).rows[0];
+  }
+
+  test.each<[string | number, number, string, string]>([
+    [14, 46451, ANN, '3/5/2027'],
+    [14, 46451, IN_LEEDS, '05/03/2027'],
+    [22, 46451.5, IN_BERLIN, '05.03.2027 12:00'],
+    ['mmmm d, yyyy', 46451, IN_BERLIN, 'March 5, 2027'],
+    ['#,##0', 1250, IN_LEEDS, '1,250'],
+    ['#,##0', 1250, IN_BERLIN, '1250'],
+    [0, 1.125, IN_BERLIN, '1.1250'],
+    ['"$"#,##0.00', 1250, IN_BERLIN, '$1,250.00'],
+  ])('with no country, format %s shows %s to %s as %s', async (format, value, address, text) => {
+    expect((await rowAbroad(format, value, address)).fields.value).toBe(text);
+  });
+
+  test('the short date follows dateOrder', async () => {
+    expect((await rowAbroad(14, 46451, ANN, { dateOrder: 'dmy' })).fields.value).toBe('05/03/2027');
+  });
+
+  test.each([7, 44])('with no country, format %s has no currency abroad', async (format) => {
+    expect((await rowAbroad(format, 75, ANN)).fields.value).toMatch(/^\$ ?75\.00$/);
+    const { fields, meanings } = await rowAbroad(format, 75, IN_LEEDS);
+    expect([fields, meanings]).toEqual([{}, { value: unclear(/currency.*defaultCountry/) }]);
   });
 
   test('counting from 1904 moves dates, and not lengths of time', async () => {

@@ -37,6 +37,8 @@ class Evidence {
   }
 }
 
+const NO_EVIDENCE = new Evidence();
+
 /**
  * Says what the text of a field means. `05/03/2027`, `1.250` and `N` depend on the rest of their
  * column: `note` every value of the source first if `needsColumn` holds for any.
@@ -48,7 +50,7 @@ export class TextMeanings {
   private readonly conventions?: Conventions;
   private readonly dates: DateReader;
 
-  constructor(private readonly rules: ReadingRules) {
+  constructor(readonly rules: ReadingRules) {
     this.conventions = rules.country ? conventionsOf(rules.country) : undefined;
     this.dates = new DateReader(this.conventions?.locale ?? 'en');
   }
@@ -85,7 +87,7 @@ export class TextMeanings {
   of(field: string, text: string, country: string): FieldMeaning | undefined {
     const reading = isPlain(text) ? null : this.read(text);
     if (!reading) return undefined;
-    const column = this.columns.get(field) ?? new Evidence();
+    const column = this.columns.get(field) ?? NO_EVIDENCE;
     if ('truth' in reading) return truthIn(column, text, reading.truth);
     const local = this.rules.isAssumed ? conventionsOf(country) : this.conventions;
     return 'date' in reading
@@ -163,14 +165,15 @@ export class TextMeanings {
       const truth = readTruth(text);
       return truth ? { truth } : null;
     }
-    // Dates and prices repeat down a column, and each value is read up to three times.
-    let reading = this.remembered.get(text);
-    if (reading !== undefined) return reading;
+    const known = this.remembered.get(text);
+    if (known !== undefined) return known;
     // Japanese and Chinese keyboards type digits and signs in full width.
     const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
     const amount = readAmount(narrow);
-    const date = !amount && this.dates.read(narrow);
-    reading = amount ? { amount } : date ? { date } : null;
+    if (amount) return { amount };
+    const date = this.dates.read(narrow);
+    const reading = date ? { date } : null;
+    // Dates repeat down a column, and are slow to read. Amounts would only crowd them out.
     if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
     this.remembered.set(text, reading);
     return reading;
@@ -197,5 +200,6 @@ function truthIn(column: Evidence, text: string, { kind, value }: Truth): FieldM
   // Any text counts as true, so a lone S or X needs no meaning, and may well have another.
   if (kind === 'letter' && value && noes === 0) return undefined;
   if (kind === 'constant' || others === 0 || isYesOrNo) return { boolean: value };
-  return value || kind === 'letter' ? undefined : unclear;
+  // An N among many other values is as likely to stand for north.
+  return value || (kind === 'letter' && noes < others) ? undefined : unclear;
 }

@@ -1,4 +1,4 @@
-import { isBlank, tidy, type Row, type StoredValue } from '#paper/tables';
+import { tidy, type Cell, type Row, type StoredValue } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import type { Fault } from '../address/check-address.js';
 import type { FieldMeaning } from '../address/postal-address.js';
@@ -76,8 +76,9 @@ export class FileRows {
     return outcome;
   }
 
-  private uncalculated({ values = [] }: Row): Fault | undefined {
-    for (const [column, value] of values.entries()) {
+  private uncalculated({ stored = [] }: Row): Fault | undefined {
+    for (const [column, cell] of stored.entries()) {
+      const value = cell?.value;
       if (!value || !('uncalculated' in value)) continue;
       const use = this.reader.columns[column];
       const field = use?.field ?? use?.part;
@@ -92,25 +93,40 @@ export class FileRows {
     return undefined;
   }
 
-  private addMeanings(recipient: ImportedRow, { cells, values }: Row): void {
+  private addMeanings(recipient: ImportedRow, { cells, stored }: Row): void {
     for (const [column, name] of this.fields) {
       const cell = cells[column];
       if (!cell) continue;
-      const stored = values?.[column];
-      // An accounting format shows zero as a dash, which is then no placeholder.
-      const text = stored ? (recipient.fields[name] ??= tidy(cell)) : recipient.fields[name];
+      const kept = stored?.[column];
+      const text = recipient.fields[name];
       let meaning: FieldMeaning | undefined;
-      if (typeof text !== 'string') meaning = failureIn(cell);
-      else if (stored) meaning = meaningOfStored(stored, text);
+      if (kept) meaning = this.showStored(recipient, name, kept);
+      else if (typeof text !== 'string') meaning = failureIn(cell);
       else meaning = this.meanings.of(name, text, recipient.country);
       if (meaning) (recipient.meanings ??= {})[name] = meaning;
     }
   }
+
+  /**
+   * Sets the field, and gives its meaning. If nobody named a country, the United States' way to
+   * show the cell is only assumed, and 3/5/2027 is another day in Leeds than in Boston.
+   */
+  private showStored({ fields, country }: ImportedRow, name: string, cell: Cell) {
+    const { isAssumed, country: assumed } = this.meanings.rules;
+    const shown =
+      isAssumed && country !== assumed && cell.textFor ? cell.textFor(country) : cell.text;
+    if (shown === undefined) {
+      Reflect.deleteProperty(fields, name);
+      return { unclear: 'its format does not name its currency: import it with defaultCountry' };
+    }
+    // An accounting format shows zero as a dash, which is then no placeholder.
+    return cell.value && meaningOfStored(cell.value, (fields[name] = tidy(shown)));
+  }
 }
 
 /** A cell's text, unless the workbook says what it stands for. */
-const textIn = ({ cells, values }: Row, column: number) =>
-  values?.[column] || isBlank(cells[column]) ? '' : tidy(cellValue(cells[column]));
+const textIn = ({ cells, stored }: Row, column: number) =>
+  stored?.[column] ? '' : tidy(cellValue(cells[column]));
 
 const failureIn = (cell: string) =>
   isFailedFormula(cell)

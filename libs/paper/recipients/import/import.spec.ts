@@ -119,19 +119,16 @@ describe('text as people save it', () => {
   });
 
   test.each([
-    ['macintosh', 'Renée Müller,José García,Jürgen Schäfer', 'US'],
-    ['windows-1250', 'Paweł Łąchowski,Jiří Černý,Małgorzata Wiśniewska', 'US'],
-    ['shift_jis', '山田 太郎,佐藤 花子,鈴木 一郎', 'US'],
-    ['windows-1251', 'Иван Петров', 'US'],
-    ['windows-1250', 'Jan Dvořák', 'CZ'],
-    ['windows-1254', 'Ali Yılmaz', 'TR'],
-  ])('%s with %s is refused until encoding names it', async (encoding, list, defaultCountry) => {
+    ['macintosh', 'Renée Müller,José García,Jürgen Schäfer'],
+    ['shift_jis', '山田 太郎,佐藤 花子,鈴木 一郎'],
+    ['windows-1253', 'Νίκος Παππάς'],
+  ])('%s with %s is refused until encoding names it', async (encoding, list) => {
     const names = list.split(',');
     const rows = [...Array(300).fill(ANN), ...names.map((name) => ANN.replace('Ann Lee', name))];
     const text = [`${HEADER},Country`, ...rows.map((row) => `${row},US`)].join('\n');
     const content = iconv.encode(text, encoding);
-    await expect(read(content, { defaultCountry })).rejects.toThrow(/unclear.*give encoding/);
-    const given = await read(content, { defaultCountry, encoding });
+    await expect(read(content)).rejects.toThrow(/unclear.*give encoding/);
+    const given = await read(content, { encoding });
     expect(given.rows.slice(300).map(({ name }) => name)).toEqual(names);
   });
 

@@ -73,6 +73,7 @@ export async function readSource<T>(
     sheet: source.sheet ?? undefined,
     encoding: source.encoding ?? undefined,
     country: country.code,
+    dateOrder: dateOrder ?? undefined,
   });
   try {
     const mapping = source.mapping ?? {};

@@ -1,5 +1,5 @@
 import { cleanText, isolated } from './direction.js';
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 import type { Fonts } from './fonts.js';
 import type { Area } from './geometry.js';
 

@@ -1,8 +1,7 @@
 import { cleanText, isolated, isRightToLeft, joinIsolates } from './direction.js';
-import { Unprintable } from './fault.js';
 import type { Fonts } from './fonts.js';
 import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
-import type { Asset, LetterValues, Wording } from './job.js';
+import { Unprintable, type Asset, type LetterValues, type Wording } from './job.js';
 import {
   mapRuns,
   markersOf,

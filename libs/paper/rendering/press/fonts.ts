@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { openSync, type Font } from 'fontkit';
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 
 const BUILT_IN = [
   'noto-sans/400Regular/NotoSans_400Regular',

@@ -1,8 +1,7 @@
 import { imageSize } from 'image-size';
 import { cleanText } from './direction.js';
-import { Unprintable } from './fault.js';
 import type { Fonts } from './fonts.js';
-import { DEFAULT_CONVENTIONS, type AssetSize } from './job.js';
+import { DEFAULT_CONVENTIONS, Unprintable, type AssetSize } from './job.js';
 import { imageOf } from './markdown.js';
 import { Merge } from './merge.js';
 import type { Typst } from './typst.js';
@@ -14,7 +13,7 @@ const IMAGE = /!\[[^[\]]*\]\(\s*([^\s()]*)\s*(?:["']([^"'()]*)["'])?/g;
 /** Finds what is wrong with a body whoever it is sent to, in every branch of its conditions. */
 export function inspectBody(given: string, fonts: Fonts) {
   const body = cleanText(given);
-  const { fields } = new Merge(body, { conventions: DEFAULT_CONVENTIONS, now: 0 });
+  const { fields, innerFields } = new Merge(body, { conventions: DEFAULT_CONVENTIONS, now: 0 });
   const images: { id: string; line: number }[] = [];
   body.split('\n').forEach((text, at) => {
     try {
@@ -28,7 +27,7 @@ export function inspectBody(given: string, fonts: Fonts) {
         : error;
     }
   });
-  return { fields, images };
+  return { fields: [...fields, ...innerFields], images };
 }
 
 function orRefuse<T>(fault: string, work: () => T): T {

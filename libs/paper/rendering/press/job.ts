@@ -1,6 +1,9 @@
 import type { FieldMeaning } from '#paper/recipients';
 import type { Paper } from '../letter.js';
 
+/** Why one letter, template or file cannot print. Any other error means that the press is broken. */
+export class Unprintable extends Error {}
+
 /** An uploaded file. An image is measured in pixels, a letterhead in points. */
 export interface Asset {
   id: string;

@@ -1,5 +1,5 @@
 import { getPriority, setPriority } from 'node:os';
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 import { Press } from './press.js';
 
 export type Task = Exclude<keyof Press, 'tidy'>;

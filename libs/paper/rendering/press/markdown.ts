@@ -1,5 +1,5 @@
 import markdownIt, { type Token } from 'markdown-it';
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 import { INCH, MM } from './geometry.js';
 import { PAGE_BREAK } from './merge.js';
 import { protectTyped, restoreTyped } from './typed-text.js';

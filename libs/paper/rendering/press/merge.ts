@@ -12,9 +12,9 @@ import {
   type Template,
   type TopLevelToken,
 } from 'liquidjs';
-import { lineAt, Unprintable } from './fault.js';
-import { DEFAULT_CONVENTIONS, type LetterValues, type Wording } from './job.js';
+import { DEFAULT_CONVENTIONS, Unprintable, type LetterValues, type Wording } from './job.js';
 import { dateAt } from './liquid/dates.js';
+import { partsRead } from './liquid/parts-read.js';
 import { RELEASED_RULES } from './liquid/released-rules.js';
 import { LETTER_RULES, type Rules } from './liquid/rules.js';
 import { fieldOf, isEmpty, Sample, type Setting } from './liquid/values.js';
@@ -70,7 +70,7 @@ class Field extends Output {
       if (this.mayBeEmpty) return;
       throw new Unprintable(`{{ ${this.token.content} }} is empty and has no default`);
     }
-    const text = this.rules.textOf(value, this.name);
+    const text = this.rules.textOf(value, this.name, context);
     // Inside `capture`, the whole text becomes a value.
     if (emitter instanceof Draft) emitter.writeValue(this.name, text);
     else emitter.write(text);
@@ -128,7 +128,8 @@ function withLine<T>(work: () => T): T {
   } catch (error) {
     if (!LiquidError.is(error)) throw error;
     const message = error.message.replace(/, line:\d+, col:\d+$/, '');
-    throw new Unprintable(`${message} (line ${lineAt(error.token.input, error.token.begin)})`);
+    const line = error.token.input.slice(0, error.token.begin).split('\n').length;
+    throw new Unprintable(`${message} (line ${line})`);
   }
 }
 
@@ -155,6 +156,11 @@ export class Merge {
     this.parts = withLine(() => parser.parse(source));
     this.fields = this.liquid.globalVariablesSync(this.parts, { partials: false });
     this.blanks = Object.fromEntries(this.fields.map((field) => [field, '']));
+  }
+
+  /** What the body reads inside those fields, such as `lines.amount`. */
+  get innerFields(): string[] {
+    return partsRead(this.parts, this.fields);
   }
 
   draft(letter: LetterValues): Draft {

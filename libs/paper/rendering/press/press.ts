@@ -2,11 +2,10 @@ import type { NodeTypstDocument } from '@myriaddreamin/typst-ts-node-compiler';
 import type { Layout, LetterFault, Paper, Rendered } from '../letter.js';
 import { fitAddress, type AddressBlock } from './address-block.js';
 import { Body, MAX_PAGES, TOO_LONG } from './body.js';
-import { Unprintable } from './fault.js';
 import { Fonts } from './fonts.js';
 import { BODY_SIZE, GEOMETRY } from './geometry.js';
 import { inspectBody, inspectImage, inspectLetterhead } from './inspect.js';
-import type { Job } from './job.js';
+import { Unprintable, type Job } from './job.js';
 import { pixelsOf, qrCodeOf } from './qr.js';
 import { Typst } from './typst.js';
 

@@ -1,6 +1,6 @@
 import { correction, generate, mode, type Bitmap2D } from 'lean-qr';
 import { toPngBuffer } from 'lean-qr/extras/node_export';
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 
 /** A longer link gives modules too small for a phone to read from an inch of paper. */
 export const MAX_QR_URL_BYTES = 600;

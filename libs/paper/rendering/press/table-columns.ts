@@ -1,4 +1,4 @@
-import { Unprintable } from './fault.js';
+import { Unprintable } from './job.js';
 import type { Fonts } from './fonts.js';
 import { BODY_SIZE } from './geometry.js';
 import type { Run } from './markdown.js';

@@ -1,25 +1,31 @@
 import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
-import { Unprintable } from '../fault.js';
-import type { Conventions } from '../job.js';
+import { DEFAULT_CONVENTIONS, Unprintable, type Conventions } from '../job.js';
 
 /** A moment, or a reading of a calendar and clock. The latter is kept in UTC and never moved. */
 export interface LetterDate {
   time: DateTime;
   kind: 'instant' | 'day' | 'clock';
+  /** The offset that an instant was written with, such as `UTC+1`. */
+  ownZone?: string;
 }
 
 const UTC = { zone: 'utc', locale: 'en-US' };
-const ISO = /^\d{4}-\d\d-\d\d(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
+/** Exports often put a space before the offset, or write `UTC` for `Z`. */
+const ISO =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(?: ?(Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/;
 /** With the month as a word and the year in full, the order leaves no doubt. */
 const WORDED = ['MMMM d, yyyy', 'MMM d, yyyy', 'd MMMM yyyy', 'd MMM yyyy'];
 
 /** Reads only forms that mean the same everywhere. */
 export function readDate(text: string): LetterDate | undefined {
-  const iso = ISO.exec(text);
-  if (iso) {
-    const time = DateTime.fromISO(text.replace(' ', 'T'), UTC);
-    return time.isValid ? { time, kind: iso[2] ? 'instant' : iso[1] ? 'clock' : 'day' } : undefined;
+  const [, day, clock, offset = ''] = ISO.exec(text) ?? [];
+  if (day) {
+    const iso = clock ? `${day}T${clock}${offset.replace('UTC', 'Z')}` : day;
+    const time = DateTime.fromISO(iso, { ...UTC, setZone: true });
+    if (!time.isValid) return undefined;
+    if (offset) return { time, kind: 'instant', ownZone: time.zone.name };
+    return { time, kind: clock ? 'clock' : 'day' };
   }
   if (!/^[\w ,]{6,14} \d{4}$/.test(text)) return undefined;
   const time = WORDED.map((form) => DateTime.fromFormat(text, form, UTC)).find(
@@ -34,10 +40,15 @@ export function dateAt(seconds: number, kind: LetterDate['kind']): LetterDate {
   throw new Unprintable('A date is outside the years 1 to 9999');
 }
 
+/** UTC is what a template has if nobody chose. It must not make Berlin's midnight the day before. */
+const zoneFor = ({ ownZone }: LetterDate, timeZone: string) =>
+  (timeZone === DEFAULT_CONVENTIONS.timeZone && ownZone) || timeZone;
+
 /** What a calendar and clock in the zone show, kept in UTC. */
-function shownIn({ time, kind }: LetterDate, timeZone: string): DateTime {
+function shownIn(date: LetterDate, timeZone: string): DateTime {
+  const { time, kind } = date;
   if (kind !== 'instant') return time;
-  const local = time.setZone(timeZone);
+  const local = time.setZone(zoneFor(date, timeZone));
   if (!local.isValid) throw new Unprintable('The filter "date" was given an unknown time zone');
   return local.setZone('utc', { keepLocalTime: true });
 }
@@ -153,7 +164,8 @@ const CONVERSION = /%([-_0^:]*)([1-9]\d?)?(.?)/g;
 function strftime(date: LetterDate, format: string | undefined, conventions: Conventions) {
   const { locale, timeZone } = conventions;
   const time = shownIn(date, timeZone);
-  const zoned = () => date.time.setZone(timeZone, { keepLocalTime: date.kind !== 'instant' });
+  const zoned = () =>
+    date.time.setZone(zoneFor(date, timeZone), { keepLocalTime: date.kind !== 'instant' });
   const expanded = format?.replace(CONVERSION, (written) => SHORTHANDS[written] ?? written);
   const subject = {
     time,
@@ -191,7 +203,7 @@ export function formatDate(date: LetterDate, format: string | undefined, convent
     date.kind,
     format,
     conventions.locale,
-    conventions.timeZone,
+    zoneFor(date, conventions.timeZone),
   ]);
   let text = formatted.get(key);
   if (text === undefined) formatted.set(key, (text = strftime(date, format, conventions)));

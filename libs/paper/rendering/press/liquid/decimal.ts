@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import { Unprintable } from '../fault.js';
+import { Unprintable } from '../job.js';
 
 /** A quotient keeps twice the decimals that are read from it, so 100 ÷ 3 × 3 is 100 again. */
 const KEPT_DECIMALS = 40;

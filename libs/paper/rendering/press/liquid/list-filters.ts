@@ -1,5 +1,6 @@
 import { toValueSync, Value, type Context } from 'liquidjs';
-import { Unprintable } from '../fault.js';
+import { Unprintable } from '../job.js';
+import { sharedCurrency } from './currencies.js';
 import { Decimal } from './decimal.js';
 import type { FilterHandler } from './rules.js';
 import {
@@ -13,6 +14,7 @@ import {
   Sample,
   scalarOf,
   settingOf,
+  shownOf,
 } from './values.js';
 
 // Liquid's own versions of these filters compare and add with JavaScript's operators.
@@ -101,7 +103,9 @@ const sortNatural: KeyedFilter = (list, context, rest) => {
 const sum: KeyedFilter = (list) => {
   const gap = list.findIndex(({ key }) => isEmpty(key));
   if (gap >= 0) throw new Unprintable(`The filter "sum" has no number for item ${gap + 1}`);
-  return resultOf(list.reduce((total, { key }) => total.plus(numberOf(key)), Decimal.of(0)));
+  const terms = list.map(({ key }) => key);
+  const total = terms.reduce<Decimal>((sum, term) => sum.plus(numberOf(term)), Decimal.of(0));
+  return resultOf(total, { currency: sharedCurrency(terms) });
 };
 
 /** Each of these also has a form that takes an expression, such as `where_exp`. */
@@ -116,7 +120,7 @@ const SEARCHES: Record<string, KeyedFilter> = {
 
 const joining = (handler: FilterHandler): FilterHandler =>
   function (input: unknown, ...args: unknown[]) {
-    const shown = (value: unknown) => scalarOf(value).shown;
+    const shown = (value: unknown) => shownOf(value, this.context);
     return handler.call(
       this,
       listOf(input, this.context).map(shown),

@@ -1,9 +1,9 @@
-import { Unprintable } from '../fault.js';
+import { Unprintable } from '../job.js';
+import { CURRENCIES, sharedCurrency } from './currencies.js';
 import { Decimal } from './decimal.js';
 import type { FilterHandler } from './rules.js';
 import { isTrue, numberOf, resultOf, Scalar, scalarOf, settingOf } from './values.js';
 
-const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 /** The built-in fonts lack ฿ and ֏. */
 const SHOWN_BY_CODE = ['THB', 'AMD'];
 const formats = new Map<string, Intl.NumberFormat>();
@@ -34,10 +34,10 @@ const binary =
 /** A date's seconds, with more added or taken away, are still a date. Two dates make a duration. */
 const shifting = (operation: 'plus' | 'minus') => (left: unknown, right: unknown) => {
   const [one, other] = [scalarOf(left).meaning.secondsOf, scalarOf(right).meaning.secondsOf];
-  return resultOf(
-    numberOf(left)[operation](numberOf(right)),
-    one && other ? undefined : (one ?? other),
-  );
+  return resultOf(numberOf(left)[operation](numberOf(right)), {
+    secondsOf: one && other ? undefined : (one ?? other),
+    currency: sharedCurrency([left, right]),
+  });
 };
 
 export const NUMBER_FILTERS: Record<string, FilterHandler> = {
@@ -63,10 +63,9 @@ export const NUMBER_FILTERS: Record<string, FilterHandler> = {
 
   number(input: unknown, given?: unknown) {
     const number = numberOf(input);
-    const decimals = decimalsOf(
-      given ?? Math.min(number.toString().split('.')[1]?.length ?? 0, 20),
-      0,
-    );
+    const { shown, meaning } = scalarOf(input);
+    const written = meaning.isBare ? shown : number.toString();
+    const decimals = decimalsOf(given ?? Math.min(written.split('.')[1]?.length ?? 0, 20), 0);
     const options = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
     return formatted(number, settingOf(this.context).locale, options);
   },
@@ -76,7 +75,9 @@ export const NUMBER_FILTERS: Record<string, FilterHandler> = {
     if (!CURRENCIES.has(currency)) {
       throw new Unprintable('The filter "money" needs the code of a currency, as in money: "EUR"');
     }
-    return formatted(numberOf(input), settingOf(this.context).locale, {
+    const number = numberOf(input);
+    sharedCurrency([input, currency]);
+    return formatted(number, settingOf(this.context).locale, {
       style: 'currency',
       currency,
       currencyDisplay: SHOWN_BY_CODE.includes(currency) ? 'code' : 'symbol',

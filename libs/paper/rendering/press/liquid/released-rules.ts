@@ -6,7 +6,7 @@ import {
   type Context,
   type Template,
 } from 'liquidjs';
-import { Unprintable } from '../fault.js';
+import { Unprintable } from '../job.js';
 import { builtInFilters, keepingEmpty, type FilterHandler, type Rules } from './rules.js';
 import { isEmpty, settingOf } from './values.js';
 

@@ -135,7 +135,7 @@ test.each([
   ['-0.001 | round: 2', '0.00'],
   ['1.005 | money: "USD"', '$1.01'],
   ['-0.001 | money: "usd"', '$0.00'],
-  ['euros | money: "JPY"', '¥1,251'],
+  ['1250.5 | money: "JPY"', '¥1,251'],
   ['euros | number', '1,250.50'],
   ['lines | sum: "price"', '3.30'],
   ['none | sum', '0'],
@@ -312,4 +312,37 @@ describe('in several locales', () => {
       expect(() => fonts.assertPrintable(text, locale)).not.toThrow();
     }
   });
+});
+
+describe('a number that nobody wrote out', () => {
+  const json = { owed: 12500.5, paid: 75, rate: 1.125, hours: 1.5 };
+
+  test.each([
+    ['{{ owed | minus: paid }} {{ hours }} {{ hours | number }}', 'en-US', '12425.50 1.5 1.5'],
+    ['{{ whole | plus: 5 }} {{ euros | minus: 75 }} {{ rate }}', 'de-DE', '1255 1175,50 1,125'],
+    ['{{ owed | minus: paid | append: " €" }}', 'fr-FR', '12425,50 €'],
+    ['{{ owed | minus: paid }} {{ lines[0].price }}', 'de-CH', '12425.50 1.10'],
+    ['{% capture n %}{{ owed | plus: 1 }}{% endcapture %}{{ n | number: 1 }}', 'de-DE', '12.501,5'],
+  ])('%s in %s is %s', (body, locale, text) => {
+    expect(print(body, { locale }, json)).toBe(text);
+  });
+});
+
+test('an amount keeps its currency, unless it is converted', () => {
+  const more = { rows: [{ n: '$1,250.50' }, { n: 'CAD 1.25' }] };
+  for (const amount of ['euros', 'euros | minus: 1', 'rows | sum: "n"']) {
+    expect(() => print(`{{ ${amount} | money: "USD" }}`, {}, more)).toThrow(/used as one in USD/);
+  }
+  expect(() => print('{{ euros | plus: nothing }}')).toThrow('An amount in € is used as one in $');
+  expect(print('{{ euros | times: 2 | money: "USD" }}')).toBe('$2,501.00');
+  expect(print('{{ rows | sum: "n" | money: "CAD" }}', {}, more)).toBe('CA$1,251.75');
+});
+
+test.each([
+  ['2027-03-05T00:00:00+01:00', 'UTC', '', '2027-03-05 00:00'],
+  ['2027-03-05 23:30:00 -0500', 'UTC', '', '2027-03-05 23:30'],
+  ['2027-03-05 23:30:00 -0500', 'UTC', ', "UTC"', '2027-03-06 04:30'],
+  ['2027-03-05 23:30:00 UTC', 'Europe/Berlin', '', '2027-03-06 00:30'],
+])('the instant %s in %s%s is %s', (at, timeZone, zone, text) => {
+  expect(print(`{{ at | date: "%F %R"${zone} }}`, { timeZone }, { at })).toBe(text);
 });

@@ -14,7 +14,7 @@ import {
   type Template,
 } from 'liquidjs';
 import { FixedOffsetZone } from 'luxon';
-import { Unprintable } from '../fault.js';
+import { Unprintable } from '../job.js';
 import { formatDate } from './dates.js';
 import { Decimal } from './decimal.js';
 import { LIST_FILTERS, STRUCTURE_FILTERS } from './list-filters.js';
@@ -29,6 +29,7 @@ import {
   resultOf,
   scalarOf,
   settingOf,
+  shownOf,
 } from './values.js';
 
 export type FilterHandler = Extract<FilterImplOptions, (...args: never[]) => unknown>;
@@ -39,7 +40,7 @@ export interface Rules {
   operators: Operators;
   /** Changes a tag or an output that has just been parsed. */
   adapt(parsed: Template, liquid: Liquid): void;
-  textOf(value: unknown, name: string): string;
+  textOf(value: unknown, name: string, context: Context): string;
 }
 
 export const builtInFilters = (): [string, FilterHandler][] =>
@@ -60,8 +61,10 @@ export const keepingEmpty = (handler: FilterHandler): FilterHandler =>
 /** A filter of text works on what is shown. If it changes nothing, the meaning is kept. */
 const onText = (handler: FilterHandler): FilterHandler =>
   function (input: unknown, ...args: unknown[]) {
-    const { shown } = scalarOf(input);
-    const plain = args.map((arg) => (typeof arg === 'number' ? arg : scalarOf(toValue(arg)).shown));
+    const shown = shownOf(input, this.context);
+    const plain = args.map((arg) =>
+      typeof arg === 'number' ? arg : shownOf(toValue(arg), this.context),
+    );
     const result: unknown = handler.call(this, shown, ...plain);
     return result === shown ? input : result;
   };
@@ -69,11 +72,13 @@ const onText = (handler: FilterHandler): FilterHandler =>
 const date: FilterHandler = function (input: unknown, format?: unknown, zone?: unknown) {
   const setting = settingOf(this.context);
   const given = dateOf(input, setting);
-  if (format === '%s') return resultOf(Decimal.of(given.time.toUnixInteger()), given.kind);
+  if (format === '%s')
+    return resultOf(Decimal.of(given.time.toUnixInteger()), { secondsOf: given.kind });
   // As in Liquid, a number is minutes behind UTC.
   const timeZone = typeof zone === 'number' ? fixedZone(-zone) : zone && scalarOf(zone).shown;
-  const conventions = typeof timeZone === 'string' ? { ...setting, timeZone } : setting;
-  return formatDate(given, format === undefined ? format : scalarOf(format).shown, conventions);
+  const pattern = format === undefined ? format : scalarOf(format).shown;
+  if (typeof timeZone !== 'string') return formatDate(given, pattern, setting);
+  return formatDate({ ...given, ownZone: undefined }, pattern, { ...setting, timeZone });
 };
 
 const fixedZone = (minutes: number) => FixedOffsetZone.instance(minutes).name;
@@ -185,8 +190,8 @@ function adapt(parsed: Template, liquid: Liquid): void {
   }
 }
 
-function textOf(value: unknown, name: string): string {
-  if (!isCollection(value)) return scalarOf(value).shown;
+function textOf(value: unknown, name: string, context: Context): string {
+  if (!isCollection(value)) return shownOf(value, context);
   const remedy = Array.isArray(value)
     ? 'a list: loop over it, or use join'
     : 'an object: name one of its parts';

@@ -1,6 +1,5 @@
 import { Drop, toValue, type Context } from 'liquidjs';
-import { Unprintable } from '../fault.js';
-import { MAYBE_THOUSANDS, type Conventions, type LetterValues } from '../job.js';
+import { MAYBE_THOUSANDS, Unprintable, type Conventions, type LetterValues } from '../job.js';
 import { compareDates, dateAt, readDate, type LetterDate } from './dates.js';
 import { Decimal } from './decimal.js';
 
@@ -11,10 +10,15 @@ export interface Meaning {
   unclear?: string;
   /** Set on what is never yes or no, whatever it spells: Norway's code is NO. */
   isText?: boolean;
+  /** Set on a number that no source has written out: a result, or a number in JSON. */
+  isBare?: boolean;
+  /** The sign or code of the currency that a sum's terms show. */
+  currency?: string;
   /** Set on the result of `date: "%s"`, so that days can be added to it and the sum shown as a date. */
   secondsOf?: LetterDate['kind'];
 }
 
+const LATIN_DIGITS = { numberingSystem: 'latn' };
 const PLAIN_DECIMAL = /^[-+]?(?:\d{1,40}(?:\.\d{1,40})?|\.\d{1,40})$/;
 /** An amount or a date in some local form: "1,250.00", "EUR 75,00", "03/05/2027", "5 mars 2027". */
 const LOCAL_FORM =
@@ -93,8 +97,8 @@ export class Sample extends Scalar {
   }
 }
 
-export const resultOf = (number: Decimal, secondsOf?: Meaning['secondsOf']) =>
-  new Scalar('A result', number.toString(), { number, secondsOf });
+export const resultOf = (number: Decimal, more?: Meaning) =>
+  new Scalar('A result', number.toString(), { ...more, number, isBare: true });
 
 export const isEmpty = (value: unknown) =>
   value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
@@ -138,16 +142,31 @@ export function scalarOf(value: unknown, name = 'A value'): Scalar {
   if (typeof value === 'boolean') return new Scalar(name, String(value), { boolean: value });
   if (typeof value === 'number') {
     const number = Decimal.of(value);
-    return new Scalar(name, number.toString(), { number });
+    // JSON's 12.50 arrives as 12.5, and what is worked out from it should keep its cents.
+    const withCents = /\.\d$/.test(String(value)) ? number.round(2) : number;
+    return new Scalar(name, number.toString(), { number: withCents, isBare: true });
   }
   if (isCollection(value)) {
     throw new Unprintable(`${Array.isArray(value) ? 'A list' : 'An object'} is used as one value`);
   }
   const text = typeof value === 'string' ? value : '';
   // Text that a filter or `capture` made has lost the meaning that its field had.
-  return new Scalar('The text', text, () =>
-    MAYBE_THOUSANDS.test(text.trim()) ? {} : meaningOfText(text),
-  );
+  return new Scalar('The text', text, () => {
+    const withPoint = text.trim().replace(/^(-?\d+),(\d+)$/, '$1.$2');
+    return MAYBE_THOUSANDS.test(withPoint) ? {} : meaningOfText(withPoint);
+  });
+}
+
+const decimalMarks = new Map<string, string>();
+
+/** A value as it prints. A bare number takes the locale's decimal mark: 1.125 is 1125 in Germany. */
+export function shownOf(value: unknown, context: Context): string {
+  const scalar = scalarOf(value);
+  if (!/^-?\d+\.\d+$/.test(scalar.shown) || !scalar.meaning.isBare) return scalar.shown;
+  const { locale } = settingOf(context);
+  const mark = decimalMarks.get(locale) ?? (1.5).toLocaleString(locale, LATIN_DIGITS).charAt(1);
+  decimalMarks.set(locale, mark);
+  return scalar.shown.replace('.', mark);
 }
 
 function refusal({ name, meaning: { unclear } }: Scalar, wanted: string): Unprintable {
