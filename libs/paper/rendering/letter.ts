@@ -52,7 +52,7 @@ export interface RenderOptions {
   now?: Date;
 }
 
-export interface PlacedLetter {
+interface PlacedLetter {
   id: string;
   /** Counted from 1. */
   firstPage: number;

@@ -4,7 +4,7 @@ import { Unprintable } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import type { Press } from './press/press.js';
 
-export interface PressRules {
+interface PressRules {
   program: URL;
   args: string[];
   count: number;

@@ -4,7 +4,7 @@ import { openDelimited } from './delimited.js';
 import { unreadable, type OpenFile } from './table.js';
 import { openWorkbook, type WorkbookOptions } from './workbook.js';
 
-export interface FileOptions extends WorkbookOptions {
+interface FileOptions extends WorkbookOptions {
   encoding?: string;
 }
 

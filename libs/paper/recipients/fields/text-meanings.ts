@@ -11,7 +11,7 @@ const PLAIN = /^(?:-?\d+(?:\.\d\d?)?|\d{4}-\d\d-\d\d)$/;
 
 export const isPlain = (text: string) => PLAIN.test(text);
 
-export interface ReadingRules {
+interface ReadingRules {
   /** The country whose conventions settle what a column leaves open. */
   country?: string;
   /** Nobody named the country, so it settles nothing for a recipient where people write otherwise. */

@@ -4,7 +4,7 @@ import { INCH, MM } from './geometry.js';
 import { PAGE_BREAK } from './merge.js';
 import { protectTyped, restoreTyped } from './typed-text.js';
 
-export interface TextRun {
+interface TextRun {
   text: string;
   bold?: boolean;
   italic?: boolean;
