@@ -255,6 +255,19 @@ describe('the Lob carrier', () => {
     expect(await send()).toMatchObject({ verdict, fates: [] });
   });
 
+  test.each([
+    [400, 'taken', 3],
+    [413, 'taken', 3],
+    [429, 'not_taken', 0],
+    [408, 'unclear', 0],
+  ])("a gateway's page with status %i is %s, and fails %i", async (status, verdict, failures) => {
+    lob.onCreate = () => ({ status, page: '<html>No</html>' });
+    const answer = await send();
+    const reasons = answer.detail ? [answer.detail] : answer.fates.map(({ error }) => error);
+    expect([answer.verdict, answer.fates.length]).toEqual([verdict, failures]);
+    expect(new Set(reasons)).toEqual(new Set([`Lob: HTTP ${status}`]));
+  });
+
   test.each([{ paper: 'a4' }, { returnAddress: null }])(
     '%j stops before any request',
     async (design) => {
@@ -297,6 +310,7 @@ describe('the IPP carrier', () => {
     { onlyVersion1: true },
     { givesLanguage: true },
     { sendsContinue: true },
+    { givesSize: false, onlyVersion1: true, givesLanguage: true, sendsContinue: true },
   ])('on a printer with %j', (quirk) => {
     beforeEach(() => Object.assign(printer, quirk));
 
@@ -313,6 +327,26 @@ describe('the IPP carrier', () => {
       await expect(carrierFor(rig.url).send(batch.parcel(crashAt(2)))).rejects.toThrow(Crash);
       expect(await carrierFor(rig.url).leftovers()).toEqual([]);
     });
+  });
+
+  describe.each(['Create-Job', 'Send-Document'])('a refusal of %s', (operation) => {
+    test.each([0x0400, 0x040e, 0x0411, 0x041b])('with %i stops the batch', async (status) => {
+      once(operation, status);
+      expect(await send()).toMatchObject({ verdict: 'stopped' });
+      expect(await batch.copiesIn(rig)).toEqual([0, 0, 0]);
+    });
+
+    test.each([0x0403, 0x0404, 0x0405, 0x0502, 0x0506, 0x0507])(
+      'with %i is waited out, under its own reason',
+      async (status) => {
+        once(operation, status);
+        const answer = await send().catch(({ message }) => ({ detail: message }));
+        expect(answer.verdict).not.toBe('stopped');
+        expect(answer.detail).toContain(`refused ${operation}`);
+        expect(await batch.finish(rig.url)).toBe('taken');
+        await batch.expectPrintedOnceBy(rig);
+      },
+    );
   });
 
   describe.each([{ lacks: ['Create-Job', 'Send-Document'] }, { refuses: ['Create-Job'] }])(
@@ -343,6 +377,7 @@ describe('the IPP carrier', () => {
         [0x0404, 'not_taken'],
         [0x0507, 'not_taken'],
         [0x040a, 'stopped'],
+        [0x0501, 'stopped'],
         [0x0504, 'thrown'],
       ])('status %i is %s', async (status, expected) => {
         once('Print-Job', status);

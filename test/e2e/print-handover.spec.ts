@@ -288,6 +288,37 @@ describe('Lob', () => {
     expect(mailed()).toEqual(['Reader 1']);
   });
 
+  test('letters that Lob refused for want of credit stay unsent after a cancel', async () => {
+    lob.statusOf = () => 'processed';
+    lob.onCreate = () => (lob.posts > 1 ? lobError(422, 'invalid', 'Out of credit') : undefined);
+    const campaign = await paper.campaign(people(3));
+    await paper.until(campaign, ({ delay }) => delay);
+    await paper.post(`campaigns/${campaign.id}/cancel`);
+    Object.assign(lob, { statusOf: () => 'rendered', onCreate: undefined });
+    lob.created[0].letter.status = 'rendered';
+    expect(await paper.finished(campaign)).toMatchObject({ letters: { sent: 1, canceled: 2 } });
+    await paper.post(`campaigns/${campaign.id}/retry`);
+    await paper.finished(campaign);
+    expect(mailed()).toEqual(namesOf(people(3)));
+  });
+
+  test('a cancel ends the wait for a letter that has had no clear answer for an hour', async () => {
+    lob.onCreate = () => lobError(500, 'internal_server_error', 'Try again');
+    const campaign = await paper.campaign(people(1));
+    await paper.until(campaign, ({ delay }) => delay);
+    await paper.post(`campaigns/${campaign.id}/cancel`);
+    const ageMark = `UPDATE handovers SET mark = jsonb_set(mark, '{at}', '0')
+      WHERE lane = $1 AND state = 'handing_over'`;
+    await until(async () => {
+      await stack.sql(ageMark, [campaign.id]);
+      return (await paper.get(`campaigns/${campaign.id}`)).progress === 100;
+    });
+    expect(await paper.finished(campaign)).toMatchObject({
+      letters: { unknown: 1 },
+      error: expect.stringContaining('HTTP 500'),
+    });
+  });
+
   test("a preview applies Lob's limits, though only the worker knows of Lob", async () => {
     const recipients = [
       person(1, { name: 'n'.repeat(40) }),

@@ -48,7 +48,7 @@ export class LobMock {
   /** Every letter created: `{letter, fields, pdf}`. */
   created = [];
   posts = 0;
-  /** Sees each create first. It may give a `lobError`, or 'drop' to create it and lose the reply. */
+  /** Sees each create first. It may give a `lobError`, a gateway's `{status, page}`, or 'drop' to lose the reply. */
   onCreate;
   /** The render status of a new letter. */
   statusOf = () => 'rendered';
@@ -64,7 +64,7 @@ export class LobMock {
         'content-type': 'application/json',
         connection: 'close',
       });
-      response.end(JSON.stringify(answer.body));
+      response.end(answer.page ?? JSON.stringify(answer.body));
     });
     await once(this.server.listen(port, '127.0.0.1'), 'listening');
     this.port = this.server.address().port;

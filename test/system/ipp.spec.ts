@@ -69,6 +69,8 @@ describe('the IPP carrier on cupsd', () => {
     expect(leftovers.map(({ batchId }) => batchId)).toEqual([empty.id]);
     await leftovers[0].remove();
     expect(await carrier.leftovers()).toEqual([]);
+    await whole.finish(rig.url);
+    await until(async () => (await printer.unfinishedJobs()).length === 0);
   });
 
   test('a spent quota stops a campaign, and a retry brings it to the printer as one PDF', async () => {
@@ -117,10 +119,11 @@ describe('the IPP carrier on cupsd with banner pages', () => {
 });
 
 test.each(['MaxJobs', 'MaxJobsPerPrinter', 'MaxJobsPerUser'])(
-  'a queue that is full by its %s makes a batch wait',
+  'a queue that is full by its %s makes a batch wait, though it has a quota too',
   async (limit) => {
     const cups = await startCups(`${limit} 1`);
     try {
+      await cups.configure('-o', 'job-k-limit=100000', '-o', 'job-quota-period=3600');
       const [ahead, batch] = [new TestBatch(), new TestBatch()];
       await expect(carrierFor(cups.url).send(ahead.parcel(crashAt(2)))).rejects.toThrow(Crash);
       // A throw before the mark is "not taken": the batch is tried again later.
@@ -140,6 +143,29 @@ test.each(['MaxJobs', 'MaxJobsPerPrinter', 'MaxJobsPerUser'])(
     }
   },
 );
+
+describe('a batch past the size that cupsd takes', () => {
+  let cups;
+  beforeAll(async () => (cups = await startCups('LimitRequestBody 4000')));
+  afterAll(() => cups?.stop());
+
+  test('stops when the refusal can be read, and leaves no job', async () => {
+    expect(await carrierFor(cups.url).send(new TestBatch().parcel())).toMatchObject({
+      verdict: 'stopped',
+      detail: expect.stringContaining('too large'),
+    });
+    expect(await new Printer(new URL(cups.url)).unfinishedJobs()).toEqual([]);
+  });
+
+  test('names the likely cause when cupsd hangs up during the upload', async () => {
+    const [batch, carrier] = [new TestBatch(), carrierFor(cups.url)];
+    const render = async () => ({ pdf: Buffer.from('%PDF-1.4\n'.padEnd(8_000_000)) });
+    const { detail } = await carrier
+      .send({ ...batch.parcel(), render })
+      .catch(() => carrier.ask(batch.parcel(), batch.evidence));
+    expect(detail).toContain('too large');
+  });
+});
 
 describe('the IPP carrier on ippeveprinter, which cannot hold a job', () => {
   let small, rig;

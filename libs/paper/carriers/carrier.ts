@@ -53,10 +53,11 @@ export interface Answer {
    * - `taken`: the carrier has them.
    * - `not_taken`: known not to have gone; try again later.
    * - `stopped`: known not to have gone, and none will until a person acts, as with no credit.
+   * - `canceled`: known not to have gone, and not offered again because of a cancel.
    * - `unclear`: they may have gone; ask again later.
    * - `unknown`: they may have gone, and asking will not tell.
    */
-  verdict: 'taken' | 'not_taken' | 'stopped' | 'unclear' | 'unknown';
+  verdict: 'taken' | 'not_taken' | 'stopped' | 'canceled' | 'unclear' | 'unknown';
   /** For people. */
   detail?: string;
   fates?: Fate[];
@@ -85,8 +86,11 @@ export interface Carrier<Evidence = unknown> {
 
   send(parcel: Parcel<Evidence>): Promise<Answer>;
 
-  /** Finds out what became of a parcel that was marked, finishing the hand-over if that is safe. */
-  ask(parcel: Parcel<Evidence>, evidence: Evidence): Promise<Answer>;
+  /**
+   * Finds out what became of a parcel that was marked, finishing the hand-over if that is safe. After a
+   * cancel, letters that the carrier is known to have refused are not offered again.
+   */
+  ask(parcel: Parcel<Evidence>, evidence: Evidence, isCanceled?: boolean): Promise<Answer>;
 
   /** For a carrier that can reject a letter after taking it. `taken` maps references to letter ids. */
   review?(batchId: string, taken: Map<string, string>): Promise<Review>;

@@ -22,7 +22,7 @@ export type BatchLease = Lease<Settled[], Mark>;
 
 /** Why a run ended: the carrier's last answer, or else a reason to send no more. */
 export interface RunResult {
-  verdict: Answer['verdict'] | 'canceled' | 'failed' | 'interrupted';
+  verdict: Answer['verdict'] | 'failed' | 'interrupted';
   detail?: string;
 }
 
@@ -99,8 +99,9 @@ export class BatchRun {
   private async askAbout({ through, evidence, carrier: name }: Mark): Promise<RunResult> {
     const { db, carrier } = this.services;
     const letters = await readOpenLetters(db, this.lease, { through });
+    const isCanceled = (await readHalt(db, this.lease.id))?.state === 'canceled';
     return this.handleParcel(letters, through, 'unclear', async (parcel) => {
-      if (name === carrier.name) return carrier.ask(parcel, evidence);
+      if (name === carrier.name) return carrier.ask(parcel, evidence, isCanceled);
       return { verdict: 'unknown', detail: `It was being handed to another carrier (${name})` };
     });
   }

@@ -27,7 +27,7 @@ export { haltBatches, resumeBatches, setBatchDelay } from './sql/halt-batches.js
 export { insertBatches, PRINT_CHANNEL } from './sql/insert-batches.js';
 export { addLetterScansFrom, LETTER_ORIGINS } from './sql/letter-scans.js';
 export { findPrintTime } from './sql/print-time.js';
-export { findFinishedBatches, readOpenLetters, readSettled } from './sql/read-batch.js';
+export { findFinishedBatches, readHalt, readOpenLetters, readSettled } from './sql/read-batch.js';
 export { removeLetterContentHolding, removeOldLetterContent } from './sql/remove-letter-content.js';
 export {
   moveToNewBatches,

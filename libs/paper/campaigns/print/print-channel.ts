@@ -5,6 +5,7 @@ import {
   findFinishedBatches,
   haltBatches,
   PRINT_CHANNEL,
+  readHalt,
   readOpenLetters,
   readSettled,
   setBatchDelay,
@@ -26,6 +27,9 @@ import { beginPrinting } from './sql/begin-printing.js';
 
 /** How long a carrier may take to reject a letter that it took. */
 const REVIEW_MS = 3_600_000;
+
+/** How long a carrier has to say what became of a parcel whose campaign is canceled. */
+const PATIENCE_AFTER_CANCEL_MS = 3_600_000;
 
 const MAX_DELAY_MS = 30_000;
 
@@ -106,7 +110,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     const { design, qrCode } = await beginPrinting(db, lease.lane);
     const qrUrlFor = (letterId: string) => qrCode && links.linkFor(qrCode, letterId);
     const run = new BatchRun(lease, { design, qrUrlFor }, this.services);
-    const result = await run.run();
+    const result = await this.unlessGivenUp(lease, run, await run.run());
     const outcome = await this.outcomeOf(lease, run, result);
     const { verdict, detail } = result;
     const alongside: BatchOutcome = {
@@ -122,6 +126,17 @@ export class PrintChannel implements Channel<Settled[], Mark> {
       alongside.letters.filter((own) => own.status === status).length;
     tallies.add('letter.sent', run.taken + count('sent'));
     tallies.add('letter.failed', count('failed'));
+  }
+
+  /** A carrier may never give a clear answer, and a canceled campaign must still come to an end. */
+  private async unlessGivenUp(
+    lease: BatchLease,
+    run: BatchRun,
+    result: RunResult,
+  ): Promise<RunResult> {
+    if (result.verdict !== 'unclear' || ageOf(run.mark) < PATIENCE_AFTER_CANCEL_MS) return result;
+    const halt = await readHalt(this.services.db, lease.id);
+    return halt?.state === 'canceled' ? { ...result, verdict: 'unknown' } : result;
   }
 
   private async outcomeOf(lease: BatchLease, run: BatchRun, { verdict, detail }: RunResult) {

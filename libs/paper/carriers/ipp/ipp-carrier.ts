@@ -20,21 +20,21 @@ interface Evidence {
 
 const NOT_POSSIBLE = 0x0404;
 const NOT_SUPPORTED = 0x0501;
-/** Statuses that waiting will not cure: too large, format, ticket and account. */
-const NEEDS_A_PERSON = [0x0408, 0x040a, 0x040b, 0x041c, 0x041d, 0x041e, 0x041f];
+const FIRST_SERVER_ERROR = 0x0500;
+/** Client errors that do not fault the job: a login, a full queue, a timeout, a missing queue or job. */
+const PASSING = [0x0401, 0x0402, 0x0403, NOT_POSSIBLE, 0x0405, 0x0406, 0x0407];
 /** After these a part may have printed: an internal, device or temporary error, and a cancel. */
 const FAILED_MIDWAY = [0x0500, 0x0504, 0x0505, 0x0508];
 
 const hasStatus = (error: unknown, ...statuses: number[]) =>
   error instanceof PrinterRefusal && statuses.includes(error.status);
 
-/**
- * CUPS says "not possible" both to a spent quota and to a full queue, which empties by itself. It
- * calls some full queues a quota too, so the printer must also have one.
- */
-const needsAPerson = (error: unknown, { hasQuota }: Abilities) =>
-  hasStatus(error, ...NEEDS_A_PERSON) ||
-  (hasStatus(error, NOT_POSSIBLE) && hasQuota && /quota/i.test(messageOf(error)));
+/** The same request would always be refused, as for its size, format, ticket or account. */
+const isLasting = (error: unknown) =>
+  error instanceof PrinterRefusal &&
+  (error.status < FIRST_SERVER_ERROR
+    ? !PASSING.includes(error.status)
+    : error.status === NOT_SUPPORTED);
 
 const isWaiting = (job: Job) => job['job-state'] === 'pending-held';
 const isDropped = (job: Job) => ['canceled', 'aborted'].includes(job['job-state'] ?? '');
@@ -90,10 +90,10 @@ export class IppCarrier implements Carrier<Evidence> {
     } catch (error) {
       if (hasStatus(error, NOT_SUPPORTED))
         return this.printAtOnce(parcel, evidence, pdf, abilities);
-      if (needsAPerson(error, abilities)) return { verdict: 'stopped', detail: messageOf(error) };
-      throw error;
+      if (!(await this.needsAPerson(error, abilities))) throw error;
+      return { verdict: 'stopped', detail: messageOf(error) };
     }
-    return this.fillJob(parcel, { ...evidence, jobId }, pdf, abilities);
+    return this.fillJob(parcel, { ...evidence, jobId }, pdf);
   }
 
   async ask(parcel: Parcel<Evidence>, evidence: Evidence): Promise<Answer> {
@@ -114,16 +114,15 @@ export class IppCarrier implements Carrier<Evidence> {
     parcel: Parcel<Evidence>,
     evidence: Evidence & { jobId: number },
     pdf: Buffer,
-    abilities: Abilities,
   ): Promise<Answer> {
     await parcel.mark(evidence);
     try {
       await this.printer.sendDocument(evidence.jobId, pdf);
     } catch (error) {
-      if (!needsAPerson(error, abilities)) throw error;
+      if (!(error instanceof PrinterRefusal) || hasStatus(error, ...FAILED_MIDWAY)) throw error;
       const answer = await this.ask(parcel, evidence);
       if (answer.verdict !== 'not_taken') return answer;
-      return { verdict: 'stopped', detail: messageOf(error) };
+      return { verdict: isLasting(error) ? 'stopped' : 'not_taken', detail: error.message };
     }
     if (!evidence.held) return taken(evidence);
 
@@ -151,9 +150,20 @@ export class IppCarrier implements Carrier<Evidence> {
     } catch (error) {
       const isRefused = error instanceof PrinterRefusal && !hasStatus(error, ...FAILED_MIDWAY);
       if (!isRefused && !(error instanceof NoReply && !error.mayHaveArrived)) throw error;
-      const verdict = needsAPerson(error, abilities) ? 'stopped' : 'not_taken';
+      const verdict = (await this.needsAPerson(error, abilities)) ? 'stopped' : 'not_taken';
       return { verdict, detail: messageOf(error) };
     }
+  }
+
+  /**
+   * CUPS uses the same status and words for a spent quota and for a full queue, which empties by
+   * itself. So a quota is to blame only if the queue was empty both before and after the refusal.
+   */
+  private async needsAPerson(error: unknown, before: Abilities): Promise<boolean> {
+    if (!hasStatus(error, NOT_POSSIBLE)) return isLasting(error);
+    if (!before.hasQuota || before.hasQueuedJobs || !/quota/i.test(messageOf(error))) return false;
+    const after = await this.printer.abilities().catch(() => undefined);
+    return after?.hasQueuedJobs === false;
   }
 
   private async find({ jobId, jobName }: Evidence): Promise<Job | undefined> {
@@ -219,5 +229,12 @@ function dropped(job: Job, evidence: Evidence): Answer {
   if (evidence.step === 'release' || hasBegun(job) || mayHaveBegun) {
     return unknown(evidence, 'was stopped at the printer and may have printed in part');
   }
-  return { verdict: 'not_taken', detail: `Job ${job['job-id']} was canceled before it printed` };
+  const cause =
+    evidence.step === 'discard'
+      ? ', as its upload was cut off. If that keeps happening, the batch may be too large for the printer'
+      : '';
+  return {
+    verdict: 'not_taken',
+    detail: `Job ${job['job-id']} was canceled before it printed${cause}`,
+  };
 }

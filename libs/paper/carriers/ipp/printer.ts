@@ -39,7 +39,7 @@ interface Reply {
 
 export class PrinterRefusal extends Error {
   constructor(
-    /** The IPP status code, or 0 for a request that was turned away by its HTTP status. */
+    /** The IPP status code, or the nearest one if the request was turned away by its HTTP status. */
     readonly status: number,
     message: string,
   ) {
@@ -53,9 +53,12 @@ export interface Abilities {
   holdsJobs: boolean;
   /** It limits how much a user may print, as CUPS can. */
   hasQuota: boolean;
+  hasQueuedJobs: boolean;
 }
 
 const FIRST_ERROR = 0x0400;
+const FORBIDDEN = 0x0401;
+const TOO_LARGE = 0x0408;
 const FORGOTTEN = [0x0406, 0x0407];
 
 /** The IPP operations that a hand-over needs (RFC 8011). */
@@ -80,7 +83,12 @@ export class Printer {
   async abilities(): Promise<Abilities> {
     const quotas = ['job-k-limit', 'job-page-limit'];
     const reply = await this.call('Get-Printer-Attributes', {
-      'requested-attributes': ['operations-supported', 'job-hold-until-supported', ...quotas],
+      'requested-attributes': [
+        'operations-supported',
+        'job-hold-until-supported',
+        'queued-job-count',
+        ...quotas,
+      ],
     });
     const attributes = reply['printer-attributes-tag'] ?? {};
     const lists = (name: string, value: string) => [attributes[name]].flat().includes(value);
@@ -91,6 +99,7 @@ export class Printer {
       holdsJobs:
         createsJobs && supports('Release-Job') && lists('job-hold-until-supported', 'indefinite'),
       hasQuota: quotas.some((name) => Number(attributes[name]) > 0),
+      hasQueuedJobs: Number(attributes['queued-job-count']) > 0,
     };
   }
 
@@ -172,7 +181,10 @@ export class Printer {
     });
     if (status !== 200) {
       const message = `The printer answered ${operation} with HTTP ${status}`;
-      throw status >= 400 && status < 500 ? new PrinterRefusal(0, message) : new Error(message);
+      if (status === 413) throw new PrinterRefusal(TOO_LARGE, `${message}: the batch is too large`);
+      throw status >= 400 && status < 500
+        ? new PrinterRefusal(FORBIDDEN, message)
+        : new Error(message);
     }
 
     const reply = codec.parse(body) as Reply;

@@ -27,6 +27,15 @@ export class LobRefusal extends Error {
   }
 }
 
+/** A gateway in front of Lob refuses with a page of its own, which has only its status to give. */
+function errorIn(body: Buffer): { code?: string; message?: string } | undefined {
+  try {
+    return (JSON.parse(body.toString()) as { error?: object }).error;
+  } catch {
+    return undefined;
+  }
+}
+
 export class LobApi {
   /** Names the key without revealing it. Under another key, earlier letters may not be visible. */
   readonly identity: string;
@@ -73,9 +82,8 @@ export class LobApi {
       body: form,
     });
     if (status >= 500) throw new Error(`Lob answered with HTTP ${status}`);
-    const reply: unknown = JSON.parse(body.toString());
-    if (status === 200) return reply as Reply;
-    const { error } = reply as { error?: { code?: string; message?: string } };
+    if (status === 200) return JSON.parse(body.toString()) as Reply;
+    const error = errorIn(body);
     throw new LobRefusal(status, error?.code ?? '', error?.message ?? `HTTP ${status}`);
   }
 }

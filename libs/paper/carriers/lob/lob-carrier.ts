@@ -37,7 +37,14 @@ const FAULTS_OF_CONTENT = [
 const SEARCH_MS = 3_600_000;
 
 /** The answer for a parcel is the first of these that any of its letters got. */
-const MOST_PRESSING: Answer['verdict'][] = ['unclear', 'unknown', 'stopped', 'not_taken', 'taken'];
+const MOST_PRESSING: Answer['verdict'][] = [
+  'unclear',
+  'unknown',
+  'canceled',
+  'stopped',
+  'not_taken',
+  'taken',
+];
 
 /** One request per letter, under a key that stays the same until a person asks for a resend. */
 export class LobCarrier implements Carrier<Evidence> {
@@ -60,7 +67,7 @@ export class LobCarrier implements Carrier<Evidence> {
    * Lob's keys last a day and its search may lag by moments, so each covers the other: look the
    * letter up, and if it is not there send it under the same key.
    */
-  async ask(parcel: Parcel<Evidence>, earlier: Evidence): Promise<Answer> {
+  async ask(parcel: Parcel<Evidence>, earlier: Evidence, isCanceled = false): Promise<Answer> {
     const { identity, since = Date.now(), refused = [] } = earlier;
     if (identity !== this.api.identity) {
       return { verdict: 'unknown', detail: 'It was being sent to Lob under another API key' };
@@ -73,7 +80,15 @@ export class LobCarrier implements Carrier<Evidence> {
       else missing.push(letter);
     }
     const mayBeThere = ({ id }: Letter) => !refused.includes(id);
-    const answers = await this.post(parcel, missing, { identity, since }, mayBeThere);
+    const wanted = isCanceled ? missing.filter(mayBeThere) : missing;
+    const spared = missing.filter((letter) => !wanted.includes(letter)).map(({ id }) => id);
+    const answers = await this.post(
+      parcel,
+      wanted,
+      { identity, since, refused: spared },
+      mayBeThere,
+    );
+    if (spared.length > 0) answers.push({ verdict: 'canceled' });
     return combined([{ verdict: 'taken', fates }, ...answers]);
   }
 
@@ -130,7 +145,8 @@ export class LobCarrier implements Carrier<Evidence> {
       }),
     );
     // If the parcel is asked about, these must not be taken for letters that may have gone.
-    if (refused.length > 0) await parcel.mark({ ...evidence, refused });
+    if (refused.length > 0)
+      await parcel.mark({ ...evidence, refused: [...(evidence.refused ?? []), ...refused] });
     return answers;
   }
 }
@@ -166,7 +182,7 @@ function answerTo(error: unknown, letter: Letter): Answer {
   if (error.status === 402 || NEEDS_A_PERSON.includes(error.code) || NO_CREDIT.test(detail)) {
     return { verdict: 'stopped', detail };
   }
-  if ([413, 422].includes(error.status)) return failed(letter, detail);
+  if ([400, 413, 422].includes(error.status)) return failed(letter, detail);
   return { verdict: [401, 403, 404, 429].includes(error.status) ? 'not_taken' : 'unclear', detail };
 }
 
