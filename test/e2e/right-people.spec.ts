@@ -199,3 +199,15 @@ test('erasure takes the person and nobody like her, and leaves her entry only it
   const request = { name: 'Again', templateId, recipients: [ann()] };
   expect((await paper.post('campaigns/preview', request)).doNotMail).toBe(1);
 });
+
+test('a long list, which is compared with all entries at once, loses the same people', async () => {
+  await paper.post('do-not-mail', ann());
+  await paper.post('do-not-mail', person(7, { name: undefined }));
+  await paper.post('do-not-mail', person(9, { appliesTo: 'marketing' }));
+  const rows = people(2100).map(({ name, addressLine1 }) => `${name},${addressLine1}`);
+  const csv = csvOf([...rows, 'Mrs A Lee,1 Main Street']);
+  const notice = await paper.template({ useType: 'operational' });
+  const form = formOf(csv, { name: 'Long', templateId: notice, sendAt: LATER });
+  const { skipped } = (await paper.post('campaigns', form)).import;
+  expect(skipped.map(({ row }) => row)).toEqual([8, 2102]);
+});

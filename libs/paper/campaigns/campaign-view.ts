@@ -5,14 +5,8 @@ import { TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import type { Campaign } from './campaign.entity.js';
 import { QrCodeView } from './qr/qr-code-view.js';
 
-export const CAMPAIGN_STATUSES = [
-  'pending',
-  'processing',
-  'completed',
-  'failed',
-  'canceled',
-] as const;
-export type CampaignStatus = (typeof CAMPAIGN_STATUSES)[number];
+const CAMPAIGN_STATUSES = ['pending', 'processing', 'completed', 'failed', 'canceled'] as const;
+type CampaignStatus = (typeof CAMPAIGN_STATUSES)[number];
 
 @ApiSchema({ name: 'Campaign' })
 export class CampaignView {

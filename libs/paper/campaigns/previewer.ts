@@ -18,14 +18,13 @@ import {
   MissingFields,
   type LetterDesign,
 } from '#paper/rendering';
+import { MAX_LISTED } from '#paper/tables';
 import { FairSemaphore } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
 import { readRequest, type CampaignInput } from './campaign-request.js';
 import type { PreviewView } from './campaign-view.js';
 import { IntakeTally, reportOf } from './intake.js';
-
-const MAX_LISTED = 10_000;
 
 type Counts = Omit<
   PreviewView,

@@ -48,7 +48,7 @@ export class RecipientsQuery extends PageQuery {
   listId?: string;
 }
 
-export class FileOptionsDto {
+class FileOptionsDto {
   @ApiPropertyOptional({
     type: 'object',
     additionalProperties: true,

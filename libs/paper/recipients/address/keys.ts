@@ -56,6 +56,7 @@ export function entryKeysOf(address: PostalAddress): Record<Dedupe, string> {
 export function certainName(name: string): string {
   if (name === '') return name;
   const lower = name.toLowerCase();
+  if (/^[a-z]+(?: [a-z]+)*$/.test(lower)) return lower;
   const letters = (TONAL.test(lower) ? lower : fold(lower)).replace(/['’ʼ]/g, '');
   const words = letters.match(/[\p{L}\p{M}\p{N}]+|&/gu) ?? [name];
   return words.join(UNSPACED_SCRIPT.test(name) ? '' : ' ');
@@ -76,15 +77,17 @@ function streetOf(lines: string): string {
   let street = '';
   let last = '';
   for (const typed of words) {
-    const word = CANONICAL.get(typed) ?? typed.replace(/(?<=...)str(?:asse)?$/, 'street');
+    const word =
+      CANONICAL.get(typed) ??
+      (typed.includes('str') ? typed.replace(/(?<=...)str(?:asse)?$/, 'street') : typed);
     // `Apt #2` says "unit" twice.
     if (word === 'unit' && last === 'unit') continue;
     // `P.O. Box` is `PO Box` and `2 B` is `2B`, but `1-23` is not `12-3`.
-    street += endsInDigit(last) && /^\d/.test(word) ? ` ${word}` : word;
+    street += isDigit(last.at(-1)) && isDigit(word[0]) ? ` ${word}` : word;
     last = word;
   }
   return street;
 }
 
-const endsInDigit = (word: string) => /\d$/.test(word);
+const isDigit = (character = '') => character >= '0' && character <= '9';
 export const digest = (text: string) => hash('sha256', text).slice(0, 32);

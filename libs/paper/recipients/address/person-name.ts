@@ -34,11 +34,15 @@ export function personName(parts: NameParts, country: string): string {
   const isJoined = whole && first && last && squash(whole) === squash(first + last);
   const name = whole && !isJoined ? completed(parts) : fromParts(parts, country);
   if (!name) return '';
-  const [title, suffix] = [unlessIn(name, parts.title), unlessIn(name, parts.suffix)];
+  const [title, suffix] = [unlessIn(name, bareTitle(parts)), unlessIn(name, parts.suffix)];
   return title && EAST_ASIAN.test(title)
     ? joined(' ', name, suffix, title)
     : joined(' ', title, name, suffix);
 }
+
+/** A `Salutation` of `Mr. Lee` has the last name too. */
+const bareTitle = ({ title, last }: NameParts) =>
+  last && title.endsWith(` ${last}`) ? title.slice(0, -last.length - 1) : title;
 
 const unlessIn = (text: string, part: string) => (part && holds(text, part) ? '' : part);
 

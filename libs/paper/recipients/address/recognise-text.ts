@@ -15,7 +15,7 @@ const FLAT_WORD =
   anyOf(`flat apt apartment suite ste unit room rm floor fl level bldg building block
   blk lot plot pmb trlr penthouse appartement appt app apto apartamento depto dpto wohnung whg stiege
   etage escalier esc batiment bat piso planta puerta andar bloco sala interno int scala piano bus lgh
-  lagenhet lok mieszkanie byt daire kat кв квартира`);
+  lagenhet ap bloc scara etaj lok mieszkanie byt daire kat кв квартира`);
 const FLOOR_WORD = anyOf('floor fl flr etage og stock piso andar piano verdieping');
 const FLAT = [
   String.raw`${FLAT_WORD}(?:[.:]? (?:no\.? ?|nr\.? ?|# ?)?|[.#]|(?=\d))${NUMBER}`,
@@ -58,11 +58,21 @@ export const isNumberedStreet = matcher(
   String.raw`${WORDS}(?:strasse|str\.|weg|gasse|allee|straat|laan|gatan|vagen|vej) \d{1,4} ?[a-z]?`,
 );
 
-/** A line that completes an address, and is lost if only the street is printed. */
-export const isDeliveryLine = (text: string) => isFlat(text) || isPoBox(text) || isCareOf(text);
+const isRoute = matcher(
+  String.raw`(?:r\.?r\.?|rural route|hc|psc) ?#? ?\d{1,4}(?:,? (?:box|site|comp) ?\d{1,5}[a-z]?){0,2}`,
+  String.raw`(?:${WORDS} )?cedex(?: \d{1,2})?`,
+);
 
-export const isAddressText = (text: string) =>
-  isDeliveryLine(text) || (/\d/.test(text) && isNumberedStreet(text));
+/** A line that completes an address, and is lost if only the street is printed. */
+export const isDeliveryLine = (text: string) =>
+  isFlat(text) || isPoBox(text) || isCareOf(text) || isRoute(text);
+
+/** Such a line or a street, alone or at the start of a whole address. */
+export function isAddressText(text: string): boolean {
+  if (isDeliveryLine(text)) return true;
+  const [start = ''] = text.split(/[,\n]/, 1);
+  return /\d/.test(start) && (isNumberedStreet(start) || isPoBox(start) || isNumberedStreet(text));
+}
 
 /** A building, a locality or a flat, but less surely: `Ann House` may be a person, and `#4` a rank. */
 export const mayBeAddressText = matcher(

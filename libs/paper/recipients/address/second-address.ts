@@ -15,7 +15,8 @@ export function secondAddressIn(address: PostalAddress): AddressPart | undefined
   const joined = ADDRESS_PARTS.find((part) => address[part]?.includes(GOOGLE_SEPARATOR));
   if (joined) return joined;
   const { addressLine1, addressLine2, postalCode } = address;
-  if (!addressLine2 && !SEPARATOR.test(addressLine1)) return undefined;
+  const isOneStreet = !addressLine2 || (isFlat(addressLine2) && !addressLine2.includes(','));
+  if (isOneStreet && !SEPARATOR.test(addressLine1)) return undefined;
   return holdsTwo(`${addressLine1}, ${addressLine2 ?? ''}`, postalCode)
     ? 'addressLine1'
     : undefined;

@@ -4,6 +4,8 @@ import { isBareNumber, isCareOf } from './recognise-text.js';
 
 /** What stands between the name and the city. A part that is missing is ''. */
 export interface StreetParts {
+  /** What continues the name or the company, as under `Name 2`. */
+  nameLines: string;
   attention: string;
   careOf: string;
   flat: string;
@@ -28,6 +30,7 @@ const NUMBER_FIRST =
   NR NU PG TK TO TV AE AM AZ BD BH BN HK IN IQ JP KH LA LB LK MM MV MY OM PH PK SA SG TH TM VN YE BF BJ CD
   CG CI DJ DZ EG GA GH GM GN KE LS MA MG MR MU MW NA NE NG RW SC SH SL SN TG TN TZ UG ZA ZM ZW XK`);
 const COMMA_BEFORE_NUMBER = countries('BR BY KG KZ MD MZ RU UA');
+const SLASH_BETWEEN_NUMBERS = countries('AT CZ IT PL SK');
 /** These name the flat and the building above the street. */
 const FLAT_FIRST =
   countries(`GB GG IM JE GI IE AU NZ ZA IN PK LK HK MY PH KE NG AE FR MC LU GF GP MQ RE YT
@@ -49,34 +52,39 @@ const GENERIC_WORDS = new Set(
 
 /** The two stored lines, which print in this order. Both are '' if nothing says where to deliver. */
 export function streetLines(parts: StreetParts, country: string): [string, string] {
-  const { attention, careOf, flat, poBox } = parts;
+  const { nameLines, attention, careOf, flat, poBox } = parts;
+  const lines = parts.lines.filter(Boolean);
   let { building, locality } = parts;
   let street = streetName(parts, country);
   // Where a street has no name, the number counts in the building or the village.
   if (!street && parts.number) {
-    if (building && !EAST_ASIAN.test(locality)) [street, building] = [building, ''];
+    if (building && !EAST_ASIAN.test(locality + building)) [street, building] = [building, ''];
     else if (locality) [street, locality] = [locality, ''];
-    else if (!poBox) return ['', ''];
   }
-  if (!street && !building && !poBox) return ['', ''];
-  street = withNumber(street, houseNumber(parts), country);
-  const isAlone = !(attention || careOf || flat || building || poBox || locality);
-  if (isAlone && parts.lines.length === 0) return [street, ''];
+  // A Japanese file may give the whole of `千代田1-1` as the number.
+  if (!street && !building && !poBox && !EAST_ASIAN.test(parts.number)) return ['', ''];
+  street = withNumber(street, houseNumber(parts, country), country);
+  const isAlone = !(nameLines || attention || careOf || flat || building || poBox || locality);
+  if (isAlone) return plainLines(street, lines);
 
-  const isNative = EAST_ASIAN.test(street);
+  const isNative = EAST_ASIAN.test(street + building);
   const isFlatFirst = (FLAT_FIRST.has(country) || !street) && !isNative;
   const isLocalityFirst = isNative || country === 'DE';
-  const given = [street, ...parts.lines];
+  const given = [street, ...lines];
   const unsaid = (...texts: string[]) =>
     texts.filter((text) => text && !given.some((line) => repeats(line, text)));
 
   const above = [
-    ...unsaid(labelled(attention, ATTENTION[country] ?? 'Attn:'), labelled(careOf, 'c/o')),
+    ...unsaid(
+      nameLines,
+      labelled(attention, ATTENTION[country] ?? 'Attn:'),
+      labelled(careOf, 'c/o'),
+    ),
     ...(isLocalityFirst ? unsaid(locality) : []),
     ...(isFlatFirst ? unsaid(flat, building) : []),
   ];
   const below = [
-    ...parts.lines.filter((line) => line && !repeats(street, line)),
+    ...unlessRepeated(street, lines),
     ...(isFlatFirst ? [] : unsaid(building, flat)),
     // The post delivers to whichever of a street and a box is nearer to the city.
     ...unsaid(poBox),
@@ -87,6 +95,13 @@ export function streetLines(parts: StreetParts, country: string): [string, strin
   return [first, rest.join('\n')];
 }
 
+/** The same, for a street that has only further lines with it. */
+export const plainLines = (street: string, lines: string[]): [string, string] =>
+  street ? [street, unlessRepeated(street, lines).join('\n')] : ['', ''];
+
+const unlessRepeated = (street: string, lines: string[]) =>
+  lines.filter((line) => line && !repeats(street, line));
+
 const labelled = (name: string, label: string) =>
   !name || isCareOf(name) ? name : `${label} ${name}`;
 
@@ -95,6 +110,9 @@ const labelled = (name: string, label: string) =>
  * the street do not count: `Mill Hill Road` does not say `Mill Hill`, nor `Mill Lane 2` flat `2`.
  */
 function repeats(line: string, part: string): boolean {
+  // Most lines lack the part's last digit, which is quicker to see than its words are.
+  const end = part.slice(-1);
+  if (/\d/.test(end) && !fold(line).includes(end)) return false;
   // The 5 of `Calle Mayor, 5` is the house's, though a flat may have the same.
   if (/^\d/.test(part) && isBareNumber(part) && !/\d\D+\d/.test(line)) return false;
   const wanted = wordsOf(part).join(' ');
@@ -116,10 +134,11 @@ function streetName({ prefix, street, type, suffix }: StreetParts, country: stri
   return joined(' ', unlessAt(0, prefix), ...typed, unlessAt(-1, suffix));
 }
 
-function houseNumber({ number, numberSuffix }: StreetParts): string {
+function houseNumber({ number, numberSuffix }: StreetParts, country: string): string {
   if (!number || !numberSuffix) return number || numberSuffix;
   if (/^(\p{L}|[-/].*)$/u.test(numberSuffix)) return number + numberSuffix;
-  return `${number}${/^\d+$/.test(numberSuffix) ? '-' : ' '}${numberSuffix}`;
+  if (!/^\d+$/.test(numberSuffix)) return `${number} ${numberSuffix}`;
+  return `${number}${SLASH_BETWEEN_NUMBERS.has(country) ? '/' : '-'}${numberSuffix}`;
 }
 
 function withNumber(street: string, number: string, country: string): string {

@@ -45,6 +45,8 @@ describe('parts of the street', () => {
     ES: ['CP,Ciudad', '28013,Madrid', '28013 Madrid'],
     BR: ['Cidade,UF,CEP', 'Santos,SP,11010-000', 'Santos-SP|11010-000'],
     MX: ['CP,Ciudad', '06700,México', '06700 México'],
+    CZ: ['PSČ,Obec', '110 00,Praha', '110 00 Praha'],
+    RO: ['Postcode,City', '400001,Cluj', '400001 Cluj'],
     PL: ['Kod pocztowy,Miasto', '00-950,Warszawa', '00-950 Warszawa'],
   };
 
@@ -114,6 +116,12 @@ describe('parts of the street', () => {
       'Durango,20,3,Roma',
       'Durango 20|Int. 3, Roma',
     ],
+    ['DE', 'Name 2,Name 3,Straße', 'Einkauf,Herr Roth,Weg 5', 'Einkauf, Herr Roth|Weg 5'],
+    ['US', 'Address,Address 2,Address 3', '1 Main St,Apt 2,Apt 2', '1 Main St|Apt 2'],
+    ['US', 'Street Address,Supplemental Address 1', '1 Main St,Apt 2', '1 Main St|Apt 2'],
+    ['CZ', 'Ulice,Č.p.,Číslo orientační', 'Dlouhá,731,35', 'Dlouhá 731/35'],
+    ['ES', 'Tipo vía,Nombre vía,Número,Letra', 'Calle,Mayor,5,B', 'Calle Mayor 5|Letra B'],
+    ['RO', 'Street,Nr,Bloc,Scara,Ap', 'Lunga,5,A2,1,14', 'Lunga 5|Bloc A2, Scara 1, Ap 14'],
     ['PL', 'Ulica,Nr domu,Nr lokalu', 'Prosta,2,7', 'Prosta 2|lok. 7'],
   ])('%s %s = %s', async (country, header, row, lines) => {
     const [placeHeader, place, printed] = PLACES[country];
@@ -130,6 +138,8 @@ describe('parts of the street', () => {
     expect(await envelope(header, row, { defaultCountry: 'JP' })).toBe(
       '〒100-0005|東京都|千代田区|丸の内 1-1|中央ビル|山田 太郎',
     );
+    const inOneCell = [header.replace('町名,', ''), row.replace('丸の内,', '丸の内')] as const;
+    expect(await envelope(...inOneCell, { defaultCountry: 'JP' })).toContain('丸の内1-1|中央ビル');
   });
 
   test('neighbours are not duplicates, and their flats are still merge fields', async () => {
@@ -149,7 +159,9 @@ describe('columns in doubt', () => {
     ['Who else', 'c/o Bob Ray'],
     ['Where', 'Rose Cottage'],
     ['Zona', 'Col. Roma Norte'],
-
+    ['Extra', 'RR 2 Box 14'],
+    ['Bureau', 'CEDEX 10'],
+    ['Spouse', 'Apt 2'],
     ['Apt Info', 'upstairs'],
     ['Unit', '4B'],
     ['Unit', 'Rear'],
@@ -194,6 +206,39 @@ describe('columns in doubt', () => {
       column_6: 'Apt 2',
       location: '9 Elm St',
     });
+  });
+
+  test('the mapping that a refusal gives for printing settles every column', async () => {
+    const lines = [
+      `Name,Talo,Address,City,State,ZIP,Lot,Block`,
+      `Ann Lee,1,Main St,Norwich,VT,05055,12,4`,
+    ];
+    const { message } = await read(lines).catch((error) => error);
+    const mapping = JSON.parse(message.match(/\{.*?\}/)[0]);
+    expect((await read(lines, { mapping })).envelopes).toEqual([
+      `Ann Lee|1 Main St|Lot 12, Block 4|${NORWICH}`,
+    ]);
+  });
+
+  test('a whole address in an unknown column is in doubt, unless it is the same one', async () => {
+    const withOther = (text: string) => envelope(`${HEADER},Found`, `${ANN},"${text}"`);
+    await expect(withOther('9 Elm St, Barre, VT 05641')).rejects.toThrow('"Found"');
+    expect(await withOther('1 MAIN STREET, NORWICH, Vermont')).toBe(AT_HOME);
+  });
+
+  test.each([
+    ['US', 'Spouse', 'Bob Green'],
+    ['US', 'Employer', 'Blue Hill Farm'],
+    ['US', 'Court', 'Windsor Superior Court'],
+    ['US', 'Lead Source', 'Open House'],
+    ['US', 'Membership Level', 'Level 2'],
+    ['US', 'Years at Address', '4'],
+    ['US', 'Generation', 'Millennial'],
+    ['DE', 'Adressnummer', '10023'],
+    ['DE', 'Sector', 'Retail'],
+  ])('in %s, a last column %s over %s is a merge field', async (defaultCountry, header, value) => {
+    const { rows } = await read([`${HEADER},${header}`, `${ANN},${value}`], { defaultCountry });
+    expect(rows).toMatchObject([{ name: 'Ann Lee', addressLine2: null }]);
   });
 
   test.each([
@@ -362,6 +407,29 @@ describe('two addresses', () => {
     );
   });
 
+  test("a mailing street is not chosen unasked with a city that may be the property's", async () => {
+    const row = 'Ann Lee,9 Elm St,1 Main St,Norwich,VT,05055';
+    await expect(
+      envelope('Name,Mailing Address,Property Address,City,State,ZIP', row),
+    ).rejects.toThrow('could each be addressLine1');
+    expect(await envelope('Name,Property Address,Mailing Address,City,State,ZIP', row)).toBe(
+      AT_HOME,
+    );
+  });
+
+  test('a second street column that holds flats is not dropped as another address', async () => {
+    const lines = ['Name,Address,Extra Address,City,State,ZIP', `Ann Lee,${HOME}`];
+    await expect(read(lines, { mapping: { addressLine1: 2 } })).rejects.toThrow('"Apt 2" in row 2');
+  });
+
+  test('a mapped line does not make two equal addresses differ', async () => {
+    const lines = [
+      'Name,Billing Street,Billing City,Shipping Street,Shipping City,State,ZIP,Extra',
+      'Ann Lee,1 Main St,Norwich,1 Main Street,Norwich,VT,05055,Apt 2',
+    ];
+    expect((await read(lines, { mapping: { addressLine3: 'Extra' } })).imported).toBe(1);
+  });
+
   test('a flat that could be in either is refused', async () => {
     const lines = ['Name,Home Street,Work Street,Apt,City,State,ZIP', `Ann Lee,9 Elm St,${HOME}`];
     await expect(read(lines, { mapping: { addressLine1: 2 } })).rejects.toThrow(
@@ -424,6 +492,9 @@ describe('names', () => {
     ['US', 'Prefix,First,Middle,Last,Suffix', 'Rev.,Al,Quinn,Lee,Jr.', 'Rev. Al Quinn Lee Jr.'],
     ['US', 'Salutation,First Name,Last Name,Title', 'Ms.,Ann,Lee,VP Sales', 'Ms. Ann Lee'],
     ['US', 'Salutation,Name', 'Dear Ann,Ann Lee', 'Ann Lee'],
+    ['US', 'Name Title,First Name,Last Name', 'Mr. Lee,Bob,Lee', 'Mr. Bob Lee'],
+    ['US', 'First Name,Last Name,Generation', 'Bob,Lee,Sr', 'Bob Lee Sr'],
+    ['US', 'buyer-name,recipient-name', 'Bob Ray,Ann Lee', 'Ann Lee'],
     ['DE', 'Anrede,Titel,Vorname,Name', 'Frau,Prof. Dr.,Eva,Roth', 'Frau Prof. Dr. Eva Roth'],
     ['ES', 'Nombre,Primer apellido,Segundo apellido', 'Ana,García,Ruiz', 'Ana García Ruiz'],
     ['JP', 'First Name,Last Name', '太郎,山田', '山田 太郎'],

@@ -82,6 +82,8 @@ function ownerOf(part: Candidate, streets: Candidate[], parts: Candidate[]): str
   return isPlace(part) ? SHARED : UNKNOWN;
 }
 
+const isAddition = (role: Role) => role === 'nameSuffix' || role === 'nameLine';
+
 /** An address's own name columns, or else those that belong to no other address. */
 function addresseeOf(name: string, people: Candidate[], addresses: string[]): Candidate[] {
   const isFree = ({ group }: Candidate) =>
@@ -94,11 +96,13 @@ function addresseeOf(name: string, people: Candidate[], addresses: string[]): Ca
     (one: Candidate) => isPersonGroup(one.group),
   ];
   const pick = (some: Candidate[]) => {
-    const names = some.filter(({ vague, role }) => !vague && role !== 'nameSuffix');
+    const names = some.filter(({ vague, role }) => !vague && !isAddition(role));
     const choice =
       choices.find((test) => names.some((one) => test(one) && one.values.length > 0)) ??
       choices.slice(0, 2).find((test) => names.some(test));
-    return some.filter((one) => one.mapped || choice?.(one));
+    return some.filter(
+      (one) => one.mapped || choice?.(one) || (one.role === 'nameLine' && !one.group),
+    );
   };
   const isCompany = ({ role }: Candidate) => role === 'company';
   return [...pick(people.filter((one) => !isCompany(one))), ...pick(people.filter(isCompany))];
@@ -108,6 +112,15 @@ function addresseeOf(name: string, people: Candidate[], addresses: string[]): Ca
 const SECOND_CHOICE = /^(other|address \d|old|previous|former|prior)$/;
 /** Beside a mailing address, these say where something is, and not where its mail goes. */
 const NOT_FOR_MAIL = /^(physical|property)$/;
+
+/** A bare `City` after a mailing street and a property's street may well be the property's. */
+const isWholeMailingAddress = ({ name, columns }: AddressGroup) =>
+  name === 'mailing' &&
+  (!columns.some(isPlace) ||
+    columns.some((one) => isPlace(one) && (one.group === name || follows(one, columns))));
+
+const follows = ({ column }: Candidate, columns: Candidate[]) =>
+  columns.some((one) => one.column === column - 1 && (isStreet(one) || isPremises(one)));
 
 /**
  * The address to write to, and the `rivals` that the headers do not rule out. A rival is harmless
@@ -132,7 +145,7 @@ export function chooseAddress(groups: AddressGroup[]): {
   const isLabel = ({ columns }: AddressGroup) => columns.some(({ role }) => role === 'labelLine');
   const isRuledOut = (group: AddressGroup) =>
     (SECOND_CHOICE.test(group.name) && isInUse(({ name }) => !SECOND_CHOICE.test(name))) ||
-    (NOT_FOR_MAIL.test(group.name) && isInUse(({ name }) => name === 'mailing')) ||
+    (NOT_FOR_MAIL.test(group.name) && isInUse(isWholeMailingAddress)) ||
     // QuickBooks keeps `Ship to` for goods, and sends its own mail to `Bill to`.
     (isLabel(group) &&
       group.name === 'shipping' &&

@@ -4,10 +4,10 @@ import { holds, joined, personName } from '../address/person-name.js';
 import { countryNamed } from '../address/place-names.js';
 import type { RawAddress } from '../address/postal-address.js';
 import { isBareNumber, isCareOf, isHonorific } from '../address/recognise-text.js';
-import { streetLines } from '../address/street-lines.js';
+import { plainLines, streetLines } from '../address/street-lines.js';
 import type { RoleColumns } from './assign-roles.js';
 import { isPremises, mostly, type Candidate } from './candidates.js';
-import type { Role } from './header-names.js';
+import { PERSON_ROLES, PREMISES_ROLES, type Role } from './header-names.js';
 import { splitCityStateZip, splitFullAddress } from './joined-address.js';
 
 /** The text in a row's column; '' for a placeholder such as `NULL`. */
@@ -26,12 +26,20 @@ export class AddressReader {
   private readonly honorifics: Candidate[];
   /** `roles` again: each row asks for some thirty, and a map answers faster for those it lacks. */
   private readonly columns: Map<string, Candidate[]>;
+  /** Most files have only one or two lines for the street, with no pieces to put in order. */
+  private readonly isInLines: boolean;
+  /** Likewise, most have a whole name. */
+  private readonly isNameWhole: boolean;
 
   constructor(
     readonly roles: RoleColumns,
     private readonly defaultCountry: string,
   ) {
     this.columns = new Map(Object.entries(roles));
+    const hasOnly = (kind: readonly Role[], ...some: Role[]) =>
+      kind.every((role) => some.includes(role) || !roles[role]);
+    this.isInLines = hasOnly([...PREMISES_ROLES, 'nameLine'], 'addressLine2');
+    this.isNameWhole = hasOnly(PERSON_ROLES, 'name', 'company') && !roles.labelLine;
     this.honorifics = (roles.nameTitle ?? []).filter(
       ({ vague, values }) => !vague || (values.length > 0 && mostly(values, isHonorific)),
     );
@@ -58,12 +66,18 @@ export class AddressReader {
       [addressee, street] = splitLabel(street, addressee);
       if (!addressee.name && !addressee.company) addressee.name = at('name');
     }
+    if (this.isInLines) {
+      const [addressLine1, addressLine2] = plainLines(street, [at('addressLine2')]);
+      return Object.assign(place, addressee, { addressLine1, addressLine2 });
+    }
     const attention = at('attention');
     const isForAddressee = !addressee.name || (!!attention && holds(addressee.name, attention));
     const locality = at('locality', ', ');
+    const [second, further] = [at('addressLine2'), at('addressLine3', '\n')];
 
     const [addressLine1, addressLine2] = streetLines(
       {
+        nameLines: at('nameLine', ', '),
         attention: isForAddressee ? '' : attention,
         careOf: at('careOf'),
         flat: at('flat', ', '),
@@ -74,7 +88,7 @@ export class AddressReader {
         street,
         type: at('streetType'),
         suffix: at('streetSuffix'),
-        lines: [at('addressLine2'), ...at('addressLine3', '\n').split('\n')].filter(Boolean),
+        lines: further ? [...new Set([second, ...further.split('\n')])] : [second],
         poBox: at('poBox'),
         locality: locality && squash(locality) === squash(place.city ?? '') ? '' : locality,
       },
@@ -126,6 +140,7 @@ export class AddressReader {
   }
 
   private addresseeIn(at: (role: Role) => string, country: string): Addressee {
+    if (this.isNameWhole) return { name: at('name'), company: at('company') };
     const [first, last, either] = [at('firstName'), at('lastName'), at('nameOrCompany')];
     const isFirm =
       !!either &&

@@ -2,7 +2,7 @@ import { squash } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import { countryOf } from '../address/countries.js';
 import { holds } from '../address/person-name.js';
-import { chooseAddress, groupAddresses } from './address-groups.js';
+import { chooseAddress, groupAddresses, type AddressGroup } from './address-groups.js';
 import { candidatesOf, isStreet, type Candidate } from './candidates.js';
 import type { HeadedTable } from './find-header.js';
 import { isOneOf, REPEATABLE_ROLES, ROLES, STREET_ROLES, type Role } from './header-names.js';
@@ -42,13 +42,17 @@ export function assignRoles(file: HeadedTable, given: Assignments, country: stri
   const mapped = candidates.filter((one) => one.mapped);
   const isDisplaced = ({ role }: Candidate) =>
     !isOneOf(REPEATABLE_ROLES, role) && mapped.some((one) => one.role === role);
-  const own = chosen.columns.filter((one) => !one.mapped && !isDisplaced(one));
-  const roles = rolesAmong([...mapped, ...own], file, country);
+  const ownOf = ({ columns }: AddressGroup) =>
+    columns.filter((one) => !one.mapped && !isDisplaced(one));
+  const rolesOf = (group: AddressGroup) => rolesAmong([...mapped, ...ownOf(group)], file, country);
+  const roles = rolesOf(chosen);
   const printed = new Set(columnsOf(roles).map(({ column }) => column));
   return {
     roles,
-    rivals: rivals.map(({ columns }) => rolesAmong(columns, file, country)),
-    leftOver: [...own, ...doubtful].filter((one) => !one.mapped && !printed.has(one.column)),
+    rivals: rivals.map(rolesOf),
+    leftOver: [...ownOf(chosen), ...doubtful].filter(
+      (one) => !one.mapped && !printed.has(one.column),
+    ),
     displaced: chosen.columns.filter((one) => !one.mapped && isDisplaced(one)),
     candidates,
   };
@@ -85,9 +89,12 @@ function move(roles: RoleColumns, from: Role, to?: Role): void {
 
 function choose(candidates: Candidate[], { headers }: HeadedTable): Candidate[] {
   const filled = candidates.filter(({ values }) => values.length > 0);
-  const [first, ...others] = (filled.length > 0 ? filled : candidates).sort(
-    (a, b) => a.rank - b.rank,
-  );
+  // Beside `Buyer Name` or `Name`, this one says whom the mail is for.
+  const addressees = filled.filter(({ column, role }) => {
+    return role === 'name' && /recipient|addressee/i.test(headers[column] ?? '');
+  });
+  const best = [addressees, filled, candidates].find((some) => some.length > 0) ?? [];
+  const [first, ...others] = best.sort((a, b) => a.rank - b.rank);
   if (!first) return [];
   const differs = ({ values }: Candidate) => values.join('\n') !== first.values.join('\n');
   const tied = others.filter((one) => one.rank === first.rank && differs(one));
@@ -161,7 +168,9 @@ export function assertComplete(
       `No column was recognised as ${role} among ${listed(headers)}: name it in mapping, such as {"${role}":"Header"}`,
     );
   };
-  if (!(roles.locality && roles.houseNumber)) need(...STREET_ROLES, 'poBox', 'building');
+  // In Japan and in many villages, a house has a number and no street.
+  if (!(roles.houseNumber && (roles.locality || defaultCountry === 'JP')))
+    need(...STREET_ROLES, 'poBox', 'building');
   if (needsName)
     need('name', 'nameOrCompany', 'firstName', 'lastName', 'company', 'attention', 'labelLine');
   if (roles.country) return;

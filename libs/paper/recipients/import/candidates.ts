@@ -76,15 +76,17 @@ function settleByNeighbours(candidate: Candidate, all: Candidate[]): Candidate {
   if (!vague) return candidate;
   if (role === 'nameTitle' && values.length > 0 && mostly(values, isNameParticle))
     return { ...candidate, role: 'nameParticle', vague: false };
-  const settled = role === 'nameSuffix' ? suffixRole(values, before) : fits(candidate, all) && role;
+  const settled =
+    role === 'nameSuffix' ? suffixRole(candidate, before) : fits(candidate, all) && role;
   // A title stays vague, as each of its values is judged by itself.
   return settled ? { ...candidate, role: settled, vague: false } : candidate;
 }
 
 /** `Suffix` belongs to what it follows. */
-function suffixRole(values: string[], before?: Role): Role | undefined {
-  if (before === 'lastName' || (values.length > 0 && mostly(values, isNameSuffix)))
-    return 'nameSuffix';
+function suffixRole({ values, rank }: Candidate, before?: Role): Role | undefined {
+  if (values.length > 0 && mostly(values, isNameSuffix)) return 'nameSuffix';
+  if (rank > 0) return undefined;
+  if (before === 'lastName') return 'nameSuffix';
   if (before === 'houseNumber') return 'houseNumberSuffix';
   return before === 'addressLine1' ? 'streetType' : undefined;
 }

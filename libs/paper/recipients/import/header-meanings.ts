@@ -16,11 +16,16 @@ const OTHER_SUBJECTS =
   price cost fee rate balance tax discount currency quantity qty count size weight betrag preis montant
   prix importe precio date datum fecha time year birth dob status type label method verified valid
   validated check checked avs latitude longitude lat lng order invoice product item lineitem plan
-  event campaign category segment package coupon promo offer tracking sales kundennummer bestellnummer rechnungsnummer artikel produkt`);
+  event campaign category segment package coupon promo offer tracking sales source quality bad years
+  updated changed membership tier carrier adressnummer adressnr kundennummer bestellnummer rechnungsnummer artikel produkt`);
 /** Words of ordinary columns that, unlike those above, may also say whose an address is. */
 const RECORD_WORDS =
   words(`customer client account member contact job units po gender age kunde kunden
   klant cliente`);
+/** Their values are proper names, which often end as a building's does: `Bob Green`, `High Court`. */
+const NAMED_THINGS =
+  words(`spouse partner child parent guardian manager agent rep representative advisor teacher
+  doctor provider attorney employer school church club team court branch store venue brand fund appeal`);
 const FREE_TEXT =
   words(`note notes comment comments remark remarks memo description message subject tags
   instructions bemerkung bemerkungen notiz notizen kommentar remarque remarques commentaire notas
@@ -69,6 +74,9 @@ export const isAboutSomethingElse = (header: string) =>
 export const isAboutTheRecord = (header: string) =>
   wordsOfHeader(header).some((word) => RECORD_WORDS.has(word));
 
+export const namesPeopleOrFirms = (header: string) =>
+  wordsOfHeader(header).some((word) => NAMED_THINGS.has(word));
+
 export const isFreeText = (header: string) =>
   wordsOfHeader(header).some((word) => FREE_TEXT.has(word));
 
@@ -88,6 +96,7 @@ export function meaningsOf(headers: string[]): (Meaning | undefined)[] {
     // Beside `City 2`, `Address 2` is not a second line.
     if (role === 'addressLine2' && !group && hasSecondCity)
       return { ...one, role: 'addressLine1', group: '#2' };
+    if (role === 'nameLine' && hasSecondCity) return { ...one, role: 'name', group: '#2' };
     return !group || isKnownGroup(group) || groups.has(group) || /#\d$/.test(group)
       ? one
       : undefined;
@@ -97,6 +106,9 @@ export function meaningsOf(headers: string[]): (Meaning | undefined)[] {
 function meaningOf(header: string): Meaning | undefined {
   // `Co.` may be a company or a county, and squashes to the same as `C/O`.
   if (header.length > MAX_HEADER_LENGTH || /^co\.?$/i.test(header)) return undefined;
+  // The Czech house number squashes to the same as `CP`, a postal code.
+  if (/^č\.? ?p\.?$/i.test(header))
+    return { role: 'houseNumber', rank: 0, vague: false, group: '' };
   const all = wordsOfHeader(header).filter((word) => word !== 'optional' && word !== 'required');
   const squashed = all.join('');
   const plain = headerNamed(squashed) ?? firstAlternative(header);

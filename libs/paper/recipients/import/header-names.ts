@@ -14,6 +14,7 @@ export const PERSON_ROLES = [
   'secondLastName',
   'nameSuffix',
   'company',
+  'nameLine',
 ] as const;
 
 /** A column with one of these makes an address: the other columns complete it. */
@@ -55,6 +56,7 @@ export type Role = (typeof ROLES)[number];
 export const REPEATABLE_ROLES: readonly Role[] = [
   'nameTitle',
   'nameSuffix',
+  'nameLine',
   'labelLine',
   'flat',
   'building',
@@ -95,7 +97,7 @@ const NAMES: Record<Role, string> = {
   name: `name fullname recipient recipientname addressee empfanger empfaenger vollstandigername nom
     nomcomplet destinataire nombre nombrecompleto nombreyapellidos destinatario nome nomecompleto
     nomeecognome naam namn navn nimi imieinazwisko nev adsoyad фио 氏名 名前 お名前 宛名 姓名 收件人 이름 성명
-    | contact customer client displayname contactperson ansprechpartner owner names vendor`,
+    | contact customer client displayname contactperson ansprechpartner owner owner1 names vendor`,
   nameOrCompany: '',
   nameTitle: `nametitle nameprefix honorific honorificprefix courtesytitle mrms mrmrs mrmrsms
     akademischertitel 敬称 title? prefix? salutation? anrede? titel? civilite? titre? aanhef? titulo?
@@ -113,17 +115,19 @@ const NAMES: Record<Role, string> = {
     etternavn efternavn sukunimi nazwisko prijmeni vezeteknev csaladnev soyad soyadi фамилия 姓 姓氏 苗字 성`,
   secondLastName: 'secondlastname secondsurname apellido2 segundoapellido apellidomaterno',
   nameSuffix: `namesuffix generationalsuffix honorificsuffix postnominal postnominals namenszusatz
-    achtervoegsel suffix?`,
+    achtervoegsel suffix? | generation?`,
   company: `company companyname organization organisation organizationname organisationname businessname
     organization1name firma firmenname unternehmen societe entreprise raisonsociale empresa compania
     razonsocial azienda ragionesociale bedrijf bedrijfsnaam foretag cegnev 会社名 公司 회사
     | accountname associatedcompany business firm org`,
+  nameLine: `name2 name3 name4 nameline2 addressee2 owner2 ownername2 owner2name company2 companyname2
+    firma2 firma3 firmenname2 firmenzusatz naam2 nom2 raisonsociale2 ragionesociale2 namn2 navn2`,
   addressLine1: `address1 addressline1 addresslineone addr1 add1 line1 street1 streetline1 streetaddress1
     streetaddressline1 adresse1 adresszeile1 adresseligne1 direccion1 adresregel1 住所1
     | address addressline address12 addr street streetname stname streetaddress thoroughfare strasse str
     strassenname anschrift adresse strassenr strassehausnr strassehausnummer strasseundhausnummer
     strasseundnr rue voie nomdevoie nomdelavoie libelledevoie libellevoie direccion domicilio calle
-    nombredevia nombredelavia indirizzo via adres straat straatnaam endereco morada rua logradouro adress
+    nombrevia nombredevia nombredelavia indirizzo via adres straat straatnaam endereco morada rua logradouro adress
     gatuadress gata gateadresse vej vejnavn osoite katuosoite ulica ulice adresa utca cim адрес улица
     住所 地址 详细地址 주소 | road`,
   fullAddress: 'fulladdress completeaddress formattedaddress formatted',
@@ -134,23 +138,25 @@ const NAMES: Record<Role, string> = {
   flat: `Flat Apt Apartment Suite Ste PMB Mail_Stop Appartement Appt Apto Apartamento Appartamento
     Wohnung Whg Wohnungsnummer=Whg. Stiege Tür Etage Stockwerk Escalier Escalera Piso Puerta Andar
     Interno Scala Lägenhet Lgh Leilighet Asunto Mieszkanie Lokal Emelet Ajtó Daire Квартира Кв
-    Verdieping Busnummer=bus numerointerior=Int. numint=Int. nointerior=Int. nrlokalu=lok.
+    Verdieping Trappa Opgang Oppgang Rappu Huoneisto Scara Etaj Apartament Patro Vchod Klatka Piętro
+    Lépcsőház Όροφος Διαμέρισμα Этаж Busnummer=bus numerointerior=Int. numint=Int. nointerior=Int. nrlokalu=lok.
     nrmieszkania=m. unitnumber=Unit unitno=Unit subbuilding subbuildingname subpremise flatname aptsuite
     aptunit aptste suiteapt unitapt suiteunit aptsuiteunit apartmentsuite apartmentsuiteetc 部屋番号 号室
     房间号 室 호수 상세주소 Unit? Floor? Fl? Room? Rm? Door? Lot? Plot? Block? Entrance? Staircase? Top?
-    Porte? Entrée? Planta? Bloque? Bloco? Depto? Bus? Boîte? Подъезд? Корпус?
+    Porte? Entrée? Planta? Bloque? Bloco? Depto? Bus? Boîte? Подъезд? Корпус? Ap? Bloc? Blok? Blk? Esc? Letra?
+    Byt? Quadra? Lote? Manzana? Torre? Строение?
     | Level? Space? Stock? App? Portal? Interior? Piano? Sal? Kat? side?`,
   building: `housename buildingname premisesname Bldg Bâtiment Immeuble Gebäude
     Edificio Gebouw 建物名 建物 マンション名 ビル名 건물명 Building? premises? Résidence? Tower? estate?`,
   houseNumber: `housenumber houseno housenum housenr housenamenumber housenameornumber housenumbername
     housenameno housenoname streetnumber streetno streetnum stno buildingnumber buildingno addressnumber
-    civicnumber hausnummer hausnr hnr huisnummer huisnr numeroderue numerodevoie numerocivico civico
-    numeroexterior numext noexterior husnummer husnr gatunummer nrdomu numerdomu cislopopisne hazszam дом
+    civicnumber hausnummer hausnr hnr huisnummer huisnr numeroderue numerodevoie numerocivico ncivico civico
+    numeroexterior numext noexterior husnummer husnr gatunummer nrdomu numerdomu cislopopisne cislodomu hazszam kapino дом
     门牌号 番地 丁目番地 | nr? no? n? num? number? numero? nummer? house?`,
   houseNumberSuffix: `housenumbersuffix housenosuffix housesuffix housefraction housenumberfraction
     streetnumbersuffix addressnumbersuffix numbersuffix housenumberaddition housenumberextension
     hausnummerzusatz hausnummernzusatz hausnrzusatz toevoeging toev huisnummertoevoeging huisnrtoevoeging
-    huisletter indicederepetition bister fraction? addition?`,
+    addressnumberaddition numberaddition cisloorientacni huisletter indicederepetition bister fraction? addition?`,
   streetPrefix: `streetprefix streetdirection streetdir predirection predirectional predir
     streetpredirection streetpredirectional streetpredir prefixdirection direction? dir?`,
   streetType: `streettype streetsuffix sttype stsuffix streetnameposttype typedevoie typevoie tipodevia
@@ -159,7 +165,7 @@ const NAMES: Record<Role, string> = {
     streetpostdir suffixdirection quadrant?`,
   addressLine2: `address2 addressline2 addr2 add2 line2 street2 streetline2 streetaddress2
     streetaddressline2 extendedaddress addresslinetwo addresscont addresscontinued additionaladdress
-    supplementaladdress secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2
+    supplementaladdress supplementaladdress1 secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2
     complement complementdadresse complementadresse adresseligne2 direccion2 complemento indirizzo2
     adres2 adresregel2 住所2 地址2 주소2 | zusatz`,
   addressLine3: [3, 4, 5, 6]
@@ -169,15 +175,17 @@ const NAMES: Record<Role, string> = {
         .split(/\s+/)
         .map((name) => name + String(line)),
     )
+    .concat('supplementaladdress2', 'supplementaladdress3')
     .join(' '),
   poBox: `PO_Box postofficebox=PO_Box pob?=PO_Box postbox=PO_Box GPO_Box Private_Bag Locked_Bag Postfach
     Postbus Postboks Boîte_postale BP? Case_postale Casier_postal Apartado Apartado_postal
     Apartado_de_correos Casilla Caixa_postal Casella_postale Skrytka_pocztowa Postafiók Postilokero
-    私書箱 Box?`,
+    私書箱 Rural_Route=RR RR? Box?`,
   locality: `dependentlocality doubledependentlocality sublocality neighborhood? neighbourhood? village
     hamlet townland urbanization urbanizacion barangay ortsteil stadtteil lieudit hameau colonia barrio
-    bairro freguesia frazione mahalle mahallesi kelurahan kecamatan 町名 町域 区 区县 district?
-    landmark? quartier? distrito? | area? ward? sector? zone?`,
+    bairro freguesia frazione mahalle mahallesi kelurahan kecamatan castobce taluk taluka tehsil postoffice
+    町名 町域 区 区县 district?
+    landmark? quartier? distrito? | area? | ward? sector? zone?`,
   city: `city citytown towncity cityname posttown ort stadt wohnort ville ciudad poblacion citta plaats
     woonplaats cidade postort poststed postitoimipaikka miasto miejscowosc mesto obec varos telepules
     sehir город 市区町村 城市 市 도시 | town commune localidad comune

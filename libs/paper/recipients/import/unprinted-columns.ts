@@ -1,12 +1,14 @@
 import { squash, wordsOf } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import type { Fault } from '../address/check-address.js';
+import { canonicalWord } from '../address/keys.js';
 import { holds, joined } from '../address/person-name.js';
 import { ADDRESS_PARTS, type RawAddress } from '../address/postal-address.js';
 import {
   isAddressText,
   isBareNumber,
   isDeliveryLine,
+  isFlat,
   isNameParticle,
   isSideOfBuilding,
   mayBeAddressText,
@@ -14,15 +16,31 @@ import {
 } from '../address/recognise-text.js';
 import { AddressReader, type CellText } from './address-reader.js';
 import { columnsOf, couldEachBe, streetOf, type Layout, type RoleColumns } from './assign-roles.js';
-import { isPremises, isStreet, standsInside, type Candidate } from './candidates.js';
+import { isPlace, isPremises, isStreet, standsInside, type Candidate } from './candidates.js';
 import {
   isAboutSomethingElse,
   isAboutTheRecord,
   isFreeText,
+  namesPeopleOrFirms,
   wordsOfHeader,
 } from './header-meanings.js';
-import { headerNamed, isOneOf, PREMISES_ROLES, STREET_ROLES, type Role } from './header-names.js';
-import { asFieldOnly, columnNamed, referenceTo, type Assignments } from './mapping.js';
+import {
+  headerNamed,
+  isOneOf,
+  PREMISES_ROLES,
+  REPEATABLE_ROLES,
+  STREET_ROLES,
+  type Role,
+} from './header-names.js';
+import {
+  asFieldOnly,
+  columnNamed,
+  referenceTo,
+  type Assignments,
+  type Mapping,
+} from './mapping.js';
+
+const MAX_NAMED = 20;
 
 /** Judges a value that the envelope lacks: 0 if it is no part of an address, and 1 if it surely is. */
 type Suspicion = (value: string, address: RawAddress) => number;
@@ -35,10 +53,11 @@ interface Watch {
   role?: Role;
   filled: number;
   total: number;
-  example?: { row: number; value: string };
+  example?: { row: number; value: string; isHouseNumber: boolean };
 }
 
 const byForm: Suspicion = (value) => (isAddressText(value) ? 1 : mayBeAddressText(value) ? 0.2 : 0);
+const bySureForm: Suspicion = (value) => Number(isAddressText(value));
 const unlessOtherData: Suspicion = (value) => Number(!isOtherData(value));
 const ifNumbered: Suspicion = (value) =>
   Number(isBareNumber(value) || isSideOfBuilding(value) || isAddressText(value));
@@ -75,30 +94,44 @@ export class UnprintedColumns {
       if (!value) continue;
       watch.filled++;
       const suspicion = watch.suspicion(value, address);
-      if (suspicion === 0 || isPrinted(value, address)) continue;
+      if (suspicion === 0 || restates(value, address)) continue;
       watch.total += suspicion;
-      watch.example ??= { row, value };
+      watch.example ??= { row, value, isHouseNumber: ifStreetLacksNumber(value, address) > 0 };
     }
   }
 
   /** Call after the last row. It names every column in doubt, so that one mapping settles them all. */
   assertNoneLost(): void {
     const { headers } = this;
-    const doubted = this.watches.filter(
-      ({ total, filled, tolerance }) => total > filled * tolerance,
-    );
-    const [first] = doubted;
-    if (!first) return;
-    const names = doubted.slice(0, 20).map(({ column, example }) => {
+    const doubted = this.watches
+      .filter(({ total, filled, tolerance }) => total > filled * tolerance)
+      .slice(0, MAX_NAMED);
+    if (doubted.length === 0) return;
+    const names = doubted.map(({ column, example }) => {
       return `${columnNamed(column, headers)}, with "${example?.value.slice(0, 60) ?? ''}" in row ${example?.row ?? 0},`;
     });
-    const toPrint = { [first.role ?? 'addressLine3']: referenceTo(first.column, headers) };
-    const toKeepOff = doubted.slice(0, 20).map(({ column }) => asFieldOnly(column, headers));
+    const toPrint = this.mappingThatPrints(doubted);
+    const toKeepOff = doubted.map(({ column }) => asFieldOnly(column, headers));
     throw invalid(
       'mapping',
       `${names.join(' and ')} may be part of the address. Say in mapping: ${JSON.stringify(toPrint)} prints it, ` +
         `and ${JSON.stringify(Object.assign({}, ...toKeepOff))} makes it only a merge field`,
     );
+  }
+
+  private mappingThatPrints(doubted: Watch[]): Mapping {
+    const mapping: Mapping = {};
+    for (const { column, role: named, example } of doubted) {
+      const isFree = (role: Role) => !mapping[role] && !this.layout.roles[role];
+      const role =
+        named ?? (example?.isHouseNumber && isFree('houseNumber') ? 'houseNumber' : 'addressLine3');
+      const reference = referenceTo(column, this.headers);
+      if (!mapping[role]) mapping[role] = reference;
+      // A part can be a key only once, so further columns are named the other way round.
+      else if (typeof reference === 'string')
+        mapping[reference] = isOneOf(REPEATABLE_ROLES, role) ? role : 'addressLine3';
+    }
+    return mapping;
   }
 
   private assertSame(row: number, rival: AddressReader, textAt: CellText, address: RawAddress) {
@@ -122,11 +155,13 @@ export class UnprintedColumns {
 const linesOf = ({ addressLine1, addressLine2 }: RawAddress) =>
   joined(' ', addressLine1 ?? '', addressLine2 ?? '');
 
+const spelledOut = (text: string) => wordsOf(text).map(canonicalWord).join(' ');
+
 function isSameAddress(other: RawAddress | Fault, address: RawAddress): boolean {
   if ('message' in other) return false;
   if (!other.city && !other.postalCode) return restates(linesOf(other), address);
   const agree = (one?: string | null, two?: string | null) =>
-    one === two || squash(one ?? '') === squash(two ?? '');
+    one === two || squash(spelledOut(one ?? '')) === squash(spelledOut(two ?? ''));
   return (
     agree(linesOf(other), linesOf(address)) &&
     (['name', 'city', 'postalCode'] as const).every(
@@ -140,8 +175,9 @@ function restates(text: string, address: RawAddress): boolean {
   if (isPrinted(text, address)) return true;
   const numbers = wordsOf(text).filter((word) => /\d/.test(word));
   return (
-    [address.addressLine1, address.city].every((part) => part && holds(text, part)) &&
-    numbers.every((number) => holds(textOf(address), number))
+    [address.addressLine1, address.city].every(
+      (part) => part && holds(spelledOut(text), spelledOut(part)),
+    ) && numbers.every((number) => holds(textOf(address), number))
   );
 }
 
@@ -167,10 +203,15 @@ function watchFor(
   if (leftOver) return doubtOfLeftOver(leftOver, layout.roles, country);
   if (layout.displaced.some((one) => one.column === column))
     return { suspicion: (value) => Number(isDeliveryLine(value)), tolerance: 0 };
-  // It belongs to another address.
-  if (layout.candidates.some((one) => one.column === column)) return undefined;
-  if (isFreeText(header))
-    return { suspicion: (value) => Number(isAddressText(value)), tolerance: 0.5 };
+  const another = layout.candidates.find((one) => one.column === column);
+  if (another) {
+    // A street with no town of its own, which holds flats, is a line of this address after all.
+    const hasTown = layout.candidates.some((one) => one.group === another.group && isPlace(one));
+    return isStreet(another) && !hasTown
+      ? { suspicion: (value) => Number(isFlat(value)), tolerance: 0.5 }
+      : undefined;
+  }
+  if (isFreeText(header)) return { suspicion: bySureForm, tolerance: 0.5 };
   if (isAboutSomethingElse(header))
     return namesPremises(header) ? { suspicion: byForm, tolerance: 0.1 } : undefined;
 
@@ -178,6 +219,7 @@ function watchFor(
   const isOrdinary = isAboutTheRecord(header);
   if (namesPremises(header) || (!isOrdinary && standsInside(column, printed)))
     return { suspicion: unlessOtherData, tolerance: 0 };
+  if (namesPeopleOrFirms(header)) return { suspicion: bySureForm, tolerance: 0.1 };
   if (layout.roles.lastName?.[0]?.column === column + 1 && column > 0) {
     const suspicion: Suspicion = (value, address) =>
       byForm(value, address) || Number(isNameParticle(value));
@@ -215,7 +257,10 @@ function doubtOfLeftOver(
     if (!vague) return { suspicion: () => 1, tolerance: 0, role: roles[role] ? undefined : role };
     return column === 0 && role === 'houseNumber' ? undefined : doubtOfVague(role, rank, country);
   }
-  if (vague) return role === 'nameSuffix' ? { suspicion: ifNumbered, tolerance: 0 } : undefined;
+  if (vague)
+    return role === 'nameSuffix' && rank === 0
+      ? { suspicion: ifNumbered, tolerance: 0 }
+      : undefined;
   // Of two columns for one part, the one that is empty in the first rows was passed over unseen.
   if (values.length > 0) return undefined;
   const used = roles[role]?.[0];
@@ -225,11 +270,14 @@ function doubtOfLeftOver(
   return used && { suspicion, tolerance: 0, role };
 }
 
+const WITHOUT_WARDS = new Set('US CA GB IE AU NZ DE AT CH FR BE NL ES IT'.split(' '));
+
 function doubtOfVague(role: Role, rank: number, country: string): Doubt {
   if (role === 'houseNumber') return { suspicion: ifStreetLacksNumber, tolerance: 0.5, role };
   if (role === 'building') return { suspicion: unlessOtherData, tolerance: 0, role };
-  // US addresses have no areas or wards, though US sales teams and elections do.
-  if (role === 'locality' && (rank === 0 || country !== 'US'))
+  // US addresses have no areas, and few Western ones have wards or sectors, but their firms do.
+  const isPostal = rank === 0 || (rank === 1 ? country !== 'US' : !WITHOUT_WARDS.has(country));
+  if (role === 'locality' && isPostal)
     return {
       suspicion: (value) => Number(/\p{L}{3}/u.test(value) && !isOtherData(value)),
       tolerance: 0,

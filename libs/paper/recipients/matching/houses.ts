@@ -6,13 +6,17 @@ import { plainSpelling } from './names.js';
 const setOf = (words: string) => new Set(words.split(/\s+/).map(spelling));
 
 const UNITS = setOf(`unit room whg wohnung app appt appartement apto apartamento dept depto puerta
-  int interno top bus lgh lot space spc trlr pmb`);
+  ap int interno top bus lok lokal mieszkanie byt daire tur кв квартира lgh lot space spc trlr pmb`);
 const LEVELS = setOf('floor level etage og stock piso building bat batiment esc escalier block');
 const DIRECTIONS = setOf('north south east west northeast northwest southeast southwest');
 const STREET_TYPES =
   setOf(`street avenue boulevard road drive lane court place circle terrace parkway
-  highway square trail alley crescent close way grove gardens rue allee chemin impasse`);
-const FILLERS = setOf('no nr number num the of de du des la le del po p o post office');
+  highway square trail alley crescent close way grove gardens allee chemin impasse`);
+const FILLERS = setOf('no nr number num the of de du des la le del po p o post office д дом');
+/** Each begins other names, but is not short for them: Park Ave is not Parker Ave. */
+const WHOLE_WORDS =
+  setOf(`box park main high mill hill lake wood oak elm ash pine green spring river church king queen
+  bridge brook field rose west berg wald bach kirch dorf linden garten feld`);
 const OTHER_SHORT_FORMS = new Map([
   ['cl', 'close'],
   ['wy', 'way'],
@@ -20,6 +24,11 @@ const OTHER_SHORT_FORMS = new Map([
   ['avda', 'avenida'],
   ['pob', 'box'],
   ['one', '1'],
+  ['rue', 'street'],
+  ...`eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth
+    twentieth`
+    .split(/\s+/)
+    .map((word, index) => [word, `${index + 11}th`] as const),
 ]);
 
 /** These write flat 2 of house 15 as `2/15` or `2-15`. */
@@ -49,6 +58,9 @@ export function houseOf({ addressLine1, addressLine2, country }: PostalAddress):
     let line = fold(typed)
       .replace(/['’]|(?<=\d) (?:1[/⁄]2|bis|ter)\b/g, '')
       .replace(/(?<=\p{L}{3})str(?:asse)?\b/gu, ' street')
+      .replace(/(?<=\p{L}{3})(?:platz\b|pl\.)/gu, ' place')
+      // Polish for flat, after the house's number.
+      .replace(/(?<=\d,? )m\.? ?(?=\d)/, '# ')
       .replace(
         /\b(\d+)(?:st|nd|rd|th|er|e|eme|\.)? (floor|fl|etage|og|stock)\b(?!\.? \d+$)/g,
         'floor $1,',
@@ -153,7 +165,7 @@ const isWithin = (words: string[], others: string[]) =>
 
 /** `Gen` shortens General, and `Mtn` Mountain. */
 function shortens(short: string, long: string): boolean {
-  if (/\d/.test(short)) return short === long;
+  if (/\d/.test(short) || WHOLE_WORDS.has(short)) return short === long;
   if (long.startsWith(short)) return true;
   if (short[0] !== long[0] || /.[aeiou]/.test(short) || short.length > 4) return false;
   let at = 0;

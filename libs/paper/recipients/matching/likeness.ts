@@ -1,7 +1,8 @@
-import { squash, wordsOf } from '#paper/tables';
+import { fold, squash, wordsOf } from '#paper/tables';
 import { countryOf } from '../address/countries.js';
 import { digest, entryKeysOf, type Dedupe } from '../address/keys.js';
 import type { PostalAddress } from '../address/postal-address.js';
+import { isCareOf } from '../address/recognise-text.js';
 import { houseOf, landmarksOf, mayBeSameHouse, type House } from './houses.js';
 import {
   givenNameFirst,
@@ -17,6 +18,18 @@ import {
 // These bound the keys of a name or an address that is a whole paragraph.
 const MAX_LANDMARKS = 6;
 const MAX_NAME_WORDS = 10;
+/** There, the `M.` of `M. Roy` may be Monsieur or an initial. */
+const FRENCH_SPEAKING = new Set(['FR', 'BE', 'CH', 'CA', 'LU', 'MC']);
+const ATTENTION_LINE =
+  /(?:^|, )(?:attn|attention|fao|z\. ?hd?n?|zu handen|t\.a\.v|a l['’]attention de)[.: ]+([^,]+)/;
+
+interface Names {
+  /** By the name or an attention line. */
+  people: Person[];
+  firm: Person[];
+  /** A line above the street may be a second name, or only a building's. */
+  firstLine: Person[];
+}
 
 /**
  * An addressee as the do-not-mail list sees one: when in doubt, two are the same. Look-up keys find
@@ -25,20 +38,26 @@ const MAX_NAME_WORDS = 10;
  */
 export class Likeness {
   private readonly house: House;
-  private readonly people: Person[];
-  private readonly places: string[];
+  /** Its area with each landmark. An entry shares one of these with everyone that it stops. */
+  readonly places: string[];
+  private named?: Names;
 
   constructor(private readonly address: PostalAddress) {
     this.house = houseOf(address);
-    this.people = peopleIn(address.name || (address.company ?? ''));
     const landmarks = landmarksOf(this.house).slice(0, MAX_LANDMARKS);
     this.places = areasOf(address).flatMap((area) => landmarks.map((mark) => `${area}|${mark}`));
+  }
+
+  /** Most rows are near no entry, so their names are never read. */
+  private get names(): Names {
+    return (this.named ??= namesIn(this.address));
   }
 
   /** An entry shares at least one of these with everyone that it stops. */
   lookupKeys(accountId: string, scope: Dedupe): string[] {
     // Numbers in a name are never spelled another way, and keep `Tenant 1` apart from `Tenant 2`.
-    const names = this.people.flatMap(({ words }) => {
+    const { people, firm, firstLine } = this.names;
+    const names = [...people, ...firm, ...firstLine].flatMap(({ words }) => {
       const numbers = words.filter((word) => /^\d+$/.test(word)).join();
       const spelled = words.filter((word) => words.length === 1 || !isInitial(word));
       return spelled.map((word) => `${word}|${numbers}`);
@@ -52,11 +71,28 @@ export class Likeness {
     const [ours, theirs] = [postalAreaOf(this.address), postalAreaOf(entry.address)];
     if (ours && theirs && ours !== theirs) return false;
     if (!mayBeSameHouse(this.house, entry.house)) return false;
+    if (scope === 'address') return true;
+    const agree = (some: Person[], others: Person[]) =>
+      some.some((one) => others.some((other) => mayBeSamePerson(one, other)));
+    // An entry for a company, with no name, is for everyone who works there.
     return (
-      scope === 'address' ||
-      this.people.some((one) => entry.people.some((other) => mayBeSamePerson(one, other)))
+      agree([...this.names.people, ...this.names.firstLine], entry.names.people) ||
+      (!entry.address.name && agree(this.names.firm, entry.names.firm))
     );
   }
+}
+
+function namesIn({ name, company, addressLine1, addressLine2, country }: PostalAddress): Names {
+  const addressees = [name || (company ?? '')];
+  if (FRENCH_SPEAKING.has(country) && /^M\.? /.test(name)) addressees.push(name.replace('M', 'Mr'));
+  const attention = ATTENTION_LINE.exec(fold(`${addressLine1}, ${addressLine2 ?? ''}`))?.[1];
+  if (attention) addressees.push(attention);
+  const isNameLine = addressLine2 && !/\d/.test(addressLine1) && !isCareOf(addressLine1);
+  return {
+    people: addressees.flatMap(peopleIn),
+    firm: company ? peopleIn(company) : [],
+    firstLine: isNameLine ? addressLine1.split(',').flatMap(peopleIn) : [],
+  };
 }
 
 const postalAreaOf = ({ country, postalCode }: PostalAddress) =>

@@ -41,7 +41,8 @@ describe('a do-not-mail entry', () => {
     ...`Ann M Lee; Mrs. Ann Lee; A. Lee; Lee, Ann; LEE ANN; Lee A; Lee, Ann M.; Ms Lee; Anne Lee
       Dr Ann Lee, PhD; Ann Lee-Smith; Ann Smith-Lee; Mary Ann Lee; Estate of Ann Lee; A M Lee
       Ann & Bob Lee; Bob and Ann Lee; Lee, Bob & Ann; Mr & Mrs Lee; Mr and Mrs Bob Lee
-      Bob Smith & Ann Lee; Ann Lee / Bob Smith; The Lee Family; A & B Lee; Annie Lee`
+      Bob Smith & Ann Lee; Ann Lee / Bob Smith; The Lee Family; A & B Lee; Annie Lee
+      The Lees; A Lee, MBA`
       .split(/\s*[;\n]\s*/)
       .map((name) => ['Ann Lee', name]),
     ...pairs(`Jürgen Müller = Juergen Mueller; Jürgen Müller = Herrn Dr. J. Muller
@@ -75,7 +76,9 @@ describe('a do-not-mail entry', () => {
         9 MLK Blvd = 9 Martin Luther King Boulevard; Hauptstraße 5 = Haupt Str. 5|Whg. 3
         Mühlenweg 5 = Muehlenweg 5; Calle Mayor, 5 = C/ Mayor 5; 5, rue Haute = 5 bis rue Haute
         Rose Cottage|Mill Lane = Rose Cottage, 4 Mill Ln; 12-14 High St = 12 High St
-        1 Main St Apt B = 1 Main St|B; 1 Main St Apt E = 1 Main St #E`),
+        1 Main St Apt B = 1 Main St|B; 1 Main St Apt E = 1 Main St #E
+        3 Twelfth St = 3 12th St; Marienplatz 5 = Marien Pl. 5; Długa 5 m. 2 = ul. Długa 5 lok. 2
+        15 rue Main = 15 Main St; 1 Penn Ave = 1 Pennsylvania Ave`),
     )('at %j stops %j', (one, other) =>
       expect(eitherWay(at(one), at(other), scope)).toEqual([true, true]),
     );
@@ -87,7 +90,9 @@ describe('a do-not-mail entry', () => {
         PO Box 7 ≠ PO Box 8; PO Box 1 ≠ 1 Main St; 12 5th Ave ≠ 12 6th Ave; 1 1/2 Main St ≠ 2 Main St
         Rose Cottage|Mill Lane ≠ Ivy Cottage|Mill Lane; Rose Court|1 Elm St ≠ Rose Court|2 Elm St
         Hauptstraße 5 ≠ Bahnhofstraße 5; 銀座1-2-3 ≠ 銀座3-2-1; 1 Main St Apt A ≠ 1 Main St Apt E
-        1 North St ≠ 1 Main St; 1 A St ≠ 1 B St; 1 Main St|2 ≠ 2 Main St; 1 Court St ≠ 1 Main St`),
+        1 North St ≠ 1 Main St; 1 A St ≠ 1 B St; 1 Main St|2 ≠ 2 Main St; 1 Court St ≠ 1 Main St
+        12 Park Ave ≠ 12 Parker Ave; PO Box 12 ≠ 12 Boxwood Ln; Bergstraße 5 ≠ Bergmannstraße 5
+        Ленина, д. 5, кв. 2 ≠ Ленина, д. 2, кв. 5`),
     )('at %j lets %j through', (one, other) =>
       expect(eitherWay(at(one), at(other), scope)).toEqual([false, false]),
     );
@@ -108,6 +113,20 @@ describe('a do-not-mail entry', () => {
       expect(eitherWay(one, other, scope)).toEqual([stopped, stopped]),
     );
   });
+
+  test.each([
+    [{}, { name: 'Acme', ...at('Attn: Ann Lee|1 Main St') }, true],
+    [{}, { name: 'Bob Ray', ...at('Ann Lee|1 Main St') }, true],
+    [{}, { name: 'Bob Ray', ...at('c/o Ann Lee|1 Main St') }, false],
+    [at('Rose Court|1 Main St'), { name: 'Bob Ray', ...at('Rose Court|1 Main St') }, false],
+    [{ name: '', company: 'Acme Inc' }, { company: 'ACME LLC' }, true],
+    [{ name: '', company: 'Acme Inc' }, { company: 'Bolt Inc' }, false],
+    [{ company: 'Acme' }, { name: 'Bob Ray', company: 'Acme' }, false],
+    [{ country: 'FR', name: 'Luc Roy' }, { country: 'FR', name: 'M. Roy' }, true],
+    [{ name: 'Luc Roy' }, { name: 'M. Roy' }, false],
+  ])('for %j, against %j: %s', (entry, recipient, stopped) =>
+    expect(stops(entry, recipient)).toBe(stopped),
+  );
 
   test('has few keys, whatever its text, and stops itself', () => {
     const word = fc.stringMatching(/^[a-zé0-9&,#/-]{1,6}$/);

@@ -9,11 +9,12 @@ const MALE_TITLES = setOf(
 const FEMALE_TITLES = setOf(`mrs ms miss dame frau madame mme mlle mademoiselle senora sra srta
   signora mevr mevrouw mw pani`);
 const OTHER_TITLES = setOf(`mx dr doctor prof professor rev revd reverend hon capt med ing dipl dott
-  sig attn attention`);
+  sig ssa attn attention`);
 /** Words that say nothing about which member of a household is meant. */
 const FILLERS =
   setOf(`jr sr ii iii iv esq phd md dds cpa the family familie famille familia famiglia
-  fam household eheleute van von der den de del della di da du la le ten ter zu`);
+  fam household eheleute van von der den de del della di da du la le ten ter zu
+  inc incorporated llc llp ltd limited plc corp corporation co company gmbh kg bv sarl sas srl`);
 
 const PLAIN_LETTERS: Record<string, string> = {
   ø: 'o',
@@ -76,20 +77,25 @@ export const nameWords = (name: string): string[] =>
     .replace(/['’ʼ`´]|(?<=\bma?c) /g, '')
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 
-/** `Lee, Ann` as `Ann Lee`. What follows the comma in `Ann Lee, PhD` stays last. */
+/** `Lee, Ann` as `Ann Lee`. The letters in `Ann Lee, PhD` and `A Lee, MBA` are no given name. */
 export function givenNameFirst(name: string): string {
   const [surname = '', given = '', ...rest] = name.split(',');
+  if (!given) return name;
+  const isLetters = / .*\p{Ll}/u.test(surname) && /^[A-Z]{2,5}$/.test(given.trim());
+  if (isLetters) return surname;
   const isSuffix = nameWords(given).every((word) => FILLERS.has(word));
   return isSuffix ? name : [given, surname, ...rest].join(' ');
 }
 
-/** Everyone that a name may stand for: `Ann & Bob Lee` is Ann Lee and Bob Lee. */
+/** Everyone that a name may stand for: `Ann & Bob Lee` is Ann Lee and Bob Lee, and `The Lees` any Lee. */
 export function peopleIn(name: string): Person[] {
   if (UNSPACED_SCRIPT.test(name))
     return name
       .split(/[&・、/]/)
       .concat(name)
       .map(unspacedPerson);
+  const family = /^the (\S+?)(e?s)$/i.exec(name);
+  if (family) return ['', 'e', family[2]].map((end) => personOf(`${family[1] ?? ''}${end ?? ''}`));
   const parts = givenNameFirst(name)
     .split(AND)
     .flatMap((part) => part.split(ONE_LETTER_AND))

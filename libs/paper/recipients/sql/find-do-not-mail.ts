@@ -23,6 +23,13 @@ export async function kindsOfEntry(sql: Sql, { accountId, useType }: Mailing) {
   return kinds;
 }
 
+/** The addresses of the entries that apply, but for erased ones. */
+export const readEntries = (sql: Sql, { accountId, useType }: Mailing, limit: number) =>
+  sql.query<PostalAddress>(
+    `SELECT ${ADDRESS_FIELDS} FROM do_not_mail WHERE ${APPLIES} AND NOT erased LIMIT $3`,
+    [accountId, useType, limit],
+  );
+
 // In both queries, a subquery with an OFFSET is one index probe for each key. Given a
 // plain join and a table newer than its statistics, Postgres would scan the entries instead.
 // The keys are in a subquery to hide their number, or it would spend longer compiling than looking.
