@@ -4,10 +4,11 @@ import { prepareBaseline } from './harness/baseline.js';
 import { withRig } from './harness/rig.js';
 import { features } from './scenarios/features.js';
 import * as ratios from './scenarios/ratios.js';
+import { relays } from './scenarios/relays.js';
 import { scale } from './scenarios/scale.js';
 import * as underLoad from './scenarios/under-load.js';
 
-const SCENARIOS = { ...ratios, ...underLoad, features, scale };
+const SCENARIOS = { ...ratios, ...underLoad, features, relays, scale };
 const USUAL = ['accept', 'single', 'replay', 'deliver', 'print'];
 
 const { values, positionals } = parseArgs({
