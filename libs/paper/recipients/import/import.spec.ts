@@ -132,6 +132,25 @@ describe('text as people save it', () => {
     expect(given.rows.slice(300).map(({ name }) => name)).toEqual(names);
   });
 
+  test.each([
+    ['windows-1250', 'Jan Dvořák,Hlavní 5,Brno,602 00', 'CZ'],
+    ['windows-1250', 'Paweł Łąchowski,Długa 5,Gdańsk,80-001', 'PL'],
+    ['windows-1254', 'Ali Yılmaz,Okul Sokak 5,Ankara,06100', 'TR'],
+    ['windows-1251', 'Иван Петров,ул. Шипка 5,София,1000', 'BG'],
+  ])(
+    '%s with %s is refused by its country, however that is given',
+    async (encoding, row, country) => {
+      const header = 'Name,Address,City,Postal Code';
+      const bare = iconv.encode(`${header}\n${row}`, encoding);
+      const withCountry = iconv.encode(`${header},Country\n${row},${country}`, encoding);
+      await expect(read(bare, { defaultCountry: country })).rejects.toThrow(
+        /unclear.*give encoding/,
+      );
+      await expect(read(withCountry)).rejects.toThrow(/unclear.*give encoding/);
+      expect((await read(withCountry, { encoding })).rows[0].name).toBe(row.split(',')[0]);
+    },
+  );
+
   test('a guessed encoding is reported once, and a wrong one is refused', async () => {
     const rows = ['Zoë', 'Chloë', 'Søren'].map((name) => ANN.replace('Ann', name));
     const content = iconv.encode([HEADER, ...rows].join('\n'), 'win1252');

@@ -8,6 +8,7 @@ import { assertComplete, assignRoles, streetOf } from './assign-roles.js';
 import { claimName, RESERVED_NAMES } from './field-names.js';
 import type { HeadedTable } from './find-header.js';
 import { isFooter } from './footers.js';
+import { GuessedEncoding } from './guessed-encoding.js';
 import { ADDRESS_ONLY_ROLES, isOneOf, ROLES, type Role } from './header-names.js';
 import { assignmentsOf, fieldNameAt, type Mapping } from './mapping.js';
 import { outcomeOf, type Outcome } from './outcome.js';
@@ -35,7 +36,7 @@ export class RowReader {
   private readonly address: AddressReader;
   private readonly unprinted: UnprintedColumns;
   private readonly fields: [column: number, name: string][];
-  private warnedOfEncoding = false;
+  private readonly encoding = new GuessedEncoding();
   /** A row is read and then watched, and both need its address. */
   private last?: { cells: string[]; address: RawAddress | Fault };
 
@@ -76,7 +77,9 @@ export class RowReader {
     const outcome = outcomeOf(number, this.addressIn(cells), fields, this.rules);
 
     if ('recipient' in outcome && this.file.table.encodingGuessed) {
-      outcome.warning ??= this.encodingWarning(cells);
+      const countries = [outcome.recipient.country, this.rules.defaultCountry];
+      this.encoding.assertPlausible(number, cells, countries);
+      outcome.warning ??= this.encoding.warningFor(cells);
     }
     if (!this.isHeader(cells) && !('fault' in outcome && this.isSummary(cells))) {
       return 'fault' in outcome ? { ...outcome, cells } : outcome;
@@ -94,15 +97,6 @@ export class RowReader {
   /** Call after the last row. It refuses a file that has part of an address off the envelope. */
   finish(): void {
     this.unprinted.assertNoneLost();
-  }
-
-  /** Quotes the first accented cell, since a person sees at a glance if the guess was wrong. */
-  private encodingWarning(cells: string[]): Fault | undefined {
-    const cell = this.warnedOfEncoding ? undefined : cells.find((text) => /\P{ASCII}/u.test(text));
-    if (!cell) return undefined;
-    this.warnedOfEncoding = true;
-    const message = `encoding was guessed to be Windows-1252, as the file is not Unicode. If "${cell.slice(0, 100)}" is misspelt, save the file as CSV UTF-8 or give encoding`;
-    return { field: 'encoding', message };
   }
 
   private slipped(cells: string[]): Fault | undefined {
