@@ -18,7 +18,9 @@ const FLAT_WORD =
   lagenhet ap bloc scara etaj lok mieszkanie byt daire kat кв квартира`);
 const FLOOR_WORD = anyOf('floor fl flr etage og stock piso andar piano verdieping');
 const FLAT = [
-  String.raw`${FLAT_WORD}(?:[.:]? (?:no\.? ?|nr\.? ?|# ?)?|[.#]|(?=\d))${NUMBER}`,
+  String.raw`${FLAT_WORD}(?:[.:]? (?:no\.? ?|nr\.? ?|# ?)?|[.#])${NUMBER}`,
+  // With no space, other words begin codes such as `INT1234`.
+  String.raw`(?:apt|apto|flat|suite|ste|unit|whg|lgh|кв)(?=\d)${NUMBER}`,
   String.raw`(?:\d{1,3}(?:st|nd|rd|th|er|e|eme|o|\.|°)?|ground|first|second|third|top) ${FLOOR_WORD}(?: flat| links| rechts)?`,
   String.raw`(?:basement|garden) flat|hinterhaus|vorderhaus|\d{1,2}\.?[o°] ?(?:[a-h]|izq\p{L}*|dcha|derecha|esq|dto)\.?`,
   String.raw`.{0,20}\d(?:号室|階|室|楼|호)`,
@@ -59,7 +61,7 @@ export const isNumberedStreet = matcher(
 );
 
 const isRoute = matcher(
-  String.raw`(?:r\.?r\.?|rural route|hc|psc) ?#? ?\d{1,4}(?:,? (?:box|site|comp) ?\d{1,5}[a-z]?){0,2}`,
+  String.raw`(?:r\.?r\.? ?#? ?\d{1,2}|(?:rural route|hc|psc) \d{1,4})(?:,? (?:box|site|comp) ?\d{1,5}[a-z]?){0,2}`,
   String.raw`(?:${WORDS} )?cedex(?: \d{1,2})?`,
 );
 

@@ -99,6 +99,7 @@ describe('parts of the street', () => {
     ['DE', 'Straße,Hausnummer', 'Straße 17,17', 'Straße 17 17'],
     ['DE', 'c/o,Straße,Nr.,Hausnummernzusatz,Ortsteil', 'Roth,Weg,5,a,Au', 'c/o Roth, Au|Weg 5a'],
     ['DE', 'Straße,Hausnummer,Zusatz', 'Weg,5.0,a', 'Weg 5a'],
+    ['DE', 'Straße privat,Straße privat 2', 'Weg 5,Hinterhaus', 'Weg 5|Hinterhaus'],
     ['DE', 'Postfach', '10 12 34', 'Postfach 10 12 34'],
     ['AT', 'Straße,Hausnummer,Stiege,Tür', 'Ring,5,2,14', 'Ring 5|Stiege 2, Tür 14'],
     ['NL', 'Straat,Huisnummer,Toevoeging', 'Damrak,12,2', 'Damrak 12-2'],
@@ -234,6 +235,8 @@ describe('columns in doubt', () => {
     ['US', 'Membership Level', 'Level 2'],
     ['US', 'Years at Address', '4'],
     ['US', 'Generation', 'Millennial'],
+    ['US', 'Acct', 'INT1234'],
+    ['US', 'Policy', 'HC1001'],
     ['DE', 'Adressnummer', '10023'],
     ['DE', 'Sector', 'Retail'],
   ])('in %s, a last column %s over %s is a merge field', async (defaultCountry, header, value) => {

@@ -17,7 +17,7 @@ const OTHER_SUBJECTS =
   prix importe precio date datum fecha time year birth dob status type label method verified valid
   validated check checked avs latitude longitude lat lng order invoice product item lineitem plan
   event campaign category segment package coupon promo offer tracking sales source quality bad years
-  updated changed membership tier carrier adressnummer adressnr kundennummer bestellnummer rechnungsnummer artikel produkt`);
+  updated changed membership tier ticket carrier adressnummer adressnr kundennummer bestellnummer rechnungsnummer artikel produkt`);
 /** Words of ordinary columns that, unlike those above, may also say whose an address is. */
 const RECORD_WORDS =
   words(`customer client account member contact job units po gender age kunde kunden
@@ -127,6 +127,11 @@ function meaningOf(header: string): Meaning | undefined {
   // Google and Dynamics number a contact's addresses: `Address 2 - Street`.
   const numbered = /^address\d\D/.test(squashed) && qualified(all.slice(2), all.slice(0, 2));
   if (numbered) return numbered;
+
+  // Outlook's translations put the line's number last: `Straße privat 2`.
+  const isLine = all.length === 3 && /^[23]$/.test(all[2] ?? '');
+  const line = isLine && qualified([all[0] ?? '', all[2] ?? ''], [all[1] ?? '']);
+  if (line && line.role.startsWith('addressLine')) return line;
 
   for (let length = all.length - 1; length > 0; length--) {
     // `Last Contact` is not a contact's last name.

@@ -165,7 +165,7 @@ const NAMES: Record<Role, string> = {
     streetpostdir suffixdirection quadrant?`,
   addressLine2: `address2 addressline2 addr2 add2 line2 street2 streetline2 streetaddress2
     streetaddressline2 extendedaddress addresslinetwo addresscont addresscontinued additionaladdress
-    supplementaladdress supplementaladdress1 secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2
+    supplementaladdress supplementaladdress1 secondaryaddressline adresszusatz adresse2 adresszeile2 strasse2 rue2
     complement complementdadresse complementadresse adresseligne2 direccion2 complemento indirizzo2
     adres2 adresregel2 住所2 地址2 주소2 | zusatz`,
   addressLine3: [3, 4, 5, 6]
