@@ -1,6 +1,7 @@
 import { wordsOf } from '#paper/tables';
 import type { Database } from '#platform/database';
 import type { PostalAddress } from '../address/postal-address.js';
+import { isNumberedStreet } from '../address/recognise-text.js';
 import { readRejected } from '../sql/read-rejected.js';
 
 const ROWS_PER_READ = 5000;
@@ -10,16 +11,20 @@ export function rowNamesPerson(
   { name, company, addressLine1, postalCode }: PostalAddress,
   text: string,
 ): boolean {
-  const words = new Set(wordsOf(text));
-  const has = (wanted: string[]) => wanted.length > 0 && wanted.every((word) => words.has(word));
+  const has = (words: string[], wanted: string[]) =>
+    wanted.length > 0 && wanted.every((word) => words.includes(word));
+  const [all, nameWords] = [wordsOf(text), wordsOf(name || (company ?? ''))];
+  if (!has(all, nameWords)) return false;
+  // Ann Smith of 3 Lee St is not Ann Lee.
+  const besideStreet = text.split('\n').filter((cell) => !isNumberedStreet(cell.trim()));
   return (
-    has(wordsOf(name || (company ?? ''))) &&
-    (has(wordsOf(addressLine1).slice(0, 2)) ||
-      has(wordsOf(postalCode.replace(/(?<=^\d{5})-\d{4}$/, ''))))
+    has(besideStreet.flatMap(wordsOf), nameWords) &&
+    (has(all, wordsOf(addressLine1).slice(0, 2)) ||
+      has(all, wordsOf(postalCode.replace(/(?<=^\d{5})-\d{4}$/, ''))))
   );
 }
 
-/** Deletes the account's rejected rows whose text `isTheirs` accepts, and gives their number. */
+/** Deletes the account's rejected rows whose text, one cell to a line, `isTheirs` accepts, and gives their number. */
 export async function eraseRejectedRows(
   db: Database,
   accountId: string,
@@ -35,7 +40,7 @@ export async function eraseRejectedRows(
       const rows = await readRejected(db, id, after, ROWS_PER_READ);
       after = rows[ROWS_PER_READ - 1]?.number;
       const theirs = rows
-        .filter(({ cells }) => isTheirs(cells.join(' ')))
+        .filter(({ cells }) => isTheirs(cells.join('\n')))
         .map(({ number }) => number);
       if (theirs.length === 0) continue;
       await db.query('DELETE FROM rejected_rows WHERE import_id = $1 AND number = ANY ($2)', [

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { entryKeysOf, keysOf } from '../address/keys.js';
+import { rowNamesPerson } from '../erasure/erase-rejected-rows.js';
 import { isSamePerson } from './is-same-person.js';
 import { Likeness, plainerEntryKeys } from './likeness.js';
 
@@ -191,4 +192,12 @@ test.each([
   [{ company: 'Acme' }, { company: 'Globex' }, false],
 ])('erasing %j takes %j: %s', (one, other, taken) =>
   expect(isSamePerson({ ...ANN, ...one }, { ...ANN, ...other })).toBe(taken),
+);
+
+test.each([
+  ['Lee|Ann|1 Main Street|Norwich', true],
+  ['Ann Lee|3 Lee St|05055', true],
+  ['Ann Smith|3 Lee St|05055', false],
+])('erasing Ann Lee takes the rejected row %j: %s', (row, taken) =>
+  expect(rowNamesPerson(ANN, row.replaceAll('|', '\n'))).toBe(taken),
 );
