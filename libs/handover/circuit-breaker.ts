@@ -1,5 +1,3 @@
-const FIRST_DELAY_MS = 500;
-
 /**
  * Backs off from a peer as a whole, so that a thousand messages do not each find out
  * that it is down. The wait doubles with each failure until something succeeds.
@@ -10,7 +8,10 @@ export class CircuitBreaker {
   private delayMs = 0;
   private until = 0;
 
-  constructor(private readonly maxDelayMs: number) {}
+  constructor(
+    private readonly maxDelayMs: number,
+    private readonly firstDelayMs = 500,
+  ) {}
 
   get waitLeftMs(): number {
     return Math.max(this.until - performance.now(), 0);
@@ -23,7 +24,7 @@ export class CircuitBreaker {
   /** Gives the time to wait. Messages that fail during one wait count as one failure. */
   trip(reason: string): number {
     if (!this.isWaiting) {
-      this.delayMs = Math.min(2 * this.delayMs || FIRST_DELAY_MS, this.maxDelayMs);
+      this.delayMs = Math.min(2 * this.delayMs || this.firstDelayMs, this.maxDelayMs);
       this.until = performance.now() + this.delayMs;
     }
     this.reason = reason;

@@ -138,6 +138,24 @@ describe('a refusal of all mail', () => {
     expect([await eventsOf(), await suppressions()]).toEqual([['sent', 'sent', 'bounced'], []]);
   });
 
+  test('a bad email still fails when it gets the words of an outage that has just ended', async () => {
+    const reply = '554 Ej levererat';
+    smtp.on('dot', reply);
+    await sendBatch(3);
+    await allReach('delivery_delayed');
+    smtp.on('dot', ({ raw }) => (raw.includes('Bad') ? reply : undefined));
+    await allReach('sent');
+    const bad = await send(account, { subject: 'Bad' });
+    await until(async () => {
+      await stack.sql(
+        'UPDATE handovers SET due_at = first_due_at WHERE id = $1 AND due_at > first_due_at',
+        [bad.id],
+      );
+      return (await rowOf(bad)).state === 'failed';
+    });
+    expect((await rowOf(bad)).attempt).toBe(5);
+  });
+
   test('a quota that frees one place wakes a few emails, not the whole backlog', async () => {
     const reply = '550 5.4.5 Daily user sending limit exceeded';
     smtp.on('dot', reply);
@@ -355,6 +373,39 @@ describe('several relays', () => {
     await reaches(account, email, 'delivery_delayed');
     relays.spare.reset();
     expect(await relayOf(email)).toBe('spare');
+  });
+
+  test('a lone refusal in unknown words is final only when every relay has given it', async () => {
+    smtp.on('dot', '554 Nej tack');
+    expect(await relayOf(await send(account))).toBe('spare');
+    relays.spare.on('mail', '550 Avsändaren spärrad');
+    const { recipients, attempt } = await reaches(account, await send(account), 'failed');
+    expect([recipients[0].reply, attempt]).toEqual(['550 Avsändaren spärrad', 3]);
+  });
+
+  test("large emails that are stuck at one relay hold up no other relay's", async () => {
+    account = await accountOn('main');
+    const large = { text: 'A line of text.\n'.repeat(140_000) };
+    const before = smtp.seen.dot;
+    const release = smtp.stall('dot');
+    for (let count = 0; count < 4; count++) await send(account, large);
+    await until(() => smtp.seen.dot >= before + 2);
+    const other = await accountOn('spare');
+    await reaches(other, await send(other, large), 'sent').finally(release);
+    await allReach('sent');
+  });
+
+  test('after a stall, new senders keep away from that relay until it answers again', async () => {
+    smtp.stall('rcpt');
+    expect(await relayOf(await send(account))).toBe('spare');
+    const before = smtp.seen.rcpt;
+    for (const email of await sendBatch(20, (index) => ({ from: `${index}@example.test` }))) {
+      expect(await relayOf(email)).toBe('spare');
+    }
+    // The other worker finds out for itself, over its five connections.
+    expect(smtp.seen.rcpt - before).toBeLessThanOrEqual(5);
+    smtp.reset();
+    await until(async () => (await relayOf(await send(account))) === 'main', { interval: 200 });
   });
 
   test('an account uses its own relays alone, in its own order', async () => {

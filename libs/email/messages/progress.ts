@@ -32,6 +32,10 @@ export interface Progress {
   deferredBy?: string;
   /** Relays that cannot carry it. It fails only when none can. */
   unfitRelays?: string[];
+  /** Relays that refused it for good in unknown words, while others are still to be asked. */
+  refusedBy?: string[];
+  /** How often such a refusal has been excused. */
+  excusals?: number;
   /** The attempt that last left a recipient unknown. */
   unknownAt?: number;
   /** The one automatic resend has been used. */

@@ -1,4 +1,5 @@
 import type { Sql } from '#platform/database';
+import { log } from '#platform/logging';
 
 const PERIOD_SECONDS = 600;
 const THIS_PERIOD = `floor(extract(epoch FROM now()) / ${PERIOD_SECONDS})::bigint`;
@@ -45,8 +46,11 @@ export class DailyLimit {
     return allowance;
   }
 
-  async giveBack({ period }: Allowance, recipients: number): Promise<void> {
-    await this.db.query(GIVE_BACK, [this.relay, period, recipients]);
+  giveBackUnused({ granted, period }: Allowance, used: number): void {
+    if (used === granted) return;
+    this.db
+      .query(GIVE_BACK, [this.relay, period, granted - used])
+      .catch((err: unknown) => log.warn({ err }, 'unused daily allowance not given back'));
   }
 
   async recheck(): Promise<void> {

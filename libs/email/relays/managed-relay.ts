@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { PeerHealth } from '#handover';
+import { CircuitBreaker, type PeerHealth } from '#handover';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
 import { DailyLimit } from './daily-limit.js';
@@ -9,24 +9,40 @@ import { fixedPacer } from './pacer.js';
 import type { RelayConfig } from './relay-config.js';
 import type { Relay } from './relay.js';
 import { withoutAddresses } from './replies.js';
-import { SendQueue } from './send-queue.js';
+import { SendQueue, type Waiter } from './send-queue.js';
 import { SmtpRelay } from './smtp-relay.js';
 import { Throttling } from './throttling.js';
+
+// A large email is in memory several times over while it is encoded and sent.
+const LARGE_BYTES = 2 * 1024 * 1024;
+const LARGE_AT_ONCE = 2;
+
+/** The right to one transaction. */
+export interface Connection {
+  relay: ManagedRelay;
+  recipients: number;
+  /** Call once, with how many recipients the relay may have taken. */
+  release(taken: number): void;
+}
 
 /** One relay with what this worker knows of it: its pace, its limits and whom it is refusing. */
 export class ManagedRelay {
   readonly name: string;
   readonly relay: Relay;
-  readonly queue: SendQueue;
+
   readonly daily?: DailyLimit;
   readonly holds = new Holds();
   /** The most recipients for one transaction. */
   readonly maxRecipients: number;
   readonly throttling: Throttling;
-  /** Where throttled accounts' emails wait for the learned pace, before they join `queue`. */
-  readonly throttledQueue: SendQueue;
+
   /** A recipient that it lately took from each sender, to hold a refused one up against. */
   readonly lastRecipients = new LRUCache<string, string>({ max: 10_000, ttl: 24 * 3_600_000 });
+
+  /** In the order that an email passes those that apply to it. */
+  private readonly queues: Record<'large' | 'throttled' | 'connections', SendQueue>;
+  /** Tripped by a relay that falls silent mid-send, which connecting to it would not show. */
+  private readonly silence: CircuitBreaker;
 
   constructor(
     readonly config: RelayConfig,
@@ -37,9 +53,16 @@ export class ManagedRelay {
     const { name, target, connections, rate = Infinity, daily, maxRecipients = Infinity } = config;
     this.name = name;
     this.relay = 'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(name, target);
-    this.queue = new SendQueue(connections, fixedPacer(db, name, rate));
     this.throttling = new Throttling(db, name);
-    this.throttledQueue = new SendQueue(Infinity, this.throttling);
+    this.queues = {
+      large: new SendQueue(LARGE_AT_ONCE),
+      throttled: new SendQueue(Infinity, this.throttling),
+      connections: new SendQueue(
+        connections,
+        rate < Infinity ? fixedPacer(db, name, rate) : undefined,
+      ),
+    };
+    this.silence = new CircuitBreaker(10 * frozenAfterMs, frozenAfterMs);
     if (daily !== undefined) this.daily = new DailyLimit(db, name, daily);
     this.maxRecipients = Math.min(maxRecipients, Math.max(Math.floor(rate), 1));
   }
@@ -52,6 +75,57 @@ export class ManagedRelay {
 
   get isFrozen(): boolean {
     return this.relay.silentMs() > this.frozenAfterMs;
+  }
+
+  /** Finding out whether it is still silent would cost an email, so other relays come first for now. */
+  get isShunned(): boolean {
+    return this.silence.isWaiting;
+  }
+
+  shun(): void {
+    this.silence.trip('silent');
+  }
+
+  /** After a silence, one email finds out, and the rest keep away until it has. */
+  noteTrying(): void {
+    if (this.silence.reason) this.shun();
+  }
+
+  /** Waits for a connection, the pace and the daily limit. Undefined when the email must look elsewhere. */
+  async admit(
+    sender: Sender,
+    { bytes, ...mail }: Omit<Waiter, 'accountId'> & { bytes: number },
+  ): Promise<Connection | undefined> {
+    const { queues, throttling, daily } = this;
+    const entered: SendQueue[] = [];
+    const leave = () => entered.splice(0).forEach((queue) => queue.release());
+    const enter = async (queue: SendQueue, shouldLeave = mail.shouldLeave) => {
+      const isIn = await queue.enter({ ...mail, accountId: sender.accountId, shouldLeave });
+      if (isIn) entered.push(queue);
+      else leave();
+      return isIn;
+    };
+
+    if (bytes > LARGE_BYTES && !(await enter(queues.large))) return undefined;
+    const isPaced = throttling.appliesTo(sender);
+    if (isPaced && !(await enter(queues.throttled))) return undefined;
+    // Throttling that begins while it waits for a connection applies to it too.
+    const mustSlowDown = () => throttling.appliesTo(sender) && (!isPaced || throttling.isPausing);
+    if (!(await enter(queues.connections, () => mail.shouldLeave() || mustSlowDown())))
+      return undefined;
+    if (!daily) return { relay: this, recipients: mail.recipients, release: leave };
+
+    const allowance = await daily.take(mail.recipients).catch((error: unknown) => {
+      leave();
+      throw error;
+    });
+    const release = (taken: number) => {
+      leave();
+      daily.giveBackUnused(allowance, taken);
+    };
+    if (allowance.granted > 0) return { relay: this, recipients: allowance.granted, release };
+    leave();
+    return undefined;
   }
 
   notTakingMail(reason: string): string {
@@ -75,6 +149,7 @@ export class ManagedRelay {
   /** True when that ended a hold. A send that began before the hold says nothing about it. */
   noteAccepted(sender: Sender, startedAt: number, recipients: string[]): boolean {
     this.throttling.noteAccepted(sender, startedAt, recipients.length);
+    this.silence.reset();
     this.lastRecipients.set(sender.key, recipients.at(-1));
     if ((this.holds.of(sender)?.since ?? Infinity) > startedAt) return false;
     this.holds.lift(sender);
@@ -90,6 +165,7 @@ export class ManagedRelay {
       };
       log.warn(fields, "holding a sender's mail, which the relay refuses");
     }
+    if (cause === 'unanswered') this.shun();
     // A reloaded Postfix leaves open connections on its old settings, so the next try needs a new one.
     this.relay.closeRefusedConnections?.();
     // The reason goes to the console, where it must not show whom a message was for.
@@ -97,8 +173,7 @@ export class ManagedRelay {
   }
 
   close(): void {
-    this.queue.close();
-    this.throttledQueue.close();
+    for (const queue of Object.values(this.queues)) queue.close();
     this.relay.close();
   }
 }

@@ -31,8 +31,8 @@ export async function waitForSlot(
   return recipients;
 }
 
-/** Keeps to a relay's `rate` option, if it has one. */
+/** Keeps to a relay's `rate` option. */
 export const fixedPacer = (db: Sql, relay: string, rate: number): Pacer => ({
-  isPacing: rate < Infinity,
+  isPacing: true,
   waitFor: (least, most) => waitForSlot(db, relay, { least, most, perSecond: rate * HEADROOM }),
 });

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { ChannelHealth } from '#handover';
-import { log } from '#platform/logging';
+
 import type { Prober } from './holds.js';
-import type { ManagedRelay } from './managed-relay.js';
+import type { Connection, ManagedRelay } from './managed-relay.js';
 
 const OUTAGE_WAIT_MS = 10_000;
 /** Blocked emails come back this far apart, so that a backlog of any size costs little while it waits. */
@@ -10,21 +10,14 @@ const BLOCKED_GAP_MS = 20;
 
 export interface Routable extends Prober {
   recipients: number;
+  bytes: number;
   /** The account's relays, best first. Null is all of them. */
   allowed: string[] | null;
-  /** Relays that cannot carry it, for its size or its addresses. */
-  unfit?: string[];
+  /** Relays that cannot or will not carry it. */
+  unfit: string[];
   /** A relay that has just put this email off, so that another is worth trying. */
   avoid?: string;
   abandoned(): boolean;
-}
-
-/** The right to one transaction. */
-export interface Connection {
-  relay: ManagedRelay;
-  recipients: number;
-  /** Call once, with how many recipients the relay may have taken. */
-  release(taken: number): void;
 }
 
 export interface Blocked {
@@ -58,6 +51,13 @@ export class RelayRouter {
 
   hasAlternative(mail: Routable, to: ManagedRelay): boolean {
     return this.openTo(mail).some((relay) => relay !== to && !relay.isFrozen);
+  }
+
+  /** Whether another relay, up or not, has yet to turn the email down. */
+  hasUnasked(mail: Routable, besides: ManagedRelay): boolean {
+    return this.allowedFor(mail).some(
+      (relay) => relay !== besides && !mail.unfit.includes(relay.name),
+    );
   }
 
   /** When to come back, for an email that no relay is taking. `leastMs` lets others try first. */
@@ -101,11 +101,11 @@ export class RelayRouter {
     for (const relay of this.relays) relay.close();
   }
 
-  /** The relays that the email may use and that can carry it, whatever their health. */
-  allowedFor({ allowed, unfit }: Routable): ManagedRelay[] {
+  /** The relays that the email may use and that have not turned it down, whatever their health. */
+  private allowedFor({ allowed, unfit }: Routable): ManagedRelay[] {
     const relays =
       allowed?.flatMap((name) => this.relays.filter((relay) => relay.name === name)) ?? this.relays;
-    const fit = unfit ? relays.filter(({ name }) => !unfit.includes(name)) : relays;
+    const fit = unfit.length > 0 ? relays.filter(({ name }) => !unfit.includes(name)) : relays;
     // SMTP_URL may have lost the one that was left to try. Asking the others again ends the email.
     return fit.length > 0 ? fit : relays;
   }
@@ -119,8 +119,13 @@ export class RelayRouter {
   private choose(mail: Routable): ManagedRelay | undefined {
     const open = this.openTo(mail);
     if (open.length < 2) return open[0];
-    const answering = open.filter(({ isFrozen }) => !isFrozen);
-    return answering.find(({ name }) => name !== mail.avoid) ?? answering[0] ?? open[0];
+    const answering = open.filter(({ isFrozen, isShunned }) => !isFrozen && !isShunned);
+    return (
+      answering.find(({ name }) => name !== mail.avoid) ??
+      answering[0] ??
+      open.find(({ isFrozen }) => !isFrozen) ??
+      open[0]
+    );
   }
 
   /** Undefined when the relay stopped being a good choice first. */
@@ -129,6 +134,7 @@ export class RelayRouter {
     // Under a hold, this email is the one that finds out whether the relay has recovered.
     const probed = relay.holds.of(sender);
     probed?.noteTrying(mail);
+    relay.noteTrying();
     const shouldLeave = () =>
       mail.abandoned() ||
       relay.outage !== undefined ||
@@ -136,29 +142,6 @@ export class RelayRouter {
       (this.relays.length > 1 && relay.isFrozen && this.hasAlternative(mail, relay));
 
     const recipients = Math.min(mail.recipients, relay.maxRecipients);
-    const waiter = { accountId: sender.accountId, rank, recipients, shouldLeave };
-    const { queue, daily, throttling } = relay;
-    const isPaced = throttling.appliesTo(sender);
-    if (isPaced && !(await relay.throttledQueue.enter(waiter))) return undefined;
-    // Throttling that begins while it waits for a connection applies to it too.
-    waiter.shouldLeave = () =>
-      shouldLeave() || (throttling.appliesTo(sender) && (!isPaced || throttling.isPausing));
-    if (!(await queue.enter(waiter))) return undefined;
-    if (!daily) return { relay, recipients, release: () => queue.release() };
-
-    const allowance = await daily.take(recipients).catch((error: unknown) => {
-      queue.release();
-      throw error;
-    });
-    const release = (taken: number) => {
-      queue.release();
-      if (taken === allowance.granted) return;
-      daily
-        .giveBack(allowance, allowance.granted - taken)
-        .catch((err: unknown) => log.warn({ err }, 'unused daily allowance not given back'));
-    };
-    if (allowance.granted > 0) return { relay, recipients: allowance.granted, release };
-    release(0);
-    return undefined;
+    return relay.admit(sender, { rank, recipients, bytes: mail.bytes, shouldLeave });
   }
 }

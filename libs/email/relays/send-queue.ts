@@ -12,13 +12,13 @@ export interface Waiter {
   rank: number;
   recipients: number;
   /** True when it should wait here no longer. It is polled. */
-  shouldLeave(): boolean;
+  shouldLeave: () => boolean;
 }
 
 type Waiting = Waiter & { answer: (admitted: boolean) => void };
 
 /**
- * Gives out one relay's connections at the relay's pace. Who goes next is decided only when a send may
+ * Gives out places, such as one relay's connections, at a pace. Who goes next is decided only when a send may
  * start, so an urgent email overtakes all that are waiting, however slow the pace.
  */
 export class SendQueue {
@@ -30,10 +30,10 @@ export class SendQueue {
 
   constructor(
     private free: number,
-    private readonly pacer: Pacer,
+    private readonly pacer?: Pacer,
   ) {}
 
-  /** True when the waiter has a connection, which it must `release`; false when it chose to leave. */
+  /** True when the waiter has a place, which it must `release`; false when it chose to leave. */
   enter(waiter: Waiter): Promise<boolean> {
     return new Promise((answer) => {
       this.waiting.push(waiter.accountId, { ...waiter, answer }, waiter.rank);
@@ -52,15 +52,15 @@ export class SendQueue {
 
   private advance(): void {
     if (this.isWaitingForPace || this.free === 0 || this.waiting.size === 0) return;
-    if (this.pacer.isPacing) void this.admitAtPace();
+    if (this.pacer?.isPacing) void this.admitAtPace(this.pacer);
     else this.admit(Infinity);
   }
 
-  private async admitAtPace(): Promise<void> {
+  private async admitAtPace(pacer: Pacer): Promise<void> {
     this.isWaitingForPace = true;
     try {
       const least = this.debt + (this.waiting.peek()?.recipients ?? 1);
-      const allowed = await this.pacer.waitFor(least, Math.min(this.free, this.waiting.size));
+      const allowed = await pacer.waitFor(least, Math.min(this.free, this.waiting.size));
       this.debt = Math.max(-this.admit(allowed - this.debt), 0);
     } catch (err) {
       log.debug({ err }, 'could not book a time to send');

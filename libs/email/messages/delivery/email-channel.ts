@@ -1,6 +1,6 @@
 import type { RelayRouter } from '#email/relays';
 import type { Channel, Outcome, RowAtAttempt } from '#handover';
-import { FairSemaphore } from '#platform/concurrency';
+
 import type { Database, Transaction } from '#platform/database';
 import { log } from '#platform/logging';
 import { retryEmails } from '../actions/retry.js';
@@ -13,7 +13,7 @@ import {
   type Results,
 } from '../progress.js';
 import type { Consequence, Consequences } from './consequences.js';
-import { EmailSender, rankOf, type EmailLease } from './email-sender.js';
+import { EmailSender, type EmailLease } from './email-sender.js';
 import { RefusalLog } from './refusal-log.js';
 import { RelayUpkeep } from './relay-upkeep.js';
 import type { Reopener } from './reopener.js';
@@ -22,9 +22,8 @@ import { loadEmails, type LoadedEmail } from './sql/load-emails.js';
 import { isExcused } from './sql/refusals.js';
 import { afterSilence, conclude, endSuspense, giveUp, withResults } from './verdict.js';
 
-// A large email is in memory several times over while it is encoded and sent.
-const LARGE_BYTES = 2 * 1024 * 1024;
-const LARGE_AT_ONCE = 2;
+/** A relay may use the same words for an outage and for a bad email, which must still fail. */
+const MAX_EXCUSALS_BY_PRECEDENT = 3;
 
 /** Ends each claimed email that must not go, and gives the rest to the sender. */
 export class EmailChannel implements Channel<Progress, Mark> {
@@ -32,7 +31,6 @@ export class EmailChannel implements Channel<Progress, Mark> {
   readonly capacity: Channel['capacity'];
   readonly upkeep: RelayUpkeep;
   private readonly sender: EmailSender;
-  private readonly largeEmails = new FairSemaphore(LARGE_AT_ONCE);
 
   constructor(
     private readonly db: Database,
@@ -87,14 +85,9 @@ export class EmailChannel implements Channel<Progress, Mark> {
       );
     }
 
-    const suspended = Object.entries(progress.results).filter(
-      ([, { unlessExcused }]) => unlessExcused,
-    );
-    if (suspended.length > 0) {
-      progress = withResults(
-        progress,
-        endSuspense(Object.fromEntries(suspended), await isExcused(this.db, email.id)),
-      );
+    const suspended = Object.entries(progress.results).filter(([, result]) => result.unlessExcused);
+    if (suspended.length > 0 || progress.refusedBy) {
+      progress = await this.reconsider(email.id, progress, Object.fromEntries(suspended));
     }
     if (stillDue(email.envelopeTo, progress.results).length === 0) {
       return record(
@@ -116,10 +109,16 @@ export class EmailChannel implements Channel<Progress, Mark> {
     const { refusal, sign } = await this.screening.sender(lease.accountId, email);
     if (refusal) return record(giveUp(email, progress, refusal));
 
-    const send = () => this.sender.send({ lease, email, progress, sign, record });
-    await (email.bytes > LARGE_BYTES
-      ? this.largeEmails.take(lease.accountId, send, rankOf(email))
-      : send());
+    await this.sender.send({ lease, email, progress, sign, record });
+  }
+
+  /** Settles a refusal in unknown words, now that other emails have had time to meet it too. */
+  private async reconsider(id: string, progress: Progress, suspended: Results): Promise<Progress> {
+    const { excusals = 0 } = progress;
+    const byPrecedent = Object.keys(suspended).length > 0 && excusals < MAX_EXCUSALS_BY_PRECEDENT;
+    const excused = await isExcused(this.db, id, byPrecedent);
+    const settled = withResults(progress, endSuspense(suspended, excused));
+    return excused ? { ...settled, refusedBy: undefined, excusals: excusals + 1 } : settled;
   }
 
   private async record(

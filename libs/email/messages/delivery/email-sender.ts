@@ -34,8 +34,6 @@ export interface Sending {
   record: (outcome: Outcome<Progress>) => Promise<void>;
 }
 
-export const rankOf = ({ priority }: LoadedEmail) => RANKS[priority];
-
 /**
  * Makes one SMTP transaction under one lease. Whatever must follow (the rest of the recipients, another
  * relay, a slower try) is recorded first and claimed anew, so a mark never outlives what it was for.
@@ -57,11 +55,12 @@ export class EmailSender {
     const due = nextRecipients(email, progress);
     const mail: Routable = {
       sender: { accountId: lease.accountId, key: `${lease.accountId} ${email.envelopeFrom}` },
-      rank: rankOf(email),
+      rank: RANKS[email.priority],
       isNew: lease.attempt === 1,
       recipients: due.length,
+      bytes: email.bytes,
       allowed: email.relays,
-      unfit: progress.unfitRelays,
+      unfit: [...(progress.unfitRelays ?? []), ...(progress.refusedBy ?? [])],
       avoid: progress.deferredBy,
       abandoned: () => lease.revoked,
     };
@@ -162,9 +161,14 @@ export class EmailSender {
         throttlings: progress.throttlings ?? 0,
         mayHaveGone: attempt.ending === 'silent',
       });
-    if (attempt.ending === 'unsupported') {
-      const unfitRelays = [...(progress.unfitRelays ?? []), relay.name];
-      if (this.router.allowedFor(mail).some(({ name }) => !unfitRelays.includes(name))) {
+    if (attempt.ending === 'stalled') relay.shun();
+    switch (attempt.ending) {
+      case 'withheld':
+        return { state: 'queued', delayMs: 0, progress: known };
+      case 'unsupported': {
+        if (!this.router.hasUnasked(mail, relay))
+          return afterAttempt(email, progress, to, reading, reply);
+        const unfitRelays = [...(progress.unfitRelays ?? []), relay.name];
         return {
           state: 'queued',
           delayMs: 0,
@@ -172,10 +176,6 @@ export class EmailSender {
           progress: { ...progress, unfitRelays },
         };
       }
-    }
-    switch (attempt.ending) {
-      case 'withheld':
-        return { state: 'queued', delayMs: 0, progress: known };
       case 'unreachable':
         return this.router.hasAlternative(mail, relay)
           ? { state: 'queued', delayMs: 0, detail: relay.notTakingMail(reply), progress }

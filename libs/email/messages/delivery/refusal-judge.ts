@@ -6,6 +6,7 @@ import {
   type RelayRouter,
   type Routable,
 } from '#email/relays';
+import { saysNoSuchMailbox } from '#email/suppressions';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
 import { findWhoIsRefused } from './control-recipients.js';
@@ -70,8 +71,9 @@ export class RefusalJudge {
 
     // For a 5xx repeats do not count, or a few bad messages would excuse each other for ever.
     const isFinal = isPermanent(reply);
-    if ((isFinal ? streak.fresh : streak.all) < STREAK_LENGTH)
-      return { kind: isFinal ? 'suspense' : 'deferred' };
+    if ((isFinal ? streak.fresh : streak.all) < STREAK_LENGTH) {
+      return isFinal ? this.ruleOnLoneRefusal(of) : { kind: 'deferred' };
+    }
 
     const startedAt = performance.now();
     const refuses = step === 'rcpt' ? await findWhoIsRefused(of) : 'everyone';
@@ -86,6 +88,14 @@ export class RefusalJudge {
       of,
       of.mayHaveGone ? 'unanswered' : step === 'data' ? 'inferred' : 'known',
     );
+  }
+
+  private ruleOnLoneRefusal({ mail, relay, doubt }: Case): Ruling {
+    // Most relays take any remote address, so asking another about a dead one would only hide the bounce.
+    const namesNoCause = doubt.blame === 'unclear' && !saysNoSuchMailbox(doubt.reply);
+    return namesNoCause && this.router.hasUnasked(mail, relay)
+      ? { kind: 'ask_another', refusedBy: relay.name }
+      : { kind: 'suspense' };
   }
 
   private holdSender({ mail, relay, doubt }: Case, cause: HoldCause): Ruling {

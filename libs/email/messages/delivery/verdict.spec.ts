@@ -82,7 +82,15 @@ test('whatever the relay does, nobody gets a second copy unasked, and all who ca
     ending: fc.constantFrom('accepted', 'refused', 'interrupted', 'silent'),
     reply: fc.constantFrom(...replies),
     refusals: fc.dictionary(fc.constantFrom(...envelopeTo), fc.constantFrom(...replies)),
-    kind: fc.constantFrom('own', 'deferred', 'suspense', 'slower', 'elsewhere', 'blocked'),
+    kind: fc.constantFrom(
+      'own',
+      'deferred',
+      'suspense',
+      'slower',
+      'elsewhere',
+      'ask_another',
+      'blocked',
+    ),
     isExcused: fc.boolean(),
   });
   const healthy = Array(24).fill({ ending: 'accepted', reply: '250 Ok', refusals: {} });

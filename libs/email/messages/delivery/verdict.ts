@@ -34,6 +34,8 @@ export type Ruling =
   | { kind: 'slower' }
   /** Not its fault: go to another relay. */
   | { kind: 'elsewhere'; detail: string }
+  /** It may be this email's own, but another relay has yet to be asked. */
+  | { kind: 'ask_another'; refusedBy: string }
   /** Not its fault, and no relay will take it now. */
   | { kind: 'blocked'; delayMs: number };
 
@@ -100,6 +102,10 @@ function afterExcuse(
         delayMs: 0,
         progress: { ...progress, throttlings: (progress.throttlings ?? 0) + 1 },
       };
+    case 'ask_another': {
+      const refusedBy = [...(progress.refusedBy ?? []), ruling.refusedBy];
+      return { state: 'queued', delayMs: 0, detail: reply, progress: { ...progress, refusedBy } };
+    }
     case 'elsewhere':
       return { state: 'queued', delayMs: 0, detail: ruling.detail, progress };
     case 'blocked': {

@@ -88,18 +88,18 @@ export async function excuseStreak(sql: Sql, { emailId, relay }: Refusal): Promi
 }
 
 /**
- * True when the email's last refusal was in a streak, or has proved to be the relay's: within the hour,
- * another email that was excused for the same words has been sent after all.
+ * True when the email's last refusal was in a streak. With `byPrecedent`, it is enough that within the
+ * hour another email was excused for the same words, and has been sent after all.
  */
-export async function isExcused(sql: Sql, emailId: string): Promise<boolean> {
+export async function isExcused(sql: Sql, emailId: string, byPrecedent: boolean): Promise<boolean> {
   const [found] = await sql.query<{ excused: boolean }>(
-    `SELECT excused OR EXISTS (
+    `SELECT excused OR $2 AND EXISTS (
        SELECT FROM relay_refusals other
        WHERE relay = mine.relay AND wording = mine.wording AND excused
          AND refused_at > now() - interval '1 hour'
          AND (SELECT state FROM handovers WHERE id = other.email_id) = 'sent') AS excused
      FROM relay_refusals mine WHERE email_id = $1 ORDER BY refused_at DESC LIMIT 1`,
-    [emailId],
+    [emailId, byPrecedent],
   );
   // The evidence is kept for a day. After a longer pause, the relay is asked again.
   return found?.excused ?? true;

@@ -11,14 +11,15 @@ export async function findExcusedToReopen(sql: Sql, limit: number) {
   );
 }
 
-/** Whether a later email, to the same people with the same subject, has met the same refusal. */
+/** Whether its account has since sent the same people an email that says the same. */
 export async function wasSentAgain(sql: Sql, emailId: string): Promise<boolean> {
   const later = await sql.query(
-    `SELECT FROM relay_refusals mine JOIN emails first ON first.id = mine.email_id,
-       relay_refusals other JOIN emails again ON again.id = other.email_id
-     WHERE mine.email_id = $1 AND other.excused AND other.email_id > mine.email_id
-       AND (other.relay, other.wording, other.sender) = (mine.relay, mine.wording, mine.sender)
-       AND (again.envelope_to, again.subject) = (first.envelope_to, first.subject)
+    `SELECT FROM emails first JOIN emails again
+       ON lower(again.envelope_to[1]) COLLATE "C" = lower(first.envelope_to[1]) AND again.id > first.id
+     WHERE first.id = $1
+       AND (again.account_id, again.envelope_to, again.subject, again.html, again.text, again.attachment_count)
+         IS NOT DISTINCT FROM
+         (first.account_id, first.envelope_to, first.subject, first.html, first.text, first.attachment_count)
      LIMIT 1`,
     [emailId],
   );
