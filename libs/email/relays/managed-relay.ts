@@ -94,13 +94,19 @@ export class ManagedRelay {
   /** Waits for a connection, the pace and the daily limit. Undefined when the email must look elsewhere. */
   async admit(
     sender: Sender,
-    { bytes, ...mail }: Omit<Waiter, 'accountId'> & { bytes: number },
+    mail: Omit<Waiter, 'accountId'> & { bytes: number },
   ): Promise<Connection | undefined> {
     const { queues, throttling, daily } = this;
+    const { rank, recipients, bytes } = mail;
     const entered: SendQueue[] = [];
     const leave = () => entered.splice(0).forEach((queue) => queue.release());
     const enter = async (queue: SendQueue, shouldLeave = mail.shouldLeave) => {
-      const isIn = await queue.enter({ ...mail, accountId: sender.accountId, shouldLeave });
+      const isIn = await queue.enter({
+        accountId: sender.accountId,
+        rank,
+        recipients,
+        shouldLeave,
+      });
       if (isIn) entered.push(queue);
       else leave();
       return isIn;
@@ -113,9 +119,9 @@ export class ManagedRelay {
     const mustSlowDown = () => throttling.appliesTo(sender) && (!isPaced || throttling.isPausing);
     if (!(await enter(queues.connections, () => mail.shouldLeave() || mustSlowDown())))
       return undefined;
-    if (!daily) return { relay: this, recipients: mail.recipients, release: leave };
+    if (!daily) return { relay: this, recipients, release: leave };
 
-    const allowance = await daily.take(mail.recipients).catch((error: unknown) => {
+    const allowance = await daily.take(recipients).catch((error: unknown) => {
       leave();
       throw error;
     });

@@ -5,6 +5,8 @@ import type { Pacer } from './pacer.js';
 
 const SWEEP_MS = 200;
 const PACER_RETRY_MS = 500;
+/** Credit that is saved for longer would let a burst through. */
+const CREDIT_LIFE_MS = 20;
 
 export interface Waiter {
   accountId: string;
@@ -15,7 +17,10 @@ export interface Waiter {
   shouldLeave: () => boolean;
 }
 
-type Waiting = Waiter & { answer: (admitted: boolean) => void };
+interface Waiting {
+  waiter: Waiter;
+  answer: (admitted: boolean) => void;
+}
 
 /**
  * Gives out places, such as one relay's connections, at a pace. Who goes next is decided only when a send may
@@ -25,8 +30,9 @@ export class SendQueue {
   private readonly waiting = new FairQueue<Waiting>();
   private readonly sweeper = setInterval(() => this.dismissLeavers(), SWEEP_MS);
   private isWaitingForPace = false;
-  /** Recipients that went beyond what the pacer last allowed, when a larger email came to the front. */
-  private debt = 0;
+  /** Recipients that the pacer has allowed. Below 0 when a larger email came to the front meanwhile. */
+  private credit = 0;
+  private creditedAt = 0;
 
   constructor(
     private free: number,
@@ -36,7 +42,7 @@ export class SendQueue {
   /** True when the waiter has a place, which it must `release`; false when it chose to leave. */
   enter(waiter: Waiter): Promise<boolean> {
     return new Promise((answer) => {
-      this.waiting.push(waiter.accountId, { ...waiter, answer }, waiter.rank);
+      this.waiting.push(waiter.accountId, { waiter, answer }, waiter.rank);
       this.advance();
     });
   }
@@ -52,16 +58,22 @@ export class SendQueue {
 
   private advance(): void {
     if (this.isWaitingForPace || this.free === 0 || this.waiting.size === 0) return;
-    if (this.pacer?.isPacing) void this.admitAtPace(this.pacer);
-    else this.admit(Infinity);
+    if (!this.pacer?.isPacing) {
+      this.admit(Infinity);
+      return;
+    }
+    if (performance.now() - this.creditedAt > CREDIT_LIFE_MS)
+      this.credit = Math.min(this.credit, 0);
+    this.credit = this.admit(this.credit);
+    if (this.free > 0 && this.waiting.size > 0) void this.waitForCredit(this.pacer);
   }
 
-  private async admitAtPace(pacer: Pacer): Promise<void> {
+  private async waitForCredit(pacer: Pacer): Promise<void> {
     this.isWaitingForPace = true;
     try {
-      const least = this.debt + (this.waiting.peek()?.recipients ?? 1);
-      const allowed = await pacer.waitFor(least, Math.min(this.free, this.waiting.size));
-      this.debt = Math.max(-this.admit(allowed - this.debt), 0);
+      const least = (this.waiting.peek()?.waiter.recipients ?? 1) - this.credit;
+      this.credit += await pacer.waitFor(least, this.waiting.size);
+      this.creditedAt = performance.now();
     } catch (err) {
       log.debug({ err }, 'could not book a time to send');
       await sleep(PACER_RETRY_MS);
@@ -73,10 +85,10 @@ export class SendQueue {
   /** Gives what is left of `recipients`. */
   private admit(recipients: number): number {
     for (let next; this.free > 0 && recipients > 0 && (next = this.waiting.shift());) {
-      const stays = !next.shouldLeave();
+      const stays = !next.waiter.shouldLeave();
       if (stays) {
         this.free--;
-        recipients -= next.recipients;
+        recipients -= next.waiter.recipients;
       }
       next.answer(stays);
     }
@@ -84,6 +96,7 @@ export class SendQueue {
   }
 
   private dismissLeavers(): void {
-    for (const { answer } of this.waiting.remove((waiter) => waiter.shouldLeave())) answer(false);
+    for (const { answer } of this.waiting.remove(({ waiter }) => waiter.shouldLeave()))
+      answer(false);
   }
 }

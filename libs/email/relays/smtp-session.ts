@@ -116,7 +116,7 @@ export class SmtpSession {
         phase = 'ended';
         clearInterval(watch);
         if (!reusable) this.connection.close();
-        const attempt = { ...ending, reply, refused: refused() };
+        const attempt = Object.assign({ reply, refused: refused() }, ending);
         // A mark still in flight must land before the record that undoes it.
         void marking.then(() => resolve(attempt));
       };

@@ -1,5 +1,5 @@
 import { Accounts, ApiKeys, type Account, type AccountDto } from '#accounts';
-import { readRelayConfigs } from '#email/relays';
+
 import { Settings } from '#platform/config';
 import { withDatabase } from './database.js';
 import { print, type OutputOptions } from './output.js';
@@ -21,10 +21,12 @@ function parseLimit(option: string, value: string | undefined): number | null | 
   throw new Error(`${option} must be a whole number or "${NO_LIMIT}", not "${value}"`);
 }
 
-function relaysIn(value: string | undefined): string[] | null | undefined {
+async function relaysIn(value: string | undefined): Promise<string[] | null | undefined> {
   if (value === undefined) return undefined;
   if (value === 'all') return null;
   const names = value.split(',').map((name) => name.trim());
+  // Loaded only for this option, as it would double the time that the command takes.
+  const { readRelayConfigs } = await import('#email/relays');
   const known = readRelayConfigs(new Settings()).map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name));
   // The workers may have an SMTP_URL that this shell does not.
@@ -32,12 +34,12 @@ function relaysIn(value: string | undefined): string[] | null | undefined {
   throw new Error(`SMTP_URL has no relay named "${unknown}". It has ${known.join(', ')}`);
 }
 
-const fieldsOf = ({ name, dailyQuota, rateLimit, onMismatch, relays }: AccountOptions) => ({
+const fieldsOf = async ({ name, dailyQuota, rateLimit, onMismatch, relays }: AccountOptions) => ({
   name,
   dailyQuota: parseLimit('--daily-quota', dailyQuota),
   rateLimit: parseLimit('--rate-limit', rateLimit),
   onMismatch,
-  relays: relaysIn(relays),
+  relays: await relaysIn(relays),
 });
 
 const rowOf = ({ id, name, dailyQuota, rateLimit, onMismatch, relays, createdAt }: Account) => ({
@@ -50,8 +52,8 @@ const rowOf = ({ id, name, dailyQuota, rateLimit, onMismatch, relays, createdAt 
   createdAt,
 });
 
-export function create(name: string, options: AccountOptions): Promise<void> {
-  const fields = { ...fieldsOf(options), name };
+export async function create(name: string, options: AccountOptions): Promise<void> {
+  const fields = { ...(await fieldsOf(options)), name };
   return withDatabase(async (db) => {
     const account = await new Accounts(db).create(fields);
     const { token } = await new ApiKeys(db).create(account.id);
@@ -63,8 +65,8 @@ export function create(name: string, options: AccountOptions): Promise<void> {
 export const list = (options: OutputOptions) =>
   withDatabase(async (db) => print((await new Accounts(db).list()).map(rowOf), options));
 
-export function update(account: string, options: AccountOptions): Promise<void> {
-  const changes = fieldsOf(options);
+export async function update(account: string, options: AccountOptions): Promise<void> {
+  const changes = await fieldsOf(options);
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new Error('Give --name, --daily-quota, --rate-limit, --relays or --on-mismatch');
   }

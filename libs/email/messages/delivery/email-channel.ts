@@ -127,11 +127,9 @@ export class EmailChannel implements Channel<Progress, Mark> {
     outcome: Outcome<Progress>,
   ): Promise<void> {
     const results = outcome.progress?.results;
-    const recorded = await lease.record({
-      ...outcome,
-      partlyUnknown: results && hasUnknown(results),
-      alongside: results && this.consequences.of(lease, email, results),
-    });
+    outcome.partlyUnknown = results && hasUnknown(results);
+    outcome.alongside = results && this.consequences.of(lease, email, results);
+    const recorded = await lease.record(outcome);
     const { id: emailId, attempt } = lease;
     log[outcome.state === 'unknown' ? 'warn' : 'info'](
       { emailId, attempt, state: outcome.state, recorded },

@@ -101,7 +101,9 @@ export class EmailSender {
     const built = await this.build(email, to);
     if (typeof built === 'string') return built;
     return relay.relay.send({
-      ...built,
+      message: built.message,
+      needsUtf8: built.needsUtf8,
+      is8Bit: built.is8Bit,
       signature: await sign?.(built.message, relay.config.unsignedHeaders),
       from: email.envelopeFrom,
       to,
@@ -114,8 +116,10 @@ export class EmailSender {
       beforeDot: (recipients: string[], refused: Refusals) => {
         const marked = withResults(progress, readRefusals(to, refused).results);
         const unreported = Object.keys(newsIn(marked.results, lease.progress));
-        if (unreported.length > 0) marked.unreported = unreported;
-        return lease.mark({ relay: relay.name, recipients }, marked);
+        return lease.mark(
+          { relay: relay.name, recipients },
+          unreported.length > 0 ? { ...marked, unreported } : marked,
+        );
       },
     });
   }
@@ -151,7 +155,7 @@ export class EmailSender {
   ): Promise<Outcome<Progress>> {
     const reading = readAttempt(to, relay.name, attempt);
     const reply = shortened(attempt.reply);
-    const known = withResults(progress, reading.results);
+
     const rule = (doubt: Doubt) =>
       this.judge.rule({
         email,
@@ -164,7 +168,7 @@ export class EmailSender {
     if (attempt.ending === 'stalled') relay.shun();
     switch (attempt.ending) {
       case 'withheld':
-        return { state: 'queued', delayMs: 0, progress: known };
+        return { state: 'queued', delayMs: 0, progress: withResults(progress, reading.results) };
       case 'unsupported': {
         if (!this.router.hasUnasked(mail, relay))
           return afterAttempt(email, progress, to, reading, reply);
@@ -187,7 +191,7 @@ export class EmailSender {
         const why = `The relay had the whole message and gave no answer: ${reply}`;
         return afterSilence(
           email,
-          known,
+          withResults(progress, reading.results),
           { relay: relay.name, recipients, attempt: lease.attempt },
           why,
         );
@@ -196,7 +200,8 @@ export class EmailSender {
         const { doubt } = reading;
         const ruling = doubt && (await rule(doubt));
         const deferredBy = ruling?.kind === 'deferred' ? relay.name : undefined;
-        return afterAttempt(email, { ...progress, deferredBy }, to, reading, reply, ruling);
+        const before = deferredBy === progress.deferredBy ? progress : { ...progress, deferredBy };
+        return afterAttempt(email, before, to, reading, reply, ruling);
       }
     }
   }

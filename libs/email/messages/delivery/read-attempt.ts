@@ -41,6 +41,7 @@ const refusedAs = (status: 'bounced' | 'failed', reply: string): RecipientResult
 /** Reads the replies to RCPT. `to` is in the order offered. */
 export function readRefusals(to: string[], refused: Refusals): Reading {
   const reading: Reading = { results: {} };
+  if (Object.keys(refused).length === 0) return reading;
   const wordings = to.map((address) => refused[address] && wordingOf(refused[address]));
   const taken = wordings.filter((wording) => wording === undefined).length;
   // A refusal of all mail does not stop halfway, so once any were taken only the last run can be one.
@@ -78,8 +79,6 @@ export function readAttempt(to: string[], relay: string, attempt: Attempt): Read
   const reading = readRefusals(to, attempt.refused);
   const rest = to.filter((address) => !(address in attempt.refused));
   const reply = shortened(attempt.reply);
-  const give = (result: RecipientResult) =>
-    Object.fromEntries(rest.map((address) => [address, result]));
   const doubt = (blame: Blame, results: Results, step?: Step) => ({
     ...reading,
     doubt: withDoubt({ blame, step, reply, results }, reading.doubt),
@@ -88,14 +87,18 @@ export function readAttempt(to: string[], relay: string, attempt: Attempt): Read
 
   switch (attempt.ending) {
     case 'accepted':
-      Object.assign(
-        reading.results,
-        give({ status: 'sent', reply, relay, relayMessageId: attempt.relayMessageId }),
-      );
+      for (const address of rest) {
+        reading.results[address] = {
+          status: 'sent',
+          reply,
+          relay,
+          relayMessageId: attempt.relayMessageId,
+        };
+      }
       return reading;
     case 'refused': {
       const blame = blameOf(reply, attempt.step);
-      const results = give(refusedAs('failed', reply));
+      const results = resultFor(rest, refusedAs('failed', reply).status, reply);
       const isUnexplained = blame === 'unclear' && attempt.step === 'data' && isPermanent(reply);
       if (
         blame === 'recipient_count'

@@ -43,10 +43,14 @@ export type Ruling =
 export const backoffMs = (deferrals: number) =>
   Math.min(1000 * 2 ** deferrals, HOUR_MS) * (0.75 + Math.random() / 4);
 
-export const withResults = (progress: Progress, news: Results): Progress => ({
-  ...progress,
-  results: { ...progress.results, ...news },
-});
+/** Most emails have no earlier results or no news, and copying objects is a large part of their cost. */
+export function withResults(progress: Progress, news: Results): Progress {
+  if (isEmpty(news)) return progress;
+  const results = isEmpty(progress.results) ? news : { ...progress.results, ...news };
+  return { ...progress, results };
+}
+
+const isEmpty = (results: Results) => Object.keys(results).length === 0;
 
 const asDeferred = (results: Results) =>
   mapResults(results, (result) => ({ ...result, status: 'deferred' }));
@@ -75,12 +79,19 @@ export function afterAttempt(
   if (doubt && ruling.kind !== 'own' && ruling.kind !== 'deferred')
     return afterExcuse(progress, doubt, ruling);
 
-  const doubted = doubt?.results ?? {};
-  const news = { ...results, ...(ruling.kind === 'deferred' ? asDeferred(doubted) : doubted) };
+  const doubted = doubt && (ruling.kind === 'deferred' ? asDeferred(doubt.results) : doubt.results);
+  const news = doubted ? { ...results, ...doubted } : results;
   const lastAnswered = to.findLast((address) => address in news) ?? '';
   const resumeAt = email.envelopeTo.indexOf(lastAnswered) + 1;
   const hasUnreached = stillDue(email.envelopeTo.slice(resumeAt), progress.results).length > 0;
-  if (!hasUnreached) return conclude(email, { ...before, resumeAt: undefined }, news, detail);
+  if (!hasUnreached) {
+    return conclude(
+      email,
+      before.resumeAt ? { ...before, resumeAt: undefined } : before,
+      news,
+      detail,
+    );
+  }
   return {
     state: 'queued',
     delayMs: 0,
