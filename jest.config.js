@@ -46,8 +46,8 @@ const againstProcesses = (name) => ({
 export default {
   testTimeout: 60_000,
   testSequencer: './test/support/sequencer.js',
-  // These tests mostly wait on other processes, so even two cores can run three files at once.
-  maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
+  // These tests mostly wait on other processes, so even two cores can run four files at once.
+  maxWorkers: Math.max(4, Math.floor(availableParallelism() / 2)),
   projects: [
     { ...shared, displayName: 'unit', roots: ['apps', 'libs', 'test/architecture'] },
     againstProcesses('e2e'),
