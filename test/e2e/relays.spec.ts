@@ -409,8 +409,8 @@ describe('several relays', () => {
     for (const email of await sendBatch(20, (index) => ({ from: `${index}@example.test` }))) {
       expect(await relayOf(email)).toBe('spare');
     }
-    // The other worker finds out for itself, over its five connections.
-    expect(smtp.seen.rcpt - before).toBeLessThanOrEqual(5);
+    // The other worker finds out for itself, over its five connections, and each may then probe.
+    expect(smtp.seen.rcpt - before).toBeLessThan(10);
     smtp.reset();
     await until(async () => (await relayOf(await send(account))) === 'main', { interval: 200 });
   });

@@ -43,6 +43,7 @@ export class ManagedRelay {
   private readonly queues: Record<'large' | 'throttled' | 'connections', SendQueue>;
   /** Tripped by a relay that falls silent mid-send, which connecting to it would not show. */
   private readonly silence: CircuitBreaker;
+  private shunnedAt = 0;
 
   constructor(
     readonly config: RelayConfig,
@@ -83,12 +84,18 @@ export class ManagedRelay {
   }
 
   shun(): void {
+    this.shunnedAt = performance.now();
     this.silence.trip('silent');
+  }
+
+  /** It stops looking frozen once the sends that it stalled give up, which is no reason to send it more. */
+  hasStalledSince(time: number): boolean {
+    return this.isFrozen || this.shunnedAt > time;
   }
 
   /** After a silence, one email finds out, and the rest keep away until it has. */
   noteTrying(): void {
-    if (this.silence.reason) this.shun();
+    if (this.silence.reason) this.silence.trip('silent');
   }
 
   /** Waits for a connection, the pace and the daily limit. Undefined when the email must look elsewhere. */

@@ -135,11 +135,12 @@ export class RelayRouter {
     const probed = relay.holds.of(sender);
     probed?.noteTrying(mail);
     relay.noteTrying();
+    const since = performance.now();
     const shouldLeave = () =>
       mail.abandoned() ||
       relay.outage !== undefined ||
       (relay.holds.of(sender) ?? probed) !== probed ||
-      (this.relays.length > 1 && relay.isFrozen && this.hasAlternative(mail, relay));
+      (this.relays.length > 1 && relay.hasStalledSince(since) && this.hasAlternative(mail, relay));
 
     const recipients = Math.min(mail.recipients, relay.maxRecipients);
     return relay.admit(sender, { rank, recipients, bytes: mail.bytes, shouldLeave });

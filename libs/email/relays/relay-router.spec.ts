@@ -1,0 +1,32 @@
+import { ManagedRelay } from './managed-relay.js';
+import { RelayRouter } from './relay-router.js';
+
+const mail = {
+  sender: { accountId: 'a', key: 'a shop@example.test' },
+  rank: 0,
+  isNew: true,
+  recipients: 1,
+  bytes: 100,
+  allowed: null,
+  unfit: [],
+  abandoned: () => false,
+};
+
+test.each([
+  ['answered', false, 'main'],
+  ['stalled', true, 'spare'],
+])('an email in line behind a send that %s goes by the right relay', async (_, stalls, name) => {
+  const relays = ['main', 'spare'].map(
+    (name) => new ManagedRelay({ name, target: { folder: name }, connections: 1 }, {}, 30_000),
+  );
+  const router = new RelayRouter(relays);
+  try {
+    const first = await router.connect(mail);
+    const second = router.connect(mail);
+    if (stalls) first.relay.shun();
+    first.release(0);
+    expect([first.relay.name, (await second).relay.name]).toEqual(['main', name]);
+  } finally {
+    router.close();
+  }
+});
