@@ -6,6 +6,7 @@ import {
   mkdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -112,10 +113,13 @@ test('from npm pack, run by an ordinary user', async () => {
   if (process.getuid() !== 0) return expectToSendAndPrint({ command: [bin, 'start'], cwd });
 
   // Root's Node may lie in its home. Its cache, with any server it installed, is open to all.
-  cpSync(process.execPath, join(cwd, 'node'));
+  const node = join(cwd, 'node/bin/node');
+  cpSync(process.execPath, node);
+  // Some builds load their libraries from beside their own folder.
+  symlinkSync(join(process.execPath, '../../lib'), join(cwd, 'node/lib'));
   chownSync(cwd, NOBODY.uid, NOBODY.gid);
   const env = { HOME: cwd, XDG_CACHE_HOME: process.env.XDG_CACHE_HOME ?? '/var/cache' };
-  await expectToSendAndPrint({ command: [join(cwd, 'node'), bin, 'start'], cwd, env, ...NOBODY });
+  await expectToSendAndPrint({ command: [node, bin, 'start'], cwd, env, ...NOBODY });
 });
 
 test('from a git URL', async () => {
