@@ -23,6 +23,7 @@ const PLATFORM = within('platform', [
 const SHARED = [...PLATFORM, 'idempotency', 'handover', 'accounts', 'webhooks'];
 const EMAIL = within('email', [
   'mime',
+  'reports',
   'relays',
   'domains',
   'api-keys',
