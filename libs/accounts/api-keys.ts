@@ -6,7 +6,8 @@ import { notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
 import { ApiKey, type Permission } from './api-key.entity.js';
 
-export const newToken = () => `so_${randomBytes(24).toString('base64url')}`;
+/** Resend's CLI refuses a key with any other prefix. */
+export const newToken = () => `re_${randomBytes(24).toString('base64url')}`;
 
 /** A token is 192 random bits, so a slow or salted hash would add nothing. */
 export const hashToken = (token: string) => hash('sha256', token, 'hex');

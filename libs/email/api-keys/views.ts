@@ -10,7 +10,7 @@ export class DeletedApiKey extends ApiKeyReference {
 }
 
 export class CreatedApiKey extends ApiKeyReference {
-  @Text('so_…') token!: string;
+  @Text('re_…') token!: string;
 }
 
 export class ApiKeySummary {
