@@ -1,12 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readMailbox, readMailboxes, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
 import { validated } from '#platform/validation';
-import { assertFillable } from './fill.js';
+import { assertKnownSyntax, countPlaceholders } from './placeholders.js';
 import {
   TemplateVariableDto,
   type CreateEmailTemplateDto,
   type UpdateEmailTemplateDto,
 } from './template.dto.js';
+
+export const MAX_PLACEHOLDERS = 10_000;
+const MAX_FALLBACKS_LENGTH = 100_000;
 
 export interface Variable {
   key: string;
@@ -35,7 +39,16 @@ export const BLANK: TemplateContent = {
   variables: [],
 };
 
-/** A field left out stays as it was, and null clears it. */
+const fallbacksLengthOf = ({ variables }: TemplateContent) =>
+  variables.reduce((sum, { fallback }) => sum + String(fallback ?? '').length, 0);
+
+export const lengthOf = (content: TemplateContent) =>
+  (content.subject?.length ?? 0) +
+  content.html.length +
+  (content.text?.length ?? 0) +
+  fallbacksLengthOf(content);
+
+/** A field left out stays as it was, and null clears it. Gives `before` itself if nothing changes. */
 export function edited(
   before: TemplateContent,
   edit: UpdateEmailTemplateDto | CreateEmailTemplateDto,
@@ -49,8 +62,28 @@ export function edited(
   if (edit.variables !== undefined) {
     after.variables = readVariables(edit.variables ?? [], before.variables);
   }
+  // Content that is stored is not judged again, so a template from before a rule can still be renamed.
+  if (isDeepStrictEqual(after, before)) return before;
   assertFillable(after);
   return after;
+}
+
+function assertFillable(content: TemplateContent): void {
+  let room = MAX_PLACEHOLDERS;
+  for (const field of ['subject', 'html', 'text'] as const) {
+    room -= countPlaceholders(content[field] ?? '', room);
+    if (room < 0) throw invalid(field, `${field} takes the template past 10,000 placeholders`);
+    assertKnownSyntax(field, content[field] ?? '');
+  }
+  if (fallbacksLengthOf(content) > MAX_FALLBACKS_LENGTH) {
+    throw invalid('variables', 'variables may have fallbacks of 100,000 characters in all');
+  }
+  const addresses = { from: content.from, reply_to: content.replyTo };
+  for (const [field, mailboxes] of Object.entries(addresses)) {
+    if (JSON.stringify(mailboxes).includes('{{')) {
+      throw invalid(field, `${field} cannot hold a variable: give it with each email instead`);
+    }
+  }
 }
 
 function readVariables(inputs: unknown[], before: Variable[]): Variable[] {

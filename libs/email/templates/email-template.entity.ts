@@ -3,8 +3,9 @@ import type { TemplateContent } from './content.js';
 
 @Entity('email_templates')
 export class EmailTemplate {
+  /** Unique only within the account, as an imported template keeps the id that it had. */
   @PrimaryColumn('uuid') id!: string;
-  @Column('uuid') accountId!: string;
+  @PrimaryColumn('uuid') accountId!: string;
   @Column('text') name!: string;
   @Column('text', { nullable: true }) alias!: string | null;
   @Column('jsonb') draft!: TemplateContent;

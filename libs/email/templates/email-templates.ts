@@ -1,12 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { FindOptionsSelect } from 'typeorm';
+import { FairSemaphore, type Hold } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { isStorableText, validated } from '#platform/validation';
-import { BLANK, edited, type TemplateContent } from './content.js';
+import { BLANK, edited, lengthOf, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
+import { parseTemplate, type ParsedTemplate } from './parsed-template.js';
 import { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
 import {
   summaryOf,
@@ -17,18 +20,36 @@ import {
   type EmailTemplateView,
 } from './views.js';
 
-export interface PublishedTemplate {
+export interface PublishedTemplate extends ParsedTemplate {
   id: string;
-  content: TemplateContent;
 }
+
+const CACHED_CHARACTERS = 24_000_000;
+const BYTES_PER_CHARACTER = 2;
 
 const now = () => 'now()';
 const reference = (id: string): EmailTemplateReference => ({ object: 'template', id });
+const stillADraft = () => invalid('template.id', 'template.id names a draft: publish it first');
+
+/** The changes to a row that publish its draft. */
+export const PUBLISHING = {
+  published: () => 'draft',
+  publishedVersionId: () => 'draft_version_id',
+  publishedAt: now,
+  updatedAt: now,
+};
 
 /** An account's email templates. */
 @Injectable()
 export class EmailTemplates {
   private readonly templates;
+  // A request of a few bytes can have megabytes read, parsed or written, so accounts take turns at that.
+  private readonly contentWork = new FairSemaphore(2);
+  private readonly parsedByVersion = new LRUCache<string, PublishedTemplate>({
+    max: 10_000,
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ size }) => size,
+  });
 
   constructor(private readonly database: Database) {
     this.templates = database.repository(EmailTemplate);
@@ -36,11 +57,16 @@ export class EmailTemplates {
 
   create(accountId: string, input: unknown): Promise<EmailTemplateReference> {
     const dto = validated(CreateEmailTemplateDto, input);
-    return this.insert(accountId, dto.name, dto.alias, edited(BLANK, dto));
+    return this.contentWork.take(accountId, () =>
+      this.insert(accountId, dto.name, dto.alias, edited(BLANK, dto)),
+    );
   }
 
-  async get(accountId: string, idOrAlias: string): Promise<EmailTemplateView> {
-    return viewOf(orNotFound(await this.templates.findOneBy(whereIdOrAlias(accountId, idOrAlias))));
+  /** The answer counts in `hold` until the client has read it. */
+  async get(accountId: string, idOrAlias: string, hold: Hold): Promise<EmailTemplateView> {
+    const template = await this.contentWork.take(accountId, () => this.find(accountId, idOrAlias));
+    await hold.grow(BYTES_PER_CHARACTER * lengthOf(template.draft));
+    return viewOf(template);
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<EmailTemplateSummary>> {
@@ -59,59 +85,75 @@ export class EmailTemplates {
   update(accountId: string, idOrAlias: string, input: unknown): Promise<EmailTemplateReference> {
     const edit = validated(UpdateEmailTemplateDto, input);
     const where = whereIdOrAlias(accountId, idOrAlias);
-    return claimingAlias(edit.alias, () =>
+    const write = () =>
       this.database.transaction(async ({ manager }) => {
         const lock = { mode: 'pessimistic_write' } as const;
         const before = orNotFound(await manager.findOne(EmailTemplate, { where, lock }));
         const draft = edited(before.draft, edit);
-        await manager.update(EmailTemplate, before.id, {
+        await manager.update(EmailTemplate, where, {
           name: edit.name ?? before.name,
           alias: edit.alias === undefined ? before.alias : edit.alias,
           updatedAt: now,
-          ...(!isDeepStrictEqual(draft, before.draft) && { draft, draftVersionId: newId() }),
+          ...(draft !== before.draft && { draft, draftVersionId: newId() }),
         });
         return reference(before.id);
-      }),
-    );
+      });
+    return this.contentWork.take(accountId, () => claimingAlias(edit.alias, write));
   }
 
   async publish(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
-    const id = await this.idOf(accountId, idOrAlias);
-    await this.templates.update(id, {
-      published: () => 'draft',
-      publishedVersionId: () => 'draft_version_id',
-      publishedAt: now,
-      updatedAt: now,
-    });
+    const { id } = await this.findIds(accountId, idOrAlias);
+    await this.contentWork.take(accountId, () =>
+      this.templates.update({ accountId, id }, PUBLISHING),
+    );
     return reference(id);
   }
 
   /** The copy is a draft, and has no alias. */
-  async duplicate(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
-    const { name, draft } = orNotFound(
-      await this.templates.findOneBy(whereIdOrAlias(accountId, idOrAlias)),
-    );
-    return this.insert(accountId, `${name} (Copy)`, null, draft);
+  duplicate(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
+    return this.contentWork.take(accountId, async () => {
+      const { name, draft } = await this.find(accountId, idOrAlias);
+      return this.insert(accountId, `${name} (Copy)`, null, draft);
+    });
   }
 
   async remove(accountId: string, idOrAlias: string): Promise<DeletedEmailTemplate> {
-    const id = await this.idOf(accountId, idOrAlias);
-    await this.templates.delete(id);
+    const { id } = await this.findIds(accountId, idOrAlias);
+    await this.templates.delete({ accountId, id });
     return { object: 'template', id, deleted: true };
   }
 
-  /** What an email is made from. Not cached, so that the send after a publish uses the new text. */
+  /** What an email is made from. The version is asked each time, so a publish holds at once. */
   async published(accountId: string, idOrAlias: string): Promise<PublishedTemplate> {
-    const where = whereIdOrAlias(accountId, idOrAlias);
-    const select = { id: true, published: true };
-    const { id, published } = orNotFound(await this.templates.findOne({ where, select }));
-    if (!published) throw invalid('template.id', 'template.id names a draft: publish it first');
-    return { id, content: published };
+    const { id, publishedVersionId } = await this.findIds(accountId, idOrAlias);
+    if (!publishedVersionId) throw stillADraft();
+    const cached = () => this.parsedByVersion.get(publishedVersionId);
+    return (
+      cached() ??
+      this.contentWork.take(accountId, async () => cached() ?? this.parsePublished(accountId, id))
+    );
   }
 
-  private async idOf(accountId: string, idOrAlias: string): Promise<string> {
+  private async parsePublished(accountId: string, id: string): Promise<PublishedTemplate> {
+    const select = { id: true, accountId: true, published: true, publishedVersionId: true };
+    const { published, publishedVersionId } = await this.find(accountId, id, select);
+    if (!published || !publishedVersionId) throw stillADraft();
+    const parsed = { id, ...parseTemplate(published) };
+    this.parsedByVersion.set(publishedVersionId, parsed);
+    return parsed;
+  }
+
+  private findIds(accountId: string, idOrAlias: string) {
+    return this.find(accountId, idOrAlias, { id: true, accountId: true, publishedVersionId: true });
+  }
+
+  private async find(
+    accountId: string,
+    idOrAlias: string,
+    select?: FindOptionsSelect<EmailTemplate>,
+  ): Promise<EmailTemplate> {
     const where = whereIdOrAlias(accountId, idOrAlias);
-    return orNotFound(await this.templates.findOne({ where, select: { id: true } })).id;
+    return orNotFound(await this.templates.findOne({ where, select }));
   }
 
   private insert(accountId: string, name: string, alias: Alias, draft: TemplateContent) {

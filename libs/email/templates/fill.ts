@@ -1,67 +1,138 @@
 import escapeHtml from 'escape-html';
+import { textFromHtml } from '#email/mime';
 import { invalid } from '#platform/errors';
-import type { TemplateContent } from './content.js';
+import type { ParsedTemplate } from './parsed-template.js';
+import type { ParsedText, Placeholder } from './placeholders.js';
 
 const MAX_ADDED_LENGTH = 5_000_000;
-const PLACEHOLDER = /\{\{\{ *(\w+) *\}\}\}|\{\{ *(\w+) *\}\}/g;
-// Blocks, partials, paths and filters, which would otherwise reach the reader as they are written.
-const OTHER_SYNTAX = /\{\{\{(?!\{| *\w+ *\}\}\})[^}]{0,40}|\{\{ *[#/>] *[a-z][^}]{0,40}/i;
+/** Making text of HTML costs a hundred times as much as copying it. */
+const MAX_CONVERTED_LENGTH = 100_000;
+const FIELDS = ['subject', 'html', 'text'] as const;
 
-type Texts = Pick<TemplateContent, 'subject' | 'html' | 'text'>;
+type Field = (typeof FIELDS)[number];
 
-/**
- * Puts values, or else fallbacks, in place of `{{{KEY}}}`. It is one pass, so a value is never read
- * as a placeholder. `{{KEY}}` counts only for a key that is declared or given, as it may be prose.
- */
-export function fill(
-  content: TemplateContent,
-  values: Record<string, unknown>,
-  path = 'template.variables',
-): Texts {
-  const refusal = (key: string, fault: string) =>
-    invalid(`${path}.${key}`, `${path}.${key} ${fault}`);
-  const declared = new Map(content.variables.map((variable) => [variable.key, variable]));
-  const given = new Map(Object.entries(values));
-
-  const valueOf = (key: string): string => {
-    const value = given.get(key) ?? declared.get(key)?.fallback ?? null;
-    if (value === null) throw refusal(key, 'needs a value, as the template has no fallback for it');
-    if (typeof value === 'number') return String(value);
-    if (declared.get(key)?.type === 'number') throw refusal(key, 'must be a number');
-    if (typeof value !== 'string') throw refusal(key, 'must be a string or a number');
-    return value;
-  };
-
-  let added = 0;
-  const fillIn = (text: string, encode = (value: string) => value) =>
-    text.replace(PLACEHOLDER, (whole, triple?: string, double?: string) => {
-      const key = triple ?? double ?? '';
-      if (double && !declared.has(key) && !given.has(key)) return whole;
-      const value = encode(valueOf(key));
-      added += value.length;
-      if (added > MAX_ADDED_LENGTH) throw refusal(key, 'makes the values add up to over 5 MB');
-      return value;
-    });
-
-  return {
-    subject: content.subject && fillIn(content.subject, (value) => value.replace(/[\r\n]+/g, ' ')),
-    html: fillIn(content.html, escapeHtml),
-    text: content.text && fillIn(content.text),
-  };
+/** Is told of work before it is done. It refuses the work by throwing, or delays it. */
+export interface FillBudget {
+  spendPlaceholders(count: number): void;
+  spendCharacters(count: number): Promise<void>;
 }
 
-export function assertFillable(content: TemplateContent): void {
-  for (const field of ['subject', 'html', 'text'] as const) {
-    const [found] = OTHER_SYNTAX.exec(content[field] ?? '') ?? [];
-    if (found) {
-      const start = found.toWellFormed();
-      throw invalid(field, `${field} holds "${start}", but only {{{KEY}}} is supported`);
+/**
+ * Puts values, or else fallbacks, in place of the placeholders. A value is never read as one. Each
+ * step is paid for first: finding the values, encoding each of them once, and joining the texts.
+ */
+export async function fill(
+  template: ParsedTemplate,
+  given: Record<string, unknown>,
+  budget: FillBudget,
+  path = 'template.variables',
+) {
+  const values = new Values(template, given, path);
+  const texts = FIELDS.flatMap((field) => (template[field] ? { field, ...template[field] } : []));
+  budget.spendPlaceholders(sum(texts, (text) => text.placeholderCount));
+
+  const fillings = new Map<Placeholder, string>();
+  const uses = [];
+  let literalLength = sum(texts, (text) => text.literalLength);
+  let added = 0;
+  const add = (key: string, length: number) => {
+    added += length;
+    if (added > MAX_ADDED_LENGTH) throw values.refusal(key, 'makes the values add up to over 5 MB');
+  };
+  for (const { field, counts } of texts) {
+    for (const [placeholder, count] of counts) {
+      const { key, mayBeProse, written } = placeholder;
+      if (mayBeProse && !values.has(key)) {
+        literalLength += count * written.length;
+      } else {
+        const { length } = values.of(key);
+        add(key, count * length);
+        uses.push({ field, placeholder, count, length });
+      }
     }
   }
-  const addresses = { from: content.from, reply_to: content.replyTo };
-  for (const [field, mailboxes] of Object.entries(addresses)) {
-    if (JSON.stringify(mailboxes).includes('{{')) {
-      throw invalid(field, `${field} cannot hold a variable: give it with each email instead`);
+  const addedBeforeEncoding = added;
+  await budget.spendCharacters(literalLength + added);
+
+  for (const { field, placeholder, count, length } of uses) {
+    const filling = values.encoded(placeholder, field);
+    add(placeholder.key, count * Math.max(0, filling.length - length));
+    fillings.set(placeholder, filling);
+  }
+  await budget.spendCharacters(added - addedBeforeEncoding);
+
+  const join = ({ parts }: ParsedText) =>
+    parts
+      .map((part) => (typeof part === 'string' ? part : (fillings.get(part) ?? part.written)))
+      .join('');
+  const { subject, html, text } = template;
+  return { subject: subject && join(subject), html: join(html), text: text && join(text) };
+}
+
+const sum = <T>(items: T[], amount: (item: T) => number) =>
+  items.reduce((total, item) => total + amount(item), 0);
+
+/** One email's values, checked and written as each place needs them. */
+class Values {
+  private readonly converted = new Map<string, string>();
+  private convertedLength = 0;
+
+  constructor(
+    private readonly template: ParsedTemplate,
+    private readonly given: Record<string, unknown>,
+    private readonly path: string,
+  ) {}
+
+  refusal(key: string, fault: string) {
+    // A key that is not declared can be as long as the template, and a batch would repeat it.
+    const field = `${this.path}.${key.slice(0, 100)}`;
+    return invalid(field, `${field} ${fault}`);
+  }
+
+  has(key: string): boolean {
+    return this.template.variables.has(key) || Object.hasOwn(this.given, key);
+  }
+
+  of(key: string): string {
+    const declared = this.template.variables.get(key);
+    const value =
+      (Object.hasOwn(this.given, key) ? this.given[key] : null) ?? declared?.fallback ?? null;
+    if (value === null) {
+      throw this.refusal(key, 'needs a value, as the template has no fallback for it');
     }
+    if (typeof value === 'number') return String(value);
+    if (declared?.type === 'number') throw this.refusal(key, 'must be a number');
+    if (typeof value !== 'string') throw this.refusal(key, 'must be a string or a number');
+    return value;
+  }
+
+  encoded({ key, takesHtml, isUrlComponent, scheme }: Placeholder, field: Field): string {
+    if (takesHtml && field === 'html') return this.of(key);
+    let text = this.plainText(key);
+    if (isUrlComponent) text = encodeURIComponent(text);
+    if (scheme && !/^https?:\/\//i.test(text)) text = scheme + text;
+    if (field === 'html') return escapeHtml(text);
+    return field === 'subject' ? text.replace(/[\r\n]+/g, ' ') : text;
+  }
+
+  /** A value that is HTML reads as its text in every place that does not take HTML. */
+  private plainText(key: string): string {
+    const value = this.of(key);
+    const { htmlKeys, variables } = this.template;
+    if (!htmlKeys.has(key)) return value;
+    const known =
+      value === variables.get(key)?.fallback ? htmlKeys.get(key) : this.converted.get(key);
+    if (known !== undefined) return known;
+
+    this.convertedLength += value.length;
+    if (this.convertedLength > MAX_CONVERTED_LENGTH) {
+      throw this.refusal(
+        key,
+        'is HTML that the template also shows as plain text, and such values may have 100,000 characters in all',
+      );
+    }
+    const text = textFromHtml(value);
+    this.converted.set(key, text);
+    return text;
   }
 }

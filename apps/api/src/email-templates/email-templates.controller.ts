@@ -1,5 +1,6 @@
-import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
 import {
   CreateEmailTemplateDto,
   DeletedEmailTemplate,
@@ -11,6 +12,7 @@ import {
 } from '#email/templates';
 import type { ListQuery } from '#platform/paging';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
+import { holdFor } from '../http/json-body.js';
 import { AccountId, JsonBody, Route } from '../http/route.js';
 
 const WRITING = { bodyLimit: 8 * 1024 * 1024 };
@@ -38,8 +40,12 @@ export class EmailTemplatesController {
   @Get(':idOrAlias')
   @ApiOperation({ summary: "Get a template's latest version" })
   @ApiView(EmailTemplateView)
-  get(@AccountId() accountId: string, @Param('idOrAlias') idOrAlias: string) {
-    return this.templates.get(accountId, idOrAlias);
+  get(
+    @AccountId() accountId: string,
+    @Param('idOrAlias') idOrAlias: string,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
+    return this.templates.get(accountId, idOrAlias, holdFor(reply));
   }
 
   @Patch(':idOrAlias')

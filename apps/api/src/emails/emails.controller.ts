@@ -93,7 +93,7 @@ export class EmailsController {
   @ApiOperation({ summary: 'Send up to 100 emails' })
   @ApiLike({ data: [{ id: EXAMPLE_ID }] })
   async sendBatch(@Req() request: FastifyRequest, @Res() reply: FastifyReply) {
-    respond(reply, await this.acceptor.sendBatch(sendRequestOf(request)));
+    respond(reply, await this.acceptor.sendBatch(sendRequestOf(request), () => holdFor(reply)));
   }
 
   @Get()

@@ -46,7 +46,7 @@ export class Acceptor {
     private readonly jobs: Jobs,
   ) {}
 
-  /** `hold` gives the request's share of memory, for attachments that are downloaded. */
+  /** `hold` gives the request's share of memory, for templates and for attachments that are downloaded. */
   send(request: SendRequest, hold: () => Hold): Promise<Answer> {
     const { caller, body } = request;
     const prepare = async () => single(await this.drafter.email(caller, body, hold));
@@ -54,13 +54,14 @@ export class Acceptor {
     return this.accept(EMAIL_KEYS, request, prepare, hasAttachments(body));
   }
 
-  async sendBatch(request: SendRequest): Promise<Answer> {
+  async sendBatch(request: SendRequest, hold: () => Hold): Promise<Answer> {
     const { caller, body, header } = request;
     try {
       return await this.accept(BATCH_KEYS, request, async () => {
         const { drafts, errors } = await this.drafter.batch(
           caller,
           body,
+          hold,
           header('x-batch-validation'),
         );
         const response = { data: drafts.map(({ id }) => ({ id })), errors };

@@ -1,18 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#accounts';
 import { Senders } from '#email/domains';
-import { EmailTemplates, type PublishedTemplate } from '#email/templates';
+import { EmailTemplates } from '#email/templates';
 import type { Hold } from '#platform/concurrency';
 import { invalid, Refusal } from '#platform/errors';
 import { isRecord } from '#platform/validation';
 import { AttachmentReader } from './attachments.js';
 import { draftFrom, type Draft } from './draft.js';
 import { isGiven, readArray } from './fields.js';
-import { MAX_ATTACHMENTS, MAX_JSON_BYTES } from './limits.js';
+import { MAX_ATTACHMENTS, MAX_BATCH, MAX_JSON_BYTES } from './limits.js';
 import { bytesOf } from './sql/insert-emails.js';
-import { templated, type TemplateFinder } from './templated.js';
-
-const MAX_BATCH = 100;
+import { BatchTooLarge, TemplatedEmails } from './templated.js';
 
 const hasTemplate = (email: unknown): email is Record<string, unknown> =>
   isRecord(email) && isGiven(email.template);
@@ -33,7 +31,7 @@ export class Drafter {
   async email(caller: Caller, body: unknown, hold: () => Hold): Promise<Draft> {
     const draft = await this.permitted(
       caller,
-      hasTemplate(body) ? await templated(body, '', this.finderFor(caller)) : draftFrom(body),
+      hasTemplate(body) ? await this.templatedFor(caller, hold).draft(body, '') : draftFrom(body),
     );
     if (hasAttachments(body)) {
       const inputs = readArray('attachments', body.attachments, MAX_ATTACHMENTS);
@@ -43,7 +41,7 @@ export class Drafter {
   }
 
   /** `errors` is there only in permissive mode; otherwise the first fault refuses the batch. */
-  async batch(caller: Caller, body: unknown, mode = 'strict') {
+  async batch(caller: Caller, body: unknown, hold: () => Hold, mode = 'strict') {
     if (body instanceof Refusal) throw body;
     if (mode !== 'strict' && mode !== 'permissive') {
       throw invalid('x-batch-validation', 'x-batch-validation must be "strict" or "permissive"');
@@ -51,7 +49,7 @@ export class Drafter {
     if (!Array.isArray(body) || body.length === 0 || body.length > MAX_BATCH) {
       throw invalid('body', `The request body must be an array of 1 to ${MAX_BATCH} emails`);
     }
-    const find = this.finderFor(caller);
+    const templated = this.templatedFor(caller, hold);
     const drafts: Draft[] = [];
     const errors: { index: number; message: string }[] = [];
     let bytes = 0;
@@ -63,16 +61,16 @@ export class Drafter {
         }
         const draft = await this.permitted(
           caller,
-          hasTemplate(email) ? await templated(email, path, find) : draftFrom(email, path),
+          hasTemplate(email) ? await templated.draft(email, path) : draftFrom(email, path),
         );
         drafts.push(draft);
         bytes += bytesOf(draft);
       } catch (error) {
-        if (!(error instanceof Refusal) || error.status >= 500) throw error;
+        if (!isFaultOfOneEmail(error)) throw error;
         if (mode === 'strict') throw naming(path, error);
         errors.push({ index, message: error.message });
       }
-      if (bytes > MAX_JSON_BYTES) throw invalid('body', 'A batch must not be larger than 20 MB');
+      if (bytes > MAX_JSON_BYTES) throw new BatchTooLarge();
     }
     return { drafts, errors: mode === 'strict' ? undefined : errors };
   }
@@ -82,16 +80,19 @@ export class Drafter {
     return draft;
   }
 
-  /** Reads each template once, so that all of a batch is made from one version. */
-  private finderFor({ account }: Caller): TemplateFinder {
-    const found = new Map<string, Promise<PublishedTemplate>>();
-    return (handle) => {
-      const content = found.get(handle) ?? this.templates.published(account.id, handle);
-      found.set(handle, content);
-      return content;
-    };
+  private templatedFor({ account }: Caller, hold: () => Hold): TemplatedEmails {
+    return new TemplatedEmails(
+      (idOrAlias) => this.templates.published(account.id, idOrAlias),
+      hold,
+    );
   }
 }
+
+const isFaultOfOneEmail = (error: unknown): error is Refusal =>
+  error instanceof Refusal &&
+  error.status !== 429 &&
+  error.status < 500 &&
+  !(error instanceof BatchTooLarge);
 
 function naming(path: string, refusal: Refusal): Refusal {
   const { status, code, message, extras } = refusal;

@@ -1,5 +1,6 @@
 const MB = 1024 * 1024;
 
+export const MAX_BATCH = 100;
 export const MAX_ATTACHMENTS = 100;
 /** An email's attachments in all, before encoding. */
 export const MAX_EMAIL_BYTES = 40 * MB;

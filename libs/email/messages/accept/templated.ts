@@ -1,34 +1,99 @@
-import { formatMailbox } from '#email/mime';
-import { fill, type PublishedTemplate } from '#email/templates';
-import { invalid } from '#platform/errors';
+import { setImmediate } from 'node:timers/promises';
+import { fill, MAX_PLACEHOLDERS, type FillBudget, type PublishedTemplate } from '#email/templates';
+import type { Hold } from '#platform/concurrency';
+import { invalid, Refusal } from '#platform/errors';
 import { validated } from '#platform/validation';
 import { draftFrom, type Draft } from './draft.js';
 import { isGiven } from './fields.js';
+import { MAX_BATCH, MAX_JSON_BYTES } from './limits.js';
 import { TemplateUseDto } from './send-email.dto.js';
 
-export type TemplateFinder = (handle: string) => Promise<PublishedTemplate>;
+/** Only a template that was stored before there was a limit on each can reach this. */
+const MAX_REQUEST_PLACEHOLDERS = MAX_BATCH * MAX_PLACEHOLDERS;
+/** As for a request's body: one letter outside Latin-1 doubles the memory of a whole text. */
+const BYTES_PER_CHARACTER = 2;
+const WORK_BETWEEN_PAUSES = 100_000;
 
-/** The email as if its template had been written out. The request's own fields win. */
-export async function templated(
-  email: Record<string, unknown>,
-  path: string,
-  find: TemplateFinder,
-): Promise<Draft> {
-  const field = path ? `${path}.template` : 'template';
-  if (isGiven(email.html) || isGiven(email.text)) {
-    throw invalid(field, `${field} cannot be sent together with html or text`);
+/** Refuses a whole batch, even a permissive one. */
+export class BatchTooLarge extends Refusal {
+  constructor(message = 'A batch must not be larger than 20 MB') {
+    super(422, 'validation_error', message, { field: 'body' });
   }
-  const { id, variables } = validated(TemplateUseDto, email.template, field);
-  const { id: templateId, content } = await find(id);
-  const used = isGiven(email.subject) ? { ...content, subject: null } : content;
-  const { subject, html, text } = fill(used, variables ?? {}, `${field}.variables`);
-  const written = {
-    ...email,
-    from: isGiven(email.from) ? email.from : content.from && formatMailbox(content.from),
-    reply_to: isGiven(email.reply_to) ? email.reply_to : content.replyTo.map(formatMailbox),
-    subject: subject ?? email.subject,
-    html,
-    text,
-  };
-  return { ...draftFrom(written, path), templateId };
+}
+
+/**
+ * Writes out one request's templated emails. What they expand to counts, before it is made, against
+ * the limit and the memory that a body of that size would. Work on an email that is then refused
+ * counts too, or a permissive batch could repeat it a hundred times.
+ */
+export class TemplatedEmails implements FillBudget {
+  private readonly found = new Map<string, Promise<PublishedTemplate>>();
+  private templatesSize = 0;
+  private characters = 0;
+  private placeholders = 0;
+  private workAtLastPause = 0;
+
+  constructor(
+    private readonly findPublished: (idOrAlias: string) => Promise<PublishedTemplate>,
+    private readonly hold: () => Hold,
+  ) {}
+
+  /** The email as if its template had been written out. The request's own fields win. */
+  async draft(email: Record<string, unknown>, path: string): Promise<Draft> {
+    const field = path ? `${path}.template` : 'template';
+    if (isGiven(email.html) || isGiven(email.text)) {
+      throw invalid(field, `${field} cannot be sent together with html or text`);
+    }
+    const { id, variables } = validated(TemplateUseDto, email.template, field);
+    const template = await this.find(id);
+    const used = isGiven(email.subject) ? { ...template, subject: null } : template;
+    const { subject, html, text } = await fill(used, variables ?? {}, this, `${field}.variables`);
+    const written = {
+      ...email,
+      from: isGiven(email.from) ? email.from : template.from,
+      reply_to: isGiven(email.reply_to) ? email.reply_to : template.replyTo,
+      subject: subject ?? email.subject,
+      html,
+      text,
+    };
+    return { ...draftFrom(written, path), templateId: template.id };
+  }
+
+  spendPlaceholders(count: number): void {
+    this.placeholders += count;
+    if (this.placeholders > MAX_REQUEST_PLACEHOLDERS) {
+      throw new BatchTooLarge('A batch must not fill more than 1,000,000 placeholders');
+    }
+  }
+
+  async spendCharacters(count: number): Promise<void> {
+    this.characters += count;
+    if (this.characters > MAX_JSON_BYTES) {
+      throw new BatchTooLarge('A batch must not be larger than 20 MB with its templates filled in');
+    }
+    await this.hold().grow(BYTES_PER_CHARACTER * count);
+
+    // Nothing else in a batch need wait for I/O, so other requests would not run until its end.
+    const work = this.characters + this.placeholders;
+    if (work - this.workAtLastPause < WORK_BETWEEN_PAUSES) return;
+    this.workAtLastPause = work;
+    await setImmediate();
+  }
+
+  /** Reads each template once, so that all of a batch is made from one version. */
+  private find(idOrAlias: string): Promise<PublishedTemplate> {
+    const template = this.found.get(idOrAlias) ?? this.read(idOrAlias);
+    this.found.set(idOrAlias, template);
+    return template;
+  }
+
+  private async read(idOrAlias: string): Promise<PublishedTemplate> {
+    const template = await this.findPublished(idOrAlias);
+    this.templatesSize += template.size;
+    if (this.found.size > 1 && this.templatesSize > MAX_JSON_BYTES) {
+      throw new BatchTooLarge("A batch's templates must not be larger than 20 MB together");
+    }
+    await this.hold().grow(template.size);
+    return template;
+  }
 }
