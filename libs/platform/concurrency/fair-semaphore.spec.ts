@@ -24,3 +24,16 @@ test('no more run than there are places, and a failure gives its place back', as
   }
   expect(peaks).toEqual([1, 2, 2, 2, 1, 2, 2, 2]);
 });
+
+test('a lane with endless work holds only its share, and another goes straight in', async () => {
+  const turns = new FairSemaphore(3, { perLane: 2 });
+  const finishers = [];
+  const endless = () => new Promise((finish) => finishers.push(finish));
+  for (let count = 0; count < 5; count++) void turns.take('a', endless);
+  expect(await turns.take('b', async () => 'done')).toBe('done');
+  await nextTurn();
+  expect(finishers).toHaveLength(2);
+  finishers[0]();
+  await nextTurn();
+  expect(finishers).toHaveLength(3);
+});
