@@ -33,18 +33,24 @@ const ORIGINS = ['bounce', 'complaint', 'manual'];
 // A local part may in theory be case-sensitive, but mailing someone who asked us to stop is worse.
 const foldCase = (address: string) => address.toLowerCase().normalize();
 
-function readEmail(text: string, field: string): string {
+/** The address in `text` as the list holds it, if there is one. */
+export function suppressionKeyOf(text: string): string | undefined {
   const mailbox = parseMailbox(text);
-  if (!mailbox) throw invalid(field, `${field} must be an email address`);
-  return foldCase(mailbox.address);
+  return mailbox && foldCase(mailbox.address);
+}
+
+function readEmail(text: string, field: string): string {
+  const email = suppressionKeyOf(text);
+  if (!email) throw invalid(field, `${field} must be an email address`);
+  return email;
 }
 
 const readEmails = (texts: string[]) =>
   texts.map((text, index) => readEmail(text, `emails[${index}]`));
 
 function readIdOrEmail(text: string): ['id' | 'email', string] {
-  const mailbox = parseMailbox(text);
-  if (mailbox) return ['email', foldCase(mailbox.address)];
+  const email = suppressionKeyOf(text);
+  if (email) return ['email', email];
   if (isId(text)) return ['id', text];
   throw notFound('Suppression');
 }

@@ -35,7 +35,7 @@ afterAll(() => {
 });
 
 it('reaches a private address', async () => {
-  expect(await call('/ok')).toEqual({ status: 200, body: Buffer.from('fine') });
+  expect(await call('/ok')).toMatchObject({ status: 200, body: Buffer.from('fine') });
 });
 
 it('sends both kinds of form with their type and length', async () => {

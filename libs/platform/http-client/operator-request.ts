@@ -36,7 +36,7 @@ export async function requestOperatorUrl(url: URL, request: OperatorRequest) {
     const { body, truncated } = await response.read(MAX_REPLY_BYTES);
     if (REDIRECTS.includes(response.status)) throw new Error('unexpected redirect');
     if (truncated) throw new Error(`its answer is over ${MAX_REPLY_BYTES} bytes`);
-    return { status: response.status, body };
+    return { status: response.status, header: response.header, body };
   } catch (error) {
     throw new NoReply(url.host, error);
   }
