@@ -6,6 +6,7 @@ import ts from 'typescript-eslint';
 const within = (folder, names) => names.map((name) => `${folder}/${name}`);
 
 const PLATFORM = within('platform', [
+  'units',
   'errors',
   'ids',
   'signed-tokens',
