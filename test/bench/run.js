@@ -3,24 +3,29 @@ import { parseArgs } from 'node:util';
 import { prepareBaseline } from './harness/baseline.js';
 import { withRig } from './harness/rig.js';
 import { features } from './scenarios/features.js';
+import { neighbours } from './scenarios/neighbours.js';
 import * as ratios from './scenarios/ratios.js';
 import { relays } from './scenarios/relays.js';
 import { scale } from './scenarios/scale.js';
 import * as underLoad from './scenarios/under-load.js';
 
-const SCENARIOS = { ...ratios, ...underLoad, features, relays, scale };
+const SCENARIOS = { ...ratios, ...underLoad, features, neighbours, relays, scale };
 const USUAL = ['accept', 'single', 'replay', 'deliver', 'print'];
 
-const { values, positionals } = parseArgs({
+const {
+  values: { only, ...numbers },
+  positionals,
+} = parseArgs({
   allowPositionals: true,
   options: {
     pairs: { type: 'string', default: '5' },
     seconds: { type: 'string', default: '4' },
     minutes: { type: 'string', default: '15' },
+    only: { type: 'string', default: '' },
   },
 });
 const options = Object.fromEntries(
-  Object.entries(values).map(([name, value]) => [name, Number(value)]),
+  Object.entries(numbers).map(([name, value]) => [name, Number(value)]),
 );
 const names = positionals.length > 0 ? positionals : USUAL;
 if (
@@ -28,7 +33,7 @@ if (
   !Object.values(options).every((value) => value > 0)
 ) {
   console.error(
-    `Usage: npm run bench -- [${Object.keys(SCENARIOS).join('|')}]... [--pairs N] [--seconds N] [--minutes N]`,
+    `Usage: npm run bench -- [${Object.keys(SCENARIOS).join('|')}]... [--pairs N] [--seconds N] [--minutes N] [--only TITLE]`,
   );
   process.exit(2);
 }
@@ -38,4 +43,6 @@ console.log(
 );
 if (names.some((name) => name in ratios)) prepareBaseline();
 for (const name of names)
-  await withRig((rig) => SCENARIOS[name](rig, options), { ALLOW_PRIVATE_URLS: 'true' });
+  await withRig((rig) => SCENARIOS[name](rig, { ...options, only }), {
+    ALLOW_PRIVATE_URLS: 'true',
+  });

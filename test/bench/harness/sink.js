@@ -7,6 +7,8 @@ const REPLIES = {
   QUIT: '221 Bye',
 };
 const DOT = '\r\n.\r\n';
+/** A recipient here is never answered, nor is anything after it on that connection. */
+export const STALLED_DOMAIN = 'stalled.example';
 
 /**
  * An SMTP server that only notes who got mail, and when. The tests' sink would use a whole core at
@@ -55,6 +57,7 @@ export async function startSink() {
         } else {
           const verb = pending.slice(0, 4);
           if (verb === 'RCPT') recipient = Buffer.from(pending.slice(9, at - 1)).toString();
+          if (recipient?.endsWith(STALLED_DOMAIN)) break;
           inData = verb === 'DATA';
           replies += `${REPLIES[verb] ?? '250 OK'}\r\n`;
         }

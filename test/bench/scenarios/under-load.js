@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deliveryRate, requestToRelay } from '../harness/email.js';
 import { median, show, timed } from '../harness/figures.js';
 import { postEmails } from '../harness/load.js';
+import { peaksOf, sum, watchMemory } from '../harness/memory.js';
 import { paperClient } from '../harness/paper.js';
 
 const startBoth = async (rig) => ({
@@ -10,21 +11,10 @@ const startBoth = async (rig) => ({
   worker: await rig.sendonce('worker'),
 });
 
-/** Samples each process's resident memory until the function that it gives is called. */
-function watchMemory(processes, everyMs) {
-  const samples = Object.fromEntries(Object.keys(processes).map((name) => [name, []]));
-  const timer = setInterval(async () => {
-    for (const name in processes) samples[name].push(await processes[name].megabytes());
-  }, everyMs).unref();
-  return () => {
-    clearInterval(timer);
-    return Object.entries(samples);
-  };
+function peaks(samples) {
+  const { single, together } = peaksOf(samples);
+  return `peak ${show(single)} MB in one process, ${show(together)} MB with its renderers`;
 }
-
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const peaks = (samples) =>
-  `peak ${show(Math.max(...samples.flat()))} MB in one process, ${show(Math.max(...samples.map(sum)))} MB with its renderers`;
 
 /** Sends single emails for as long as `work` runs. */
 async function emailsDuring(rig, account, api, work) {

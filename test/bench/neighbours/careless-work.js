@@ -1,0 +1,159 @@
+// What account A, or a client with no key, does. Each prepares, and gives the step that is then repeated.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { strToU8, zipSync } from 'fflate';
+import { dataOf, people, person, RETURN_ADDRESS } from '../../support/paper.js';
+import { emailTo } from '../harness/samples.js';
+import { STALLED_DOMAIN } from '../harness/sink.js';
+
+const MB = 1024 * 1024;
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+const ACCENTED = `e${'\u0301'.repeat(30_000)}`;
+
+/** Writes the start of a request, and then neither writes nor reads. It never ends. */
+function holdOpen(url, head, body = '') {
+  const { hostname, port } = new URL(url);
+  const socket = connect({ host: hostname, port }).on('error', () => undefined);
+  socket.pause().write(`${head.join('\r\n')}\r\nHost: ${hostname}\r\n\r\n${body}`);
+  return new Promise(() => undefined);
+}
+
+const startOfPost = (path, bytes, ...headers) => [
+  `POST ${path} HTTP/1.1`,
+  'Content-Type: application/json',
+  `Content-Length: ${bytes}`,
+  ...headers,
+];
+
+const letterTemplate = (a, body) =>
+  a.post('/api/v1/templates', { name: 'Letter', body, returnAddress: RETURN_ADDRESS });
+
+/** Two proofs and a campaign, or the refusal of the template if it could not be saved. */
+async function printing(a, body, recipients) {
+  const template = await letterTemplate(a, body);
+  if (template.status >= 300) return () => [letterTemplate(a, body)];
+  const templateId = dataOf(template).id;
+  return () => [
+    ...times(2, () => a.get(`/api/v1/templates/${templateId}/proof`)),
+    a.post('/api/v1/campaigns/preview', { templateId, recipients }),
+    a.post('/api/v1/campaigns', { name: 'Campaign', templateId, recipients }),
+  ];
+}
+
+async function wideBatches(a, endpoints, more) {
+  const receiver = createServer((request, response) =>
+    request.resume().on('end', () => response.end()),
+  );
+  await once(receiver.listen(0, '127.0.0.1'), 'listening');
+  for (let n = 0; n < endpoints; n++) {
+    const endpoint = `http://127.0.0.1:${receiver.address().port}/${n}`;
+    await a.post('/webhooks', { endpoint, events: ['email.scheduled', 'email.sent'] });
+  }
+  const addresses = (field) => times(50, (n) => `${field}${n}@example.com`);
+  const email = {
+    ...emailTo(addresses('to')),
+    cc: addresses('cc'),
+    bcc: addresses('bcc'),
+    tags: times(75, (n) => ({ name: String(n).padEnd(256, 'n'), value: 'v'.repeat(256) })),
+    ...more,
+  };
+  const batch = JSON.stringify(times(100, () => email));
+  return () => [a.post('/emails/batch', batch)];
+}
+
+function workbookOfOnePart() {
+  const cell = '<c t="inlineStr"><is><t> </t></is></c>';
+  const row = `<row>${cell.repeat(10)}</row>`;
+  const parts = {
+    'xl/workbook.xml': `<workbook>${times(100, (n) => `<sheet name="${n}" r:id="part"/>`).join('')}</workbook>`,
+    'xl/_rels/workbook.xml.rels':
+      '<Relationships><Relationship Id="part" Type="x/worksheet" Target="part.xml"/></Relationships>',
+    'xl/part.xml': `<worksheet><sheetData>${row.repeat((4 * MB) / row.length)}</sheetData></worksheet>`,
+  };
+  return zipSync(
+    Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])),
+  );
+}
+
+export const CARELESS_WORK = {
+  Nothing: () => () => [],
+
+  async 'A template of 400,000 placeholders, and batches of 100'(a) {
+    const template = {
+      name: 'Many',
+      html: '{{a}}'.repeat(400_000),
+      variables: [{ key: 'a', type: 'string' }],
+    };
+    const saved = await a.post('/templates', template);
+    if (saved.status >= 300) return () => [a.post('/templates', template)];
+    await a.post(`/templates/${saved.body.id}/publish`);
+    const { from, to, subject } = emailTo('a@example.com');
+    const email = { from, to, subject, template: { id: saved.body.id, variables: { a: 'x' } } };
+    const batch = times(100, () => email);
+    return () => [a.post('/emails/batch', batch)];
+  },
+
+  'A body of 1.7 million unknown fields'(a) {
+    const body = `{${times(1_700_000, (n) => `"${n.toString(36)}":0`).join()}}`;
+    return () => [a.post('/emails', body)];
+  },
+
+  'A letter with three nested loops over (1..9999)'(a) {
+    const loops = `${'{% for n in (1..9999) %}'.repeat(3)}${'{% endfor %}'.repeat(3)}`;
+    return printing(a, `Dear {{ name }},${loops}`, people(20));
+  },
+
+  'A cell of one letter and 30,000 accents': (a) =>
+    printing(a, 'Dear {{ note }},', [person(1, { fields: { note: ACCENTED } })]),
+
+  'Ten letters in 200 that break the renderer'(a) {
+    // Only the merged letter holds the accents together, so no check of a cell can refuse it.
+    const body = 'Dear e{% for n in (1..count) %}{{ accent }}{% endfor %},';
+    const fieldsOf = (n) => ({ count: n % 20 ? 1 : 9999, accent: '\u0301'.repeat(3) });
+    return printing(
+      a,
+      body,
+      times(200, (n) => person(n + 1, { fields: fieldsOf(n) })),
+    );
+  },
+
+  '20 emails whose RCPT the relay stalls': (a) => () =>
+    times(20, (n) => a.post('/emails', emailTo(`${n}@${STALLED_DOMAIN}`))),
+
+  'No key: 2,048 POSTs that never finish, to each of three paths': (_, url) => () =>
+    ['/emails', '/admin/login', '/nowhere'].flatMap((path) =>
+      times(2048, () => holdOpen(url, startOfPost(path, 1000), '{')),
+    ),
+
+  'Two stalled 13 MB uploads'(a, url) {
+    const head = startOfPost('/emails', 14 * MB, `Authorization: Bearer ${a.apiKey}`);
+    return () => times(2, () => holdOpen(url, head, `{"html":"${'x'.repeat(13 * MB)}`));
+  },
+
+  async '50 unread GETs of a 10 MB email'(a, url) {
+    const email = { ...emailTo('a@example.com'), html: 'x'.repeat(10 * MB - 1000) };
+    const { id } = (await a.post('/emails', email)).body;
+    const head = [`GET /emails/${id} HTTP/1.1`, `Authorization: Bearer ${a.apiKey}`];
+    return () => times(50, () => holdOpen(url, head));
+  },
+
+  'Scheduled batches with 150 recipients, 75 tags and a webhook': (a) =>
+    wideBatches(a, 1, { scheduled_at: 'in 1 hour' }),
+
+  'The same, sent at once, with 25 webhooks': (a) => wideBatches(a, 25),
+
+  async 'Two workbooks whose 100 sheets name one 4 MB part'(a) {
+    const form = new FormData();
+    form.set('file', new Blob([workbookOfOnePart()]), 'list.xlsx');
+    const newList = async () => dataOf(await a.post('/api/v1/lists', { name: 'List' })).id;
+    const lists = await Promise.all(times(2, newList));
+    return () => lists.map((id) => a.post(`/api/v1/lists/${id}/imports`, form));
+  },
+
+  async '40 erasures at once'(a) {
+    const later = (n) => ({ ...emailTo(`${n}@example.com`), scheduled_at: 'in 1 hour' });
+    for (let batch = 0; batch < 200; batch++) await a.post('/emails/batch', times(100, later));
+    return () => times(40, (n) => a.post('/api/v1/erasures', { email: `${n}@example.com` }));
+  },
+};

@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../support/index.js';
+import { person } from '../../support/paper.js';
+import { timed } from '../harness/figures.js';
+import { newKey } from '../harness/load.js';
+import { paperClient } from '../harness/paper.js';
+import { emailTo } from '../harness/samples.js';
+
+const GIVE_UP_MS = 30_000;
+const ONE_MB = '<p>One of many lines.</p>\n'.repeat(40_000);
+
+async function giveUp() {
+  await sleep(GIVE_UP_MS, undefined, { ref: false });
+  throw new Error(`Not done after ${GIVE_UP_MS} ms`);
+}
+
+/**
+ * Account B. It starts each kind of work on a fixed beat, without waiting for the last, so that a
+ * stall counts against everything that it delays. It never retries: a refusal is a failure.
+ */
+export async function steadySender({ stack, sink }, api) {
+  const account = await stack.account();
+  const paper = paperClient({ account, stack }, api);
+  const template = await paper.template();
+
+  const succeed = async (request) => {
+    const { status, text } = await request;
+    if (status !== 200) throw new Error(`${status} ${text}`);
+  };
+  const email = async (more) => {
+    const to = `${newKey()}@example.com`;
+    await succeed(account.post('/emails', { ...emailTo(to), ...more }, { api, key: to }));
+    await until(() => sink.arrivals.has(to), { interval: 5, timeout: GIVE_UP_MS });
+  };
+  const letter = async () => {
+    const campaign = { name: 'Notice', templateId: template.id, recipients: [person(1)] };
+    const { id } = await paper.create('/campaigns', campaign);
+    const isPrinted = async () =>
+      (await account.get(`/api/v1/campaigns/${id}`, { api })).body.data.status === 'completed';
+    await until(isPrinted, { interval: 50, timeout: GIVE_UP_MS });
+  };
+  const beats = [
+    ['email', 50, email],
+    ['email', 2000, () => email({ html: ONE_MB })],
+    ['letter', 1000, letter],
+    ['other', 1000, () => succeed(stack.anonymous.get('/health', { api }))],
+    ['other', 2000, paper.template],
+    ['other', 2000, () => paper.importList(50)],
+  ];
+  for (const [, , work] of beats) await work();
+
+  return async function run(seconds) {
+    const waits = { email: [], letter: [], other: [] };
+    const failures = [];
+    const attempt = ([kind, , work]) =>
+      timed(() => Promise.race([work(), giveUp()])).then(
+        ([ms]) => waits[kind].push(ms),
+        (error) => failures.push(`${kind}: ${error.message}`),
+      );
+    const starts = beats.flatMap((beat) =>
+      Array.from({ length: Math.ceil((seconds * 1000) / beat[1]) }, (_, n) =>
+        sleep(n * beat[1]).then(() => attempt(beat)),
+      ),
+    );
+    await Promise.all(starts);
+    return { waits, failures };
+  };
+}
