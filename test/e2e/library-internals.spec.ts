@@ -87,8 +87,11 @@ describePinned(['nodemailer'], () => {
   });
 
   test('its MIME helpers can be imported, and encode as they did', () => {
-    const { buildHeaderValue, parseHeaderValue, encodeWord, encodeWords, foldLines } = mimeFuncs;
-    expect(buildHeaderValue(parseHeaderValue('text/csv; name="a b"'))).toBe('text/csv; name="a b"');
+    const { parseHeaderValue, encodeWord, encodeWords, foldLines } = mimeFuncs;
+    expect(parseHeaderValue('text/csv; name="a b"')).toEqual({
+      value: 'text/csv',
+      params: { name: 'a b' },
+    });
     expect(encodeWord('é', 'B', 52)).toBe('=?UTF-8?B?w6k=?=');
     expect(encodeWords('a é', 'B', 52)).toBe('a =?UTF-8?B?w6k=?=');
     expect(foldLines('aaaa bbbb', 6)).toBe('aaaa\r\n bbbb');

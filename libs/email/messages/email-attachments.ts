@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { attachmentsIn, contentTypeOf } from '#email/mime';
+import { attachmentsIn, contentTypeOf, filesShownBy } from '#email/mime';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
@@ -12,7 +12,7 @@ import {
   listAttachments,
   type StoredAttachment,
 } from './sql/find-attachments.js';
-import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
+import { findHtml, findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
 import { readSlices, readWhole } from './sql/read-slices.js';
 import type { AttachmentSummary, AttachmentView } from './views.js';
@@ -33,10 +33,12 @@ export class EmailAttachments {
     query: ListQuery,
     origin: string,
   ): Promise<ResendList<AttachmentSummary>> {
-    await this.prepare(accountId, emailId);
-    return resendList(query, async (window) =>
-      (await listAttachments(this.db, emailId, window)).map((file) => viewOf(file, origin)),
-    );
+    const email = await this.prepare(accountId, emailId);
+    return resendList(query, async (window) => {
+      const files = await listAttachments(this.db, emailId, window);
+      const inline = await this.inlineAmong(files, email);
+      return files.map((file) => viewOf(file, inline.includes(file), origin));
+    });
   }
 
   async get(
@@ -45,10 +47,11 @@ export class EmailAttachments {
     id: string,
     origin: string,
   ): Promise<AttachmentView> {
-    await this.prepare(accountId, emailId);
+    const email = await this.prepare(accountId, emailId);
     const file = await findAttachment(this.db, emailId, id);
     if (!file) throw notFound('Attachment');
-    return { object: 'attachment', ...viewOf(file, origin) };
+    const inline = await this.inlineAmong([file], email);
+    return { object: 'attachment', ...viewOf(file, inline.includes(file), origin) };
   }
 
   /** For whoever holds a link that has not expired. */
@@ -80,11 +83,20 @@ export class EmailAttachments {
     return [...files, { name: 'message.eml', type, contentId: null, size: email.size, read }];
   }
 
-  private async prepare(accountId: string, emailId: string): Promise<void> {
+  private async prepare(accountId: string, emailId: string): Promise<StoredMessage> {
     const email = await findStoredMessage(this.db, emailId);
     if (email?.accountId !== accountId) throw notFound('Email');
     assertContentKept('email', email.removedAt);
     await this.unpack(email);
+    return email;
+  }
+
+  /** In a message that came whole, only the files that its author made inline have a content id. */
+  private async inlineAmong(files: StoredAttachment[], { id, size }: StoredMessage) {
+    const named = files.filter(({ contentId }) => contentId);
+    return size > 0 || named.length === 0
+      ? named
+      : filesShownBy(await findHtml(this.db, id), named);
   }
 
   /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
@@ -97,7 +109,7 @@ export class EmailAttachments {
   }
 }
 
-function viewOf(file: StoredAttachment, origin: string): AttachmentSummary {
+function viewOf(file: StoredAttachment, isInline: boolean, origin: string): AttachmentSummary {
   const expiresAt = Date.now() + LINK_LIFE_MS;
   const path = `/emails/${file.emailId}/attachments/${file.id}/content`;
   return {
@@ -105,7 +117,7 @@ function viewOf(file: StoredAttachment, origin: string): AttachmentSummary {
     filename: file.filename,
     size: file.size,
     content_type: contentTypeOf(file.filename, file.contentType),
-    content_disposition: file.contentId ? 'inline' : 'attachment',
+    content_disposition: isInline ? 'inline' : 'attachment',
     content_id: file.contentId,
     download_url: `${origin}${path}?token=${expiringToken(file.secret, expiresAt)}`,
     expires_at: new Date(expiresAt),

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
 import { invalid } from '#platform/errors';
-import type { Attachment } from './compose.js';
+import type { Attachment } from './file-part.js';
 import { storable } from './submission.js';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;

@@ -1,26 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { buildHeaderValue, parseHeaderValue } from 'nodemailer/lib/mime-funcs';
-import { contentTypeOf } from './content-type.js';
+import { filesShownBy } from './content-ids.js';
+import { filePart, type Attachment } from './file-part.js';
 import {
   addressHeader,
+  bracketed,
   customHeader,
   dateHeader,
-  header,
   headerFault,
   textHeader,
 } from './headers.js';
 import type { Mailbox } from './mailbox.js';
 import { textFromHtml } from './text-from-html.js';
-import { encodeBytes, encodeText, is7bit, type Encoded } from './transfer-encoding.js';
-
-export interface Attachment {
-  filename: string | null;
-  /** Null means the type that the file name implies. */
-  contentType: string | null;
-  /** What the HTML calls it by, as `cid:…`. */
-  contentId: string | null;
-  content: Buffer;
-}
+import { encodeText, type Encoded } from './transfer-encoding.js';
 
 export interface Message {
   /** With or without its angle brackets. */
@@ -77,17 +68,17 @@ function headOf(message: Message): string {
 /** mixed(alternative(text, related(html, images)), files), less each level that has one part. */
 function bodyOf({ html, text, attachments }: Message): Part {
   const plain = text ?? (html ? textFromHtml(html) : '');
-  const isInline = (attachment: Attachment) => Boolean(html && attachment.contentId);
+  const images = filesShownBy(html, attachments);
 
   const versions = plain || !html ? [textPart('plain', plain)] : [];
   if (html) {
-    const images = attachments.filter(isInline).map((image) => filePart(image, 'inline'));
-    versions.push(multipart('related; type="text/html"', [textPart('html', html), ...images]));
+    const inline = images.map((image) => leaf(filePart(image, 'inline')));
+    versions.push(multipart('related; type="text/html"', [textPart('html', html), ...inline]));
   }
-  const files = attachments.filter((each) => !isInline(each));
+  const files = attachments.filter((each) => !images.includes(each));
   return multipart('mixed', [
     multipart('alternative', versions),
-    ...files.map((file) => filePart(file, 'attachment')),
+    ...files.map((file) => leaf(filePart(file, 'attachment'))),
   ]);
 }
 
@@ -101,31 +92,10 @@ function multipart(subtype: string, parts: Part[]): Part {
   return pieces;
 }
 
-const leaf = (head: string, { encoding, body }: Encoded): Part => [
-  `${head}Content-Transfer-Encoding: ${encoding}\r\n\r\n`,
-  body,
+const leaf = ({ head, encoded }: { head: string; encoded: Encoded }): Part => [
+  `${head}Content-Transfer-Encoding: ${encoded.encoding}\r\n\r\n`,
+  encoded.body,
 ];
 
 const textPart = (subtype: string, text: string) =>
-  leaf(`Content-Type: text/${subtype}; charset=utf-8\r\n`, encodeText(text));
-
-function filePart(
-  { filename, contentType, contentId, content }: Attachment,
-  disposition: string,
-): Part {
-  const type = parseHeaderValue(contentTypeOf(filename, contentType));
-  // Some readers look for the name here alone.
-  if (filename) type.params.name = filename;
-  const head =
-    header('Content-Type', buildHeaderValue(type)) +
-    header(
-      'Content-Disposition',
-      buildHeaderValue({ value: disposition, params: filename ? { filename } : {} }),
-    ) +
-    (contentId ? `Content-ID: ${bracketed(contentId)}\r\n` : '');
-  // RFC 2046 wants an enclosed message unencoded, and some readers will not open it otherwise.
-  const isUnencoded = /^message\//i.test(type.value) && is7bit(content.toString('latin1'));
-  return leaf(head, isUnencoded ? { encoding: '7bit', body: content } : encodeBytes(content));
-}
-
-const bracketed = (id: string) => `<${id.replace(/[^!-;=?-~]/g, '')}>`;
+  leaf({ head: `Content-Type: text/${subtype}; charset=utf-8\r\n`, encoded: encodeText(text) });

@@ -1,8 +1,10 @@
 import { encodeWord, encodeWords, foldLines, quoteString } from 'nodemailer/lib/mime-funcs';
+import { decodeEncodedWords } from './encoded-words.js';
 import type { Mailbox } from './mailbox.js';
 
 const FOLD_AT = 66;
 const WORD_LENGTH = 52;
+const SECTION_LENGTH = 50;
 const NAME = /^[!-9;-~]{1,76}$/;
 const NOT_PRINTABLE_ASCII = /[^\t -~]/;
 // A line holds 998 characters (RFC 5322) and folds only before a word.
@@ -36,7 +38,7 @@ export function headerFault(name: string, value: string): string | undefined {
 }
 
 /** A header whose value is known to be safe as it stands. */
-export function header(name: string, value: string): string {
+function header(name: string, value: string): string {
   // Never straight after the colon: some readers then keep the space as part of the value.
   return `${name}: ${value.length <= FOLD_AT ? value : foldLines(value, FOLD_AT)}\r\n`;
 }
@@ -44,10 +46,48 @@ export function header(name: string, value: string): string {
 /** A sender's own header. ASCII stays as written, since programs read these: URLs, ids, JSON. */
 export function customHeader(name: string, value: string): string {
   if (needsNoEncoding(value)) return header(name, value);
+  // Words that the client has encoded would otherwise be encoded twice.
+  const text = decodeEncodedWords(value);
   // Only the words that need it, so that the address in `Zoë <z@example.com>` stays an address.
-  const inPart = encodeWords(value, 'B', WORD_LENGTH);
-  return header(name, needsNoEncoding(inPart) ? inPart : encoded(value));
+  const inPart = encodeWords(text, 'B', WORD_LENGTH);
+  return header(name, needsNoEncoding(inPart) && !text.includes('=?') ? inPart : encoded(text));
 }
+
+/** A header such as Content-Type. Parameters with no value are left out. */
+export function headerWithParameters(
+  name: string,
+  value: string,
+  parameters: Record<string, string | null | undefined>,
+): string {
+  const written = Object.entries(parameters).flatMap(([key, text]) =>
+    text && /^[\w.-]{1,100}$/.test(key) ? parameter(key, text) : [],
+  );
+  return `${name}: ${[value, ...written].join(';\r\n ')}\r\n`;
+}
+
+/**
+ * Plain ASCII stays in one piece, which every reader knows. The rest is RFC 2231, in sections that
+ * are all encoded and that split no character, as some readers decode each by itself.
+ */
+function parameter(key: string, text: string): string[] {
+  if (/^[\w.-]{1,255}$/.test(text)) return [`${key}=${text}`];
+  if (/^[ !#-[\]-~]{1,255}$/.test(text) && !text.includes('=?')) return [`${key}="${text}"`];
+  const sections: string[] = [];
+  let section = "utf-8''";
+  for (const character of text) {
+    if (section.length > SECTION_LENGTH) {
+      sections.push(section);
+      section = '';
+    }
+    section += /[\w.-]/.test(character)
+      ? character
+      : Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
+  }
+  if (sections.length === 0) return [`${key}*=${section}`];
+  return [...sections, section].map((each, index) => `${key}*${index}*=${each}`);
+}
+
+export const bracketed = (id: string) => `<${id.replace(/[^!-;=?-~]/g, '')}>`;
 
 /** A header for people to read, which decodes to the same text even if it looks encoded. */
 export function textHeader(name: string, text: string): string {

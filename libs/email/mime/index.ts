@@ -1,7 +1,11 @@
 export { attachmentsIn } from './attachments-in.js';
-export { compose, type Attachment } from './compose.js';
-export { contentTypeOf, isFileType } from './content-type.js';
+export { compose } from './compose.js';
+export { filesShownBy } from './content-ids.js';
+export { contentTypeOf, isMediaType } from './content-type.js';
+export { decodeEncodedWords, unfoldEncodedWords } from './encoded-words.js';
+export type { Attachment } from './file-part.js';
 export { headerFault } from './headers.js';
+export { withCrlf } from './line-ends.js';
 export { formatMailbox, needsSmtpUtf8, parseMailbox, type Mailbox } from './mailbox.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
 export { Submission } from './submission.js';

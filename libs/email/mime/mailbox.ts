@@ -1,4 +1,5 @@
 import { domainToASCII } from 'node:url';
+import { decodeEncodedWords, unfoldEncodedWords } from './encoded-words.js';
 
 export interface Mailbox {
   name: string;
@@ -29,25 +30,34 @@ export function parseMailbox(text: string): Mailbox | undefined {
   const open = trimmed.endsWith('>') ? trimmed.lastIndexOf('<') : -1;
   const name = open > 0 ? parseName(trimmed.slice(0, open).trim()) : '';
   const address = parseAddress(open < 0 ? trimmed : trimmed.slice(open + 1, -1).trim());
-  return name === undefined || address === undefined ? undefined : { name, address };
+  if (name === undefined || address === undefined) return undefined;
+  // It is stored formatted, and must still be short enough to be read back.
+  return name && formatMailbox({ name, address }).length > MAX_TEXT ? undefined : { name, address };
 }
 
 /** The text that `parseMailbox` reads back as this mailbox. */
 export function formatMailbox({ name, address }: Mailbox): string {
   if (!name) return address;
-  const shown = /["(),:;<>@\\]|^\s|\s$/.test(name) ? `"${name.replace(/["\\]/g, '\\$&')}"` : name;
+  // Escaped, the ? of a name that resembles an encoded word keeps it from being decoded again.
+  const shown = /["(),:;<>@\\]|=\?|^\s|\s$/.test(name)
+    ? `"${name.replace(/["\\]|(?<==)\?/g, '\\$&')}"`
+    : name;
   return `${shown} <${address}>`;
 }
 
 /** Whether only a relay that offers SMTPUTF8 can carry this address. */
 export const needsSmtpUtf8 = (address: string) => NOT_ASCII.test(address);
 
-function parseName(text: string): string | undefined {
+function parseName(written: string): string | undefined {
+  const text = unfoldEncodedWords(written);
   if (/\p{Cc}/u.test(text)) return undefined;
   const quoted = QUOTED_NAME.exec(text)?.[1];
-  if (quoted !== undefined) return quoted.replace(/\\(.)/gsu, '$1');
+  if (quoted !== undefined) {
+    // Every second piece is one escaped character, which decoding leaves as it is.
+    return quoted.split(/\\(.)/su).map(decodeEncodedWords).join('');
+  }
   // "Acme, Inc." is a name. "a@example.com, Bob" is the start of a list.
-  return /[<>]|@.*[,;]/.test(text) ? undefined : text;
+  return /[<>]|@.*[,;]/.test(text) ? undefined : decodeEncodedWords(text);
 }
 
 function parseAddress(text: string): string | undefined {

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import * as quotedPrintable from 'nodemailer/lib/qp';
 import { bytesWithCrlf, withCrlf } from './line-ends.js';
 
@@ -9,7 +10,7 @@ export interface Base64 {
 }
 
 export interface Encoded {
-  encoding: '7bit' | 'quoted-printable' | 'base64';
+  encoding: '7bit' | '8bit' | 'quoted-printable' | 'base64';
   body: string | Buffer | Base64;
 }
 
@@ -17,6 +18,9 @@ const LINE = 76;
 const MAX_LINE = 998;
 // Past this, anything but base64 would hold up the worker for seconds.
 const LARGE_TEXT = 1_000_000;
+const BOM = Buffer.from('\uFEFF');
+/** A header, or the line that a mailbox file puts before the headers. */
+const MESSAGE_START = /^(?:[!-9;-~]{1,998}:|From )/;
 
 /**
  * Text goes as it is where it can. Otherwise mostly Latin text is quoted-printable, because spam
@@ -48,14 +52,25 @@ export function encodeBytes(bytes: Buffer): Encoded {
   return { encoding: 'base64', body: { length, copy } };
 }
 
-/** Whether any relay carries this text unchanged: ASCII, in short lines that end in CRLF. */
-export function is7bit(text: string): boolean {
-  if (/[^\t\r\n -~]|\r(?!\n)/.test(text)) return false;
-  for (let start = 0; start < text.length;) {
+/**
+ * An enclosed message, which may only go unencoded, with CRLF line ends. Undefined if SMTP cannot
+ * carry it so: it has a line that is too long, or binary content, or it is no message at all.
+ */
+export function encodeMessage(file: Buffer): Encoded | undefined {
+  const bytes = file.subarray(file.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);
+  const text = bytes.toString('latin1');
+  if (!MESSAGE_START.test(text) || /\0|\r(?!\n)/.test(text) || hasLongLine(text)) return undefined;
+  return { encoding: isAscii(bytes) ? '7bit' : '8bit', body: bytesWithCrlf(bytes) };
+}
+
+/** Whether any relay carries this text unchanged, once its lines end in CRLF. */
+const is7bit = (text: string) => !/[^\t\r\n -~]/.test(text) && !hasLongLine(text);
+
+function hasLongLine(text: string): boolean {
+  for (let start = 0; text.length - start > MAX_LINE;) {
     const end = text.indexOf('\n', start);
-    if (end < 0) return text.length - start <= MAX_LINE;
-    if (text[end - 1] !== '\r' || end - 1 - start > MAX_LINE) return false;
+    if (end < 0 || end - start - (text[end - 1] === '\r' ? 1 : 0) > MAX_LINE) return true;
     start = end + 1;
   }
-  return true;
+  return false;
 }

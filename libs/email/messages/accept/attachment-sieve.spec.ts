@@ -67,3 +67,22 @@ test('the 101st attachment is refused before the rest is read', () => {
   const start = `{"attachments":[${'{"content":""},'.repeat(101)}`;
   expect(() => new AttachmentSieve().sift(Buffer.from(start))).toThrow('at most 100');
 });
+
+test('a calendar is left as text, and base64 that starts alike is not, wherever the chunks end', () => {
+  const apart = (lead: string, text: string, size: number) => {
+    const calendar = `${lead}BEGIN:VCALENDAR\r\n${text}`;
+    const contents = [calendar, 'BEGINVCALENDAR00', calendar, ''];
+    const body = sifted(
+      JSON.stringify({ attachments: contents.map((content) => ({ content })) }),
+      size,
+    );
+    expect(body.attachments.map(({ content }) => content)).toEqual([
+      calendar,
+      Buffer.from('BEGINVCALENDAR00', 'base64'),
+      calendar,
+      Buffer.alloc(0),
+    ]);
+  };
+  const lead = fc.constantFrom('', '\uFEFF', '\n    ');
+  fc.assert(fc.property(lead, fc.string({ size: 'medium' }), chunkSize, apart), { seed: 5 });
+});

@@ -1,6 +1,7 @@
 import { invalid } from '#platform/errors';
 import { isRecord } from '#platform/validation';
 import { attachmentRefusal, attachmentsTooLarge } from './attachments.js';
+import { isCalendar } from './calendar-text.js';
 import { Base64Decoder, ByteArrayDecoder, type ContentDecoder } from './content-decoders.js';
 import { MAX_ATTACHMENTS, MAX_EMAIL_BYTES } from './limits.js';
 
@@ -10,11 +11,20 @@ const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLO
 const MAX_DEPTH = 4;
 /** Room for any name in that path with every letter written as a `\u` escape. */
 const MAX_NAME_LENGTH = 80;
+/** How much of a string it takes to tell a calendar from base64. */
+const START_BYTES = 128;
+
+const opensCalendar = (chunk: Buffer, at: number) =>
+  chunk[at] === QUOTE && isCalendar(chunk.toString('utf8', at + 1, at + START_BYTES));
+
+const isCutShort = (chunk: Buffer, at: number) =>
+  chunk[at] === QUOTE && at + START_BYTES > chunk.length && !chunk.includes('"', at + 1);
 
 /**
  * Decodes each attachment's content as a request arrives, and leaves `[n]` in its place in the JSON.
  * Parsed as JSON, 40 MB costs several times that as base64, and gigabytes as an array of numbers.
  * It tracks its position in the JSON but does not validate it: JSON.parse does that for the rest.
+ * A calendar given as text stays in the JSON.
  */
 export class AttachmentSieve {
   /** Bytes of content decoded so far. */
@@ -28,9 +38,13 @@ export class AttachmentSieve {
   private inString = false;
   private escaped = false;
   private lastString = '';
+  /** The start of a content string, kept back because its chunk ended too soon to tell its kind. */
+  private undecided?: Buffer;
 
   /** Gives the JSON that is left of this chunk, or throws a refusal. */
-  sift(chunk: Buffer): Buffer {
+  sift(received: Buffer): Buffer {
+    const chunk = this.undecided ? Buffer.concat([this.undecided, received]) : received;
+    this.undecided = undefined;
     const left: Buffer[] = [];
     for (let at = 0; at < chunk.length;) {
       if (this.file) {
@@ -39,6 +53,10 @@ export class AttachmentSieve {
       }
       const opener = this.findContent(chunk, at);
       left.push(chunk.subarray(at, opener));
+      if (isCutShort(chunk, opener)) {
+        this.undecided = chunk.subarray(opener);
+        break;
+      }
       if (opener < chunk.length) left.push(this.startFile(chunk[opener]));
       at = opener + 1;
     }
@@ -61,7 +79,12 @@ export class AttachmentSieve {
     for (let at = from; at < chunk.length; at++) {
       const code = chunk[at] ?? 0;
       if (this.inString) this.readString(code);
-      else if ((code === QUOTE || code === OPEN_ARRAY) && this.isAtContent(code)) return at;
+      else if (
+        (code === QUOTE || code === OPEN_ARRAY) &&
+        this.isAtContent(code) &&
+        !opensCalendar(chunk, at)
+      )
+        return at;
       else this.readStructure(code);
     }
     return chunk.length;

@@ -1,12 +1,13 @@
 import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
-import { contentTypeOf, isFileType, type Attachment } from '#email/mime';
+import { contentTypeOf, decodeEncodedWords, isMediaType, type Attachment } from '#email/mime';
 import { overloaded, type Hold } from '#platform/concurrency';
 import { invalid, Refusal } from '#platform/errors';
 import { Outbound, OutboundError, type Limits } from '#platform/http-client';
-import { validated } from '#platform/validation';
+import { isRecord, validated, withAliases } from '#platform/validation';
+import { calendarBytes, isCalendar } from './calendar-text.js';
 import { MAX_EMAIL_BYTES } from './limits.js';
-import { AttachmentDto } from './send-email.dto.js';
+import { AttachmentDto, CONTENT_ID } from './send-email.dto.js';
 
 export const attachmentRefusal = (field: string, fault: string) =>
   invalid(field, `${field} ${fault}`, 'invalid_attachment');
@@ -15,6 +16,8 @@ export const attachmentsTooLarge = () =>
   attachmentRefusal('attachments', 'must not be larger than 40 MB in all');
 
 const DOWNLOAD_MS = 30_000;
+/** The first is from Resend's Python and Go clients, the second from its Rust client. */
+const ALIASES = { inline_content_id: 'content_id', contentType: 'content_type' };
 
 /** Turns a request's attachments into bytes. URLs are read now, so every attempt sends the same. */
 @Injectable()
@@ -29,11 +32,14 @@ export class AttachmentReader {
       return { field, url: dto.path, attachment: describe(dto) };
     });
     const attachments = wanted.map(({ attachment }) => attachment);
+    const room = () =>
+      attachments.reduce((left, { content }) => left - content.length, MAX_EMAIL_BYTES);
+    if (room() < 0) throw attachmentsTooLarge();
     const deadline = Date.now() + DOWNLOAD_MS;
     for (const { field, url, attachment } of wanted) {
       if (!url) continue;
       await this.download(`${field}.path`, url, attachment, {
-        maxBytes: attachments.reduce((room, { content }) => room - content.length, MAX_EMAIL_BYTES),
+        maxBytes: room(),
         timeoutMs: Math.max(deadline - Date.now(), 1),
         hold: hold(),
       });
@@ -44,7 +50,7 @@ export class AttachmentReader {
   private check(field: string, input: unknown): AttachmentDto {
     let dto;
     try {
-      dto = validated(AttachmentDto, input, field);
+      dto = validated(AttachmentDto, normalized(input), field);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(error.status, 'invalid_attachment', error.message, error.extras);
@@ -59,7 +65,7 @@ export class AttachmentReader {
     }
     const fault = dto.path && this.outbound.faultOf(dto.path);
     if (fault) throw attachmentRefusal(`${field}.path`, fault);
-    if (dto.content_type && !isFileType(dto.content_type)) {
+    if (dto.content_type && !isMediaType(dto.content_type)) {
       throw attachmentRefusal(
         `${field}.content_type`,
         'must be the media type of a file, as `image/png`',
@@ -86,6 +92,22 @@ export class AttachmentReader {
         : attachmentRefusal(field, error.message);
     }
   }
+}
+
+/** The attachment as the DTO has it, from the forms in which clients send one. */
+function normalized(input: unknown): unknown {
+  const file = withAliases(input, ALIASES);
+  if (!isRecord(file)) return file;
+  // Laravel gives an inline file that has no id its name as one, which may be no valid id.
+  if (file.content_id === file.filename && !CONTENT_ID.test(String(file.content_id))) {
+    delete file.content_id;
+  }
+  if (typeof file.filename === 'string') file.filename = decodeEncodedWords(file.filename);
+  if (typeof file.content === 'string' && isCalendar(file.content)) {
+    file.content = calendarBytes(file.content);
+    file.content_type ||= 'text/calendar';
+  }
+  return file;
 }
 
 function describe(dto: AttachmentDto): Attachment {

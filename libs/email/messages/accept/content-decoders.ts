@@ -14,7 +14,8 @@ const LAST_GROUP = /^(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?|[\w+/-]{4})?$/;
 /** Validates as it decodes, because Buffer.from silently skips characters that are not base64. */
 export class Base64Decoder implements ContentDecoder {
   readonly closer = '"'.charCodeAt(0);
-  readonly fault = 'is not base64';
+  readonly fault =
+    'is not base64. Only a calendar, which starts BEGIN:VCALENDAR, may be plain text';
   private cutEscape = '';
   private lastGroup = '';
 

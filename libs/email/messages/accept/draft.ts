@@ -1,4 +1,5 @@
 import {
+  decodeEncodedWords,
   formatMailbox,
   readMailbox,
   readMailboxes,
@@ -55,7 +56,8 @@ export function draftFrom(input: unknown, path = ''): Draft {
   const refusal = (field: string, fault: string) => invalid(at(field), `${at(field)} ${fault}`);
 
   if (isGiven(dto.topic_id)) throw refusal('topic_id', 'is not supported: there are no topics');
-  if (/[\r\n]/.test(dto.subject)) throw refusal('subject', 'must not hold a line break');
+  const subject = decodeEncodedWords(dto.subject);
+  if (/[\r\n]/.test(subject)) throw refusal('subject', 'must not hold a line break');
   if (!dto.html && !dto.text) {
     const message = `Missing \`${at('html')}\` or \`${at('text')}\` field`;
     throw invalid(at('html'), message, 'missing_required_field');
@@ -82,7 +84,7 @@ export function draftFrom(input: unknown, path = ''): Draft {
     cc: cc.map(formatMailbox),
     bcc: bcc.map(formatMailbox),
     replyTo: (own?.replyTo ?? replyTo).map(formatMailbox),
-    subject: dto.subject,
+    subject,
     html: dto.html ?? null,
     text: dto.text ?? null,
     headers: own?.headers ?? null,

@@ -1,4 +1,4 @@
-import { headerFault, readMailbox, type Mailbox } from '#email/mime';
+import { headerFault, readMailbox, unfoldEncodedWords, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
 import { isRecord, validated } from '#platform/validation';
 import type { Tag } from '../email.entity.js';
@@ -25,7 +25,11 @@ export function readArray(field: string, input: unknown, max: number): unknown[]
 
 export function readTags(field: string, input: unknown): Tag[] {
   const names = new Set<string>();
-  return readArray(field, input, MAX_TAGS).map((each, index) => {
+  // Resend's Ruby examples give tags as a map.
+  const tags = isRecord(input)
+    ? Object.entries(input).flatMap(([name, value]) => (value === null ? [] : { name, value }))
+    : input;
+  return readArray(field, tags, MAX_TAGS).map((each, index) => {
     const path = `${field}[${index}]`;
     const { name, value } = validated(TagDto, each, path);
     // Webhooks carry tags as a map, which would lose one of the two.
@@ -52,10 +56,12 @@ export function readHeaders(field: string, input: unknown) {
     const path = `${field}.${name.slice(0, 80).toWellFormed()}`;
     const refusal = (fault: string) => invalid(path, `${path} ${fault}`);
     if (typeof value !== 'string' && typeof value !== 'number') throw refusal('must be a string');
-    const text = String(value);
+    const text = unfoldEncodedWords(String(value));
     length += text.length;
     if (length > MAX_HEADERS_LENGTH) throw refusal('makes the headers larger than 32 kB in all');
     const lowerName = name.toLowerCase();
+    // Rails sends an empty Message-ID for one that it would have made itself.
+    if (text === '' && (lowerName === 'message-id' || lowerName === 'reply-to')) continue;
     if (lowerName === 'message-id') {
       if (!MESSAGE_ID.test(text)) throw refusal('must have the form <unique@example.com>');
       messageId = text;

@@ -1,4 +1,5 @@
 import { decodeWords } from 'postal-mime';
+import { decodeEncodedWords } from '#email/mime';
 
 // Recipients that a relay adds are past the quota and the suppression list. Every relay's headers
 // are checked, as which relay will take the email is not known when it is accepted.
@@ -29,7 +30,8 @@ export function relayCommandFault(lowerName: string, value: string): string | un
 
   // Relays differ on whether they decode encoded words, and on whether unfolding leaves a space.
   const decoded = decodeWords(value);
-  for (const reading of [value, decoded].flatMap((text) => [text, withoutSpaces(text)])) {
+  const readings = [value, decoded, decodeEncodedWords(value)];
+  for (const reading of readings.flatMap((text) => [text, withoutSpaces(text)])) {
     const key = keysIn(reading).find((path) => forbidden.includes(path));
     if (key) return `tells the relay to add recipients, with "${key}": ${ADVICE}`;
   }

@@ -14,6 +14,8 @@ import {
 /** PHP writes an empty map as `[]`. */
 export const isEmptyArray = (value: unknown) => Array.isArray(value) && value.length === 0;
 
+export const CONTENT_ID = /^<?[!-;=?-~]{0,255}>?$/;
+
 const TEXT_OR_TEXTS = [{ type: 'string' }, { type: 'array', items: { type: 'string' } }];
 const ADDRESSES = { oneOf: TEXT_OR_TEXTS, description: 'One address, or up to 50' };
 const SCHEDULE = { example: 'in 1 hour', description: 'ISO 8601 or English; within 30 days' };
@@ -29,7 +31,7 @@ export class TagDto {
 export class AttachmentDto {
   @ApiPropertyOptional({
     type: String,
-    description: 'Base64, an array of bytes, or {type: "Buffer", data}',
+    description: 'Base64, an array of bytes, {type: "Buffer", data}, or the text of a calendar',
   })
   @Allow()
   content?: unknown;
@@ -52,9 +54,11 @@ export class AttachmentDto {
   @IsString()
   content_type?: string;
 
-  @ApiPropertyOptional({ description: 'Makes it an inline image, shown by <img src="cid:…">' })
+  @ApiPropertyOptional({
+    description: 'Makes it an inline image, if the HTML has <img src="cid:…">',
+  })
   @IsOptional()
-  @Matches(/^<?[!-;=?-~]{0,255}>?$/, {
+  @Matches(CONTENT_ID, {
     message: 'content_id must be up to 255 ASCII characters, with no spaces',
   })
   content_id?: string;
@@ -98,7 +102,9 @@ export class SendEmailDto {
 
   @ApiPropertyOptional({ type: TemplateUseDto }) @Allow() template?: unknown;
   @ApiPropertyOptional({ type: Object }) @Allow() headers?: unknown;
-  @ApiPropertyOptional({ type: [TagDto] }) @Allow() tags?: unknown;
+  @ApiPropertyOptional({ type: [TagDto], description: 'Or an object of names and values' })
+  @Allow()
+  tags?: unknown;
   @ApiPropertyOptional({ type: String, ...SCHEDULE }) @Allow() scheduled_at?: unknown;
   @ApiPropertyOptional({ type: [AttachmentDto] }) @Allow() attachments?: unknown;
   @Allow() topic_id?: unknown;

@@ -56,7 +56,9 @@ export class TemplatedEmails implements FillBudget {
       html,
       text,
     };
-    return { ...draftFrom(written, path), templateId: template.id };
+    const draft = draftFrom(written, path);
+    // A variable's value is text, even where it resembles an encoded word.
+    return { ...draft, subject: subject ?? draft.subject, templateId: template.id };
   }
 
   spendPlaceholders(count: number): void {

@@ -1,0 +1,36 @@
+import iconv from 'iconv-lite';
+import { decodeWords } from 'postal-mime';
+
+// RFC 2047, with the language that RFC 2231 lets follow the charset.
+const WORD = String.raw`=\?[\w.:-]{1,40}(?:\*[a-z-]{1,20})?\?(?:b\?[a-z\d+/]+={0,2}|q\?[!->@-~]+)\?=`;
+const RUN = new RegExp(String.raw`(?<![a-z\d])${WORD}(?:[ \t]*${WORD})*(?![a-z\d])`, 'gi');
+const CHARSET = /=\?([\w.:-]+)[^?]*\?.\?[^?]*\?=/g;
+const FOLD = /(?<=\?=)\r?\n(?=[ \t]+=\?)/g;
+
+/** Header encoders split a long text into several words, and put each on a line of its own. */
+export const unfoldEncodedWords = (text: string) => text.replace(FOLD, '');
+
+/**
+ * The text that a client meant by `=?utf-8?q?Zo=C3=AB?=`. Whatever only resembles an encoded word
+ * stays as written, and decoding never adds a line break or other control character.
+ */
+export function decodeEncodedWords(text: string): string {
+  if (!text.includes('=?')) return text;
+  return unfoldEncodedWords(text).replace(RUN, (run) => {
+    if (![...run.matchAll(CHARSET)].every(([, charset = '']) => isCharset(charset))) return run;
+    const decoded = decodeWords(run)
+      .replace(/[\t\r\n]/g, ' ')
+      // Node 20 reads Windows-1252 as Latin-1, which turns € and ’ into control characters.
+      .replace(/[\x80-\x9f]/g, (code) => iconv.decode(Buffer.from(code, 'latin1'), 'win1252'));
+    return /[\p{Cc}\uFFFD]/u.test(decoded) ? run : decoded;
+  });
+}
+
+function isCharset(label: string): boolean {
+  try {
+    new TextDecoder(label);
+    return true;
+  } catch {
+    return false;
+  }
+}
