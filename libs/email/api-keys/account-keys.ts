@@ -3,7 +3,7 @@ import { apiKeyReader, ApiKeys } from '#accounts';
 import { Domains } from '#email/domains';
 import { Database } from '#platform/database';
 import { invalid } from '#platform/errors';
-import { resendList, type ListQuery, type ResendList } from '#platform/paging';
+import { resendList, type ListQuery, type ResendList, WHOLE_LIST } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { CreateApiKeyDto, RenameApiKeyDto } from './api-key.dto.js';
 import {
@@ -40,7 +40,7 @@ export class AccountKeys {
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<ApiKeySummary>> {
-    return resendList(query, apiKeyReader(this.db, accountId, summaryOf));
+    return resendList(query, apiKeyReader(this.db, accountId, summaryOf), WHOLE_LIST);
   }
 
   async rename(accountId: string, id: string, body: unknown): Promise<ApiKeyReference> {

@@ -3,7 +3,13 @@ import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound, Refusal } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
+import {
+  entityReader,
+  resendList,
+  type ListQuery,
+  type ResendList,
+  WHOLE_LIST,
+} from '#platform/paging';
 import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { newDkimKey } from './dkim.js';
@@ -88,7 +94,7 @@ export class Domains {
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<DomainSummary>> {
-    return resendList(query, entityReader(this.domains, { accountId }, summaryOf));
+    return resendList(query, entityReader(this.domains, { accountId }, summaryOf), WHOLE_LIST);
   }
 
   async find(accountId: string, id: string): Promise<Domain> {

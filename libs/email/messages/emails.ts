@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { textFromHtml } from '#email/mime';
+import { readMailbox, textFromHtml } from '#email/mime';
 import { Handover } from '#handover';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
@@ -35,9 +35,13 @@ export class Emails {
     };
   }
 
-  list(accountId: string, query: ListQuery): Promise<ResendList<EmailSummary>> {
+  list(
+    accountId: string,
+    { to, ...query }: ListQuery & { to?: unknown },
+  ): Promise<ResendList<EmailSummary>> {
+    const recipient = to === undefined ? undefined : readMailbox('to', to).address;
     return resendList(query, async (window) => {
-      const rows = await listEmails(this.db, accountId, window);
+      const rows = await listEmails(this.db, accountId, window, recipient);
       return rows.map((row) => summaryOf(row, row));
     });
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readMailbox, readMailboxes, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
-import { validated } from '#platform/validation';
+import { validated, withAliases } from '#platform/validation';
 import { assertKnownSyntax, countPlaceholders } from './placeholders.js';
 import {
   TemplateVariableDto,
@@ -91,7 +91,9 @@ function readVariables(inputs: unknown[], before: Variable[]): Variable[] {
   const seen = new Set<string>();
   return inputs.map((input, index) => {
     const path = `variables[${index}]`;
-    const { key, type, fallback_value } = validated(TemplateVariableDto, input, path);
+    // Resend's .NET client spells it so.
+    const variable = withAliases(input, { fallbackValue: 'fallback_value' });
+    const { key, type, fallback_value } = validated(TemplateVariableDto, variable, path);
     if (seen.has(key)) throw invalid(`${path}.key`, `${path}.key repeats ${key}`);
     seen.add(key);
     const fallback = (fallback_value ?? null) as Variable['fallback'];

@@ -6,7 +6,7 @@ import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
-import { isStorableText, validated } from '#platform/validation';
+import { isRecord, isStorableText, validated } from '#platform/validation';
 import { BLANK, edited, lengthOf, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
 import { parseTemplate, type ParsedTemplate } from './parsed-template.js';
@@ -83,7 +83,7 @@ export class EmailTemplates {
   }
 
   update(accountId: string, idOrAlias: string, input: unknown): Promise<EmailTemplateReference> {
-    const edit = validated(UpdateEmailTemplateDto, input);
+    const edit = validated(UpdateEmailTemplateDto, withoutUnsetFields(input));
     const where = whereIdOrAlias(accountId, idOrAlias);
     const write = () =>
       this.database.transaction(async ({ manager }) => {
@@ -186,4 +186,12 @@ async function claimingAlias<T>(alias: Alias, write: () => Promise<T>): Promise<
     if (!violates(error, 'email_template_alias')) throw error;
     throw invalid('alias', 'alias belongs to another of your templates');
   }
+}
+
+/** The Go, Rust and .NET clients send both `name` and `html` in every update, empty if not set. */
+function withoutUnsetFields(input: unknown): unknown {
+  if (!isRecord(input) || input.name === undefined || input.html === undefined) return input;
+  const { name, html, ...others } = input;
+  const set = Object.entries({ name, html }).filter(([, value]) => (value ?? '') !== '');
+  return { ...others, ...Object.fromEntries(set) };
 }

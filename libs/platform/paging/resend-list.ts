@@ -8,21 +8,33 @@ export interface ListQuery {
   before?: unknown;
 }
 
+const PARAMETERS = ['limit', 'after', 'before'];
+
 export interface ResendList<Item> {
   object: 'list';
   has_more: boolean;
   data: Item[];
 }
 
-/** A page in Resend's format, newest first. `limit` and `after` or `before` are checked here. */
+/** Resend gives these lists whole unless asked for a page, and its .NET client cannot ask. */
+export const WHOLE_LIST = 1000;
+
+/**
+ * A page in Resend's format, newest first. `limit` and `after` or `before` are checked here. A list
+ * takes its own filters out of the query first: any other is refused, as it would filter nothing.
+ */
 export async function resendList<Item>(
-  { limit = '20', after, before }: ListQuery,
+  query: ListQuery,
   read: WindowReader<Item>,
+  defaultSize = 20,
 ): Promise<ResendList<Item>> {
-  const size = typeof limit === 'string' || typeof limit === 'number' ? Number(limit) : NaN;
-  if (!Number.isInteger(size) || size < 1 || size > 100) {
-    throw invalid('limit', 'limit must be a whole number from 1 to 100');
-  }
+  // Typed clients send an empty value for a parameter that is not set.
+  const given = Object.entries(query).filter(([, value]) => value !== '');
+  const [unknown] = Object.keys(query).filter((name) => !PARAMETERS.includes(name));
+  if (unknown !== undefined) throw invalid(unknown, `${unknown} is not a known query parameter`);
+  const { limit, after, before }: ListQuery = Object.fromEntries(given);
+
+  const size = limit === undefined ? defaultSize : sizeOf(limit);
   const backwards = before !== undefined;
   if (backwards && after !== undefined) throw invalid('before', 'Give after or before, not both');
   const cursor = before ?? after;
@@ -34,4 +46,10 @@ export async function resendList<Item>(
   const order = backwards ? 'ASC' : 'DESC';
   const { items, hasMore } = await readPage(read, { order, cursor, limit: size });
   return { object: 'list', has_more: hasMore, data: backwards ? items.reverse() : items };
+}
+
+function sizeOf(limit: unknown): number {
+  const size = typeof limit === 'string' || typeof limit === 'number' ? Number(limit) : NaN;
+  if (Number.isInteger(size) && size >= 1 && size <= 100) return size;
+  throw invalid('limit', 'limit must be a whole number from 1 to 100');
 }

@@ -12,6 +12,7 @@ import {
 import type { ListQuery } from '#platform/paging';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
 import { AccountId, Id, IdAfterInput, JsonBody } from '../http/route.js';
+import { UpdateBody } from '../http/update-body.js';
 
 @ApiTags('API keys')
 @Controller('api-keys')
@@ -38,7 +39,7 @@ export class ApiKeysController {
   rename(
     @AccountId() accountId: string,
     @IdAfterInput() id: string,
-    @JsonBody(RenameApiKeyDto) body: unknown,
+    @UpdateBody(RenameApiKeyDto, 'api_key_id') body: unknown,
   ) {
     return this.keys.rename(accountId, id, body);
   }

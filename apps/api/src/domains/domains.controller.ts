@@ -14,6 +14,7 @@ import { Refusal } from '#platform/errors';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, ApiView } from '../http/api-docs.js';
 import { AccountId, Id, JsonBody } from '../http/route.js';
+import { UpdateBody } from '../http/update-body.js';
 
 const NO_CONNECT_LINK = { object: 'connect_link', supported: false };
 
@@ -49,7 +50,7 @@ export class DomainsController {
   update(
     @AccountId() accountId: string,
     @Id('Domain') id: string,
-    @JsonBody(UpdateDomainDto) body: unknown,
+    @UpdateBody(UpdateDomainDto, 'domain_id') body: unknown,
   ) {
     return this.domains.update(accountId, id, body);
   }

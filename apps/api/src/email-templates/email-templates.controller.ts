@@ -14,6 +14,7 @@ import type { ListQuery } from '#platform/paging';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
 import { holdFor } from '../http/json-body.js';
 import { AccountId, JsonBody, Route } from '../http/route.js';
+import { UpdateBody } from '../http/update-body.js';
 
 const WRITING = { bodyLimit: 8 * 1024 * 1024 };
 
@@ -55,7 +56,7 @@ export class EmailTemplatesController {
   update(
     @AccountId() accountId: string,
     @Param('idOrAlias') idOrAlias: string,
-    @JsonBody(UpdateEmailTemplateDto) body: unknown,
+    @UpdateBody(UpdateEmailTemplateDto, 'template_id') body: unknown,
   ) {
     return this.templates.update(accountId, idOrAlias, body);
   }

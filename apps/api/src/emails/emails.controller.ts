@@ -9,7 +9,7 @@ import {
   Req,
   Res,
 } from '@nestjs/common';
-import { ApiBody, ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiHeader, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   Acceptor,
@@ -32,6 +32,7 @@ import { ApiLike, ApiListOf, ApiView, EXAMPLE_ID } from '../http/api-docs.js';
 import { holdFor } from '../http/json-body.js';
 import { headerOf, keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
 import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
+import { UpdateBody } from '../http/update-body.js';
 
 const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_JSON_BYTES } as const;
 
@@ -99,6 +100,7 @@ export class EmailsController {
   @Get()
   @ApiOperation({ summary: 'List emails' })
   @ApiListOf(EmailSummary)
+  @ApiQuery({ name: 'to', required: false, description: 'Only those with this to, cc or bcc' })
   list(@AccountId() accountId: string, @Query() query: ListQuery) {
     return this.emails.list(accountId, query);
   }
@@ -116,7 +118,7 @@ export class EmailsController {
   async update(
     @AccountId() accountId: string,
     @IdAfterInput() id: string,
-    @JsonBody(RescheduleDto) body: unknown,
+    @UpdateBody(RescheduleDto, 'email_id') body: unknown,
   ) {
     await this.actions.reschedule(accountId, id, body);
     return { object: 'email' as const, id };

@@ -73,7 +73,11 @@ export function ApiListOf<T>(View: Type<T>): Returning<ResendList<T>> {
   };
   return applyDecorators(
     enveloped(View, properties, 200),
-    optionalQuery('limit', 'integer', '1 to 100; 20 if left out'),
+    optionalQuery(
+      'limit',
+      'integer',
+      '1 to 100. If left out: 20, or all domains, keys or webhooks',
+    ),
     optionalQuery('after', 'string', 'Items older than this id'),
     optionalQuery('before', 'string', 'Items newer than this id'),
   );

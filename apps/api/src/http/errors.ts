@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isContention, isOutage } from '#platform/database';
 import { messageOf, Refusal, unavailable } from '#platform/errors';
 import { log } from '#platform/logging';
-import { isResendRequest } from './dialect.js';
+import { errorNameFor, isResendRequest } from './dialect.js';
 
 const CODES: Record<number, string> = {
   404: 'not_found',
@@ -48,7 +48,7 @@ export function sendError(error: unknown, request: FastifyRequest, reply: Fastif
     .status(status)
     .send(
       isResendRequest(request)
-        ? { statusCode: status, name: code, message }
+        ? { statusCode: status, name: errorNameFor(request, status, code), message }
         : { error: { code, message, details } },
     );
 }

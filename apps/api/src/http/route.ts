@@ -59,20 +59,26 @@ export const Id = (what: string, name = 'id') =>
 export const IdAfterInput = () =>
   Param('id', { transform: (value: string) => (isId(value) ? value.toLowerCase() : NIL) });
 
-const ReadableBody = createParamDecorator((_: unknown, context) => {
-  const { body } = context.switchToHttp().getRequest<FastifyRequest>();
+export function readableBodyOf({ body }: FastifyRequest): unknown {
   if (body instanceof Refusal) throw body;
   return body;
-});
+}
+
+/** A parameter that holds the body, with `Dto` as that body's schema in OpenAPI. */
+export const documented =
+  (parameter: ParameterDecorator, Dto?: Type): ParameterDecorator =>
+  (controller, method = '', index) => {
+    parameter(controller, method, index);
+    const handler = Object.getOwnPropertyDescriptor(controller, method);
+    if (Dto && handler) ApiBody({ type: Dto })(controller, method, handler);
+  };
+
+const ReadableBody = createParamDecorator((_: unknown, context) =>
+  readableBodyOf(context.switchToHttp().getRequest()),
+);
 
 /**
  * The parsed body, not yet checked: the service does that, and `Dto` is here only for OpenAPI. An
  * idempotent route reads `request.body` instead, as its replay is due even to an unreadable body.
  */
-export const JsonBody =
-  (Dto?: Type): ParameterDecorator =>
-  (controller, method = '', index) => {
-    ReadableBody()(controller, method, index);
-    const handler = Object.getOwnPropertyDescriptor(controller, method);
-    if (Dto && handler) ApiBody({ type: Dto })(controller, method, handler);
-  };
+export const JsonBody = (Dto?: Type) => documented(ReadableBody(), Dto);

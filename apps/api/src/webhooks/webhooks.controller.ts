@@ -14,6 +14,7 @@ import {
 } from '#webhooks';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
 import { AccountId, Id, JsonBody } from '../http/route.js';
+import { UpdateBody } from '../http/update-body.js';
 
 @ApiTags('Webhooks')
 @Controller('webhooks')
@@ -47,7 +48,7 @@ export class WebhooksController {
   update(
     @AccountId() accountId: string,
     @Id('Webhook') id: string,
-    @JsonBody(UpdateWebhookDto) body: unknown,
+    @UpdateBody(UpdateWebhookDto, 'webhook_id') body: unknown,
   ) {
     return this.webhooks.update(accountId, id, body);
   }
