@@ -30,6 +30,7 @@ const EMAIL = within('email', [
   'api-keys',
   'suppressions',
   'templates',
+  'resend-import',
   'messages',
 ]);
 const PAPER = within('paper', [

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Repository } from 'typeorm';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound, Refusal } from '#platform/errors';
@@ -34,6 +35,7 @@ import {
   type DomainView,
 } from './views.js';
 
+export const DEFAULT_REGION = 'us-east-1';
 const MAX_PER_ACCOUNT = 1000;
 
 const nameTaken = (message: string) =>
@@ -43,6 +45,15 @@ function readOptions<Dto extends UpdateDomainDto>(type: new () => Dto, body: unk
   const dto = validated(type, body);
   if (dto.capabilities) validated(CapabilitiesDto, dto.capabilities, 'capabilities');
   return dto;
+}
+
+export async function assertMayAdd(domains: Repository<Domain>, accountId: string, name: string) {
+  const owner = await domains.findOneBy({ name, status: 'verified' });
+  if (owner && owner.accountId !== accountId)
+    throw nameTaken(`Another account has verified ${name}`);
+  if ((await domains.countBy({ accountId })) >= MAX_PER_ACCOUNT) {
+    throw invalid('name', `An account can have at most ${MAX_PER_ACCOUNT} domains`);
+  }
 }
 
 @Injectable()
@@ -63,15 +74,10 @@ export class Domains {
   async create(accountId: string, body: unknown): Promise<DomainView> {
     const dto = readOptions(CreateDomainDto, body);
     const name = readDomainName(dto.name);
-    const owner = await this.domains.findOneBy({ name, status: 'verified' });
-    if (owner && owner.accountId !== accountId)
-      throw nameTaken(`Another account has verified ${name}`);
-    if ((await this.domains.countBy({ accountId })) >= MAX_PER_ACCOUNT) {
-      throw invalid('name', `An account can have at most ${MAX_PER_ACCOUNT} domains`);
-    }
+    await assertMayAdd(this.domains, accountId, name);
     const key = await this.keyMaking.take(accountId, newDkimKey);
     const id = newId();
-    const region = dto.region ?? 'us-east-1';
+    const region = dto.region ?? DEFAULT_REGION;
     try {
       return await this.events.commitWith(async ({ manager }, report) => {
         await manager.insert(Domain, {

@@ -44,7 +44,7 @@ export const PUBLISHING = {
 export class EmailTemplates {
   private readonly templates;
   // A request of a few bytes can have megabytes read, parsed or written, so accounts take turns at that.
-  private readonly contentWork = new FairSemaphore(2);
+  private readonly contentWork = new FairSemaphore(4, { perLane: 1 });
   private readonly parsedByVersion = new LRUCache<string, PublishedTemplate>({
     max: 10_000,
     maxSize: CACHED_CHARACTERS,
@@ -178,8 +178,12 @@ function orNotFound(template: EmailTemplate | null): EmailTemplate {
   return template;
 }
 
-async function claimingAlias<T>(alias: Alias, write: () => Promise<T>): Promise<T> {
+export function assertNotAnId(alias: Alias): void {
   if (isId(alias)) throw invalid('alias', 'alias must not have the form of an id');
+}
+
+async function claimingAlias<T>(alias: Alias, write: () => Promise<T>): Promise<T> {
+  assertNotAnId(alias);
   try {
     return await write();
   } catch (error) {
