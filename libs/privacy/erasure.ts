@@ -16,12 +16,14 @@ import {
   readAddress,
   rowNamesPerson,
 } from '#paper/recipients';
+import { FairShare } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { invalid, Refusal } from '#platform/errors';
 import { validated } from '#platform/validation';
 import { ErasureDto, ErasureReport } from './erasure.dto.js';
 
 const HANDOVER_WAIT_MS = 2000;
+const TURN_WAIT_MS = 120_000;
 
 /** What one commit erased, and the messages that it left because they are being handed over. */
 interface ErasureCommit {
@@ -69,10 +71,17 @@ async function eraseAfterHandovers(
 /** Removes one person from one account. It is safe to repeat, and a repeat finishes a broken run. */
 @Injectable()
 export class Erasure {
+  /** One at a time for each account: they scan the same rows, and would fill its share of the pool. */
+  private readonly turns = new FairShare({ size: 1, guaranteed: 1, waitMs: TURN_WAIT_MS });
+
   constructor(private readonly db: Database) {}
 
   async erase(accountId: string, input: unknown): Promise<ErasureReport> {
-    const { address, postal } = personIn(input);
+    const person = personIn(input);
+    return this.turns.run(accountId, () => this.eraseNow(accountId, person));
+  }
+
+  private async eraseNow(accountId: string, { address, postal }: ReturnType<typeof personIn>) {
     const { db } = this;
     const report = new ErasureReport();
     let unfinished = 0;

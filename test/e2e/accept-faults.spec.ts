@@ -240,9 +240,10 @@ describe('overload', () => {
 
   test('too many requests at once get 503, until their clients hang up', async () => {
     postgres.stall();
-    const socket = await write(head('GET', '/emails').repeat(2100));
-    await until(async () => isShed(await stack.anonymous.get('/emails')));
-    socket.destroy();
+    const sockets = [];
+    while (sockets.length < 21) sockets.push(await write(head('GET', '/emails').repeat(100)));
+    await until(() => api.logs.some(({ route, status }) => route === '/emails' && status === 503));
+    for (const socket of sockets) socket.destroy();
     postgres.restore();
     await until(async () => (await post()).status === 200);
     expect(await countRows(stack, 'emails', account)).toBe(1);

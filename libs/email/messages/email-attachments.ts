@@ -14,7 +14,7 @@ import {
 } from './sql/find-attachments.js';
 import { findHtml, findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
-import { readSlices, readWhole } from './sql/read-slices.js';
+import { readSlices, readWhole, SLICE_BYTES } from './sql/read-slices.js';
 import type { AttachmentSummary, AttachmentView } from './views.js';
 
 const LINK_LIFE_MS = 60 * 60 * 1000;
@@ -59,7 +59,9 @@ export class EmailAttachments {
     const file = await findAttachment(this.db, emailId, id);
     if (!file || !isUnexpiredToken(file.secret, token)) throw notFound('Attachment');
     const content = Readable.from(readSlices(this.db, 'attachment', file), { objectMode: false });
-    return { filename: file.filename, size: file.size, content };
+    // One slice is being sent while the next waits.
+    const heldBytes = Math.min(file.size, 2 * SLICE_BYTES);
+    return { ...file, content, heldBytes };
   }
 
   /** For operators, whatever the account: every file, and last the message itself if it came whole. */

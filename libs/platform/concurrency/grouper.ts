@@ -1,3 +1,5 @@
+import { runOutsideLane } from './current-lane.js';
+
 interface Waiting<Item, Result> {
   item: Item;
   resolve: (result: Result) => void;
@@ -35,7 +37,7 @@ export class Grouper<Item, Result> {
       this.waiting.push({ item, resolve, reject });
       if (this.running) return;
       this.running = true;
-      setImmediate(() => void this.drain());
+      setImmediate(() => void runOutsideLane(() => this.drain()));
     });
   }
 

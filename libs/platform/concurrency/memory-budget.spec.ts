@@ -1,12 +1,11 @@
+import { MB } from '#platform/units';
 import { MemoryBudget } from './memory-budget.js';
 
-const MB = 1024 * 1024;
-
 function full(waitMs?: number) {
-  const budget = new MemoryBudget(16 * MB, waitMs);
-  const [first, second, third] = [budget.open(), budget.open(), budget.open()];
+  const budget = new MemoryBudget(32 * MB, waitMs);
+  const [first, second, third] = [budget.open('a'), budget.open('a'), budget.open('a')];
   expect(first.grow(40 * MB)).toBeUndefined();
-  expect(second.grow(16 * MB)).toBeUndefined();
+  expect(second.grow(15 * MB)).toBeUndefined();
   return { budget, first, second, third, waiting: third.grow(2 * MB) };
 }
 
@@ -23,14 +22,31 @@ test.each(['first', 'second'])(
 
 test('modest inputs pass waiting uploads, which give up with a 503', async () => {
   const { budget, waiting } = full(10);
-  expect(budget.open().grow(MB)).toBeUndefined();
+  expect(budget.open('a').grow(MB)).toBeUndefined();
   await expect(waiting).rejects.toMatchObject({ status: 503 });
 });
 
 test('a crowd is refused at once, and small inputs never', async () => {
   const { budget, first, waiting } = full();
-  await expect(budget.open().grow(80 * MB)).rejects.toMatchObject({ status: 503 });
-  expect(budget.open().grow(1000)).toBeUndefined();
+  await expect(budget.open('a').grow(80 * MB)).rejects.toMatchObject({ status: 503 });
+  expect(budget.open('a').grow(1000)).toBeUndefined();
   first.release();
   await waiting;
+});
+
+test('an input of any size gets in beside a lane that has used up its share', async () => {
+  const { budget, waiting } = full(10);
+  const hold = budget.open('b');
+  for (let read = 0; read < 60; read++) expect(hold.grow(MB)).toBeUndefined();
+  await expect(waiting).rejects.toMatchObject({ status: 503 });
+});
+
+test('only three lanes at a time go past their share, and a fourth keeps its small one', async () => {
+  const budget = new MemoryBudget(32 * MB);
+  const large = ['a', 'b', 'c', 'd'].map((lane) => budget.open(lane));
+  const [a, b, c, d] = large.map((hold) => hold.grow(40 * MB));
+  expect([a, b, c, d]).toEqual([undefined, undefined, undefined, expect.any(Promise)]);
+  expect(budget.open('e').grow(2 * MB)).toBeUndefined();
+  large[0].release();
+  await d;
 });

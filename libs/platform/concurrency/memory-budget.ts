@@ -1,8 +1,10 @@
-import { unavailable } from '#platform/errors';
+import { KB, MB } from '#platform/units';
+import { FairShare, overloaded } from './fair-share.js';
 
-const MB = 1024 * 1024;
 /** Inputs up to this size are not counted, so that uploads never delay a short, urgent email. */
-export const SMALL_INPUT_BYTES = 32 * 1024;
+export const SMALL_INPUT_BYTES = 32 * KB;
+/** How many lanes may each have one input past their share at a time. */
+const MAX_EXEMPT = 3;
 
 /** One request's share of a budget. */
 export interface Hold {
@@ -12,36 +14,37 @@ export interface Hold {
   release(): void;
 }
 
-export const overloaded = () => unavailable('The server is overloaded. Retry shortly.');
-
 /**
- * Bounds the bytes of input that are held at once, by making readers wait. One reader at a time is
- * let past the bound, or several half-read inputs would wait on each other for ever.
+ * Bounds the bytes of input that each lane holds at once, by making its readers wait. One reader of
+ * a lane is let past the bound, or several half-read inputs would wait on each other for ever.
  */
 export class MemoryBudget {
-  private held = 0;
-  private exempt?: Hold;
+  private readonly shares: FairShare;
+  private readonly exempt = new Map<string, Hold>();
   private readonly waiting = new Set<() => void>();
 
   constructor(
-    private readonly size = 24 * MB,
+    private readonly size = 48 * MB,
     private readonly waitMs = 20_000,
-  ) {}
+  ) {
+    this.shares = new FairShare({ size, guaranteed: size / 12 });
+  }
 
-  open(): Hold {
+  open(lane: string): Hold {
+    const { shares, exempt, size } = this;
     let bytes = 0;
     let counted = 0;
     let released = false;
     const setCounted = (total: number) => {
-      this.held += total - counted;
+      shares.add(lane, total - counted);
       counted = total;
     };
     const mayRead = () => {
+      if (released || exempt.get(lane) === hold) return true;
       // Smaller inputs get twice the bound, so large uploads that fill it do not block them.
-      const bound = bytes <= this.size / 16 ? 2 * this.size : this.size;
-      if (released || this.held <= bound) return true;
-      if (this.exempt) return this.exempt === hold;
-      this.exempt = hold;
+      if (shares.hasRoom(lane, bytes <= size / 32 ? size : 0)) return true;
+      if (exempt.has(lane) || exempt.size >= MAX_EXEMPT) return false;
+      exempt.set(lane, hold);
       setCounted(0);
       this.wake();
       return true;
@@ -51,16 +54,20 @@ export class MemoryBudget {
       grow: (more) => {
         if (released) return Promise.reject(overloaded());
         bytes += more;
-        if (bytes <= SMALL_INPUT_BYTES || this.exempt === hold) return undefined;
+        if (bytes <= SMALL_INPUT_BYTES || exempt.get(lane) === hold) return undefined;
         setCounted(bytes);
         if (mayRead()) return undefined;
         hold.hasWaited = true;
-        return this.held > 6 * this.size ? Promise.reject(overloaded()) : this.waitUntil(mayRead);
+        // Each waiting reader holds its last chunk, so there is an end to how many may wait.
+        return shares.hasRoom(lane, 5 * size)
+          ? this.waitUntil(mayRead)
+          : Promise.reject(overloaded());
       },
       release: () => {
         released = true;
+        if (bytes <= SMALL_INPUT_BYTES) return;
         setCounted(0);
-        if (this.exempt === hold) this.exempt = undefined;
+        if (exempt.get(lane) === hold) exempt.delete(lane);
         this.wake();
       },
     };

@@ -3,6 +3,7 @@ import { Settings } from '#platform/config';
 import { connect } from './data-source.js';
 import { Database } from './database.js';
 import { assertMigrated } from './migrate.js';
+import { sharePool } from './share-pool.js';
 
 export async function openDatabase(settings: Settings): Promise<Database> {
   const source = await connect(settings);
@@ -12,6 +13,7 @@ export async function openDatabase(settings: Settings): Promise<Database> {
     await source.destroy();
     throw error;
   }
+  sharePool(source, settings.databasePoolSize);
   return new Database(source);
 }
 

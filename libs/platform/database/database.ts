@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { Client, Pool } from 'pg';
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
+import { runOutsideLane } from '#platform/concurrency';
 import { isPreparedElsewhere } from './errors.js';
 
 /** Runs plain SQL and gives its rows, whatever the verb. */
@@ -79,7 +80,8 @@ export class Database implements Sql, OnApplicationShutdown {
           [lockTimeoutMs, String(idleTimeoutMs)],
         );
         socketOf(client).setTimeout(Math.max(TRANSACTION_STATEMENT_TIMEOUT_MS, idleTimeoutMs));
-        const result = await work(tx).finally(() =>
+        // A query beside the transaction would otherwise wait for the share that the transaction holds.
+        const result = await runOutsideLane(() => work(tx)).finally(() =>
           socketOf(client).setTimeout(STATEMENT_TIMEOUT_MS),
         );
         await runner.commitTransaction();

@@ -4,12 +4,16 @@ import { errorCodes, type FastifyInstance } from 'fastify';
 import { fileURLToPath } from 'node:url';
 import { AdminPassword } from '#accounts';
 import { assertStorable } from '#platform/validation';
+import { MAX_KEYLESS_BODY_BYTES } from '../http/admission.js';
 import { guardAdmin } from './access/guard.js';
 import { Sessions } from './access/sessions.js';
 import { BullBoard } from './queues/bull-board.js';
 
 /** Only the console takes forms: the APIs go on telling `curl -d` to say that it sends JSON. */
 function parseForms(server: FastifyInstance): void {
+  server.addHook('onRoute', (route) => {
+    if (route.url === '/admin/login') route.bodyLimit = MAX_KEYLESS_BODY_BYTES;
+  });
   server.addContentTypeParser<string>(
     'application/x-www-form-urlencoded',
     { parseAs: 'string' },

@@ -13,7 +13,8 @@ import {
   UpdateCampaignDto,
 } from '#paper/campaigns';
 import { MAX_FILE_BYTES } from '#paper/tables';
-import { Refusal } from '#platform/errors';
+import { MB } from '#platform/units';
+import { clientGone } from '../http/admission.js';
 import { ApiData, ApiDataUnchecked, ApiPage } from '../http/api-docs.js';
 import { keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
 import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
@@ -25,7 +26,7 @@ const UPLOAD = {
   maxBytes: MAX_FILE_BYTES,
   json: ['mapping', 'qrCode', 'recipients'],
 };
-const bodyLimit = 32 * 1024 * 1024;
+const WITH_RECIPIENTS = { bodyLimit: 32 * MB, hasLongList: true };
 
 @ApiTags('Campaigns')
 @Controller('api/v1/campaigns')
@@ -38,7 +39,7 @@ export class CampaignsController {
   ) {}
 
   @Post()
-  @Route({ idempotent: true, bodyLimit })
+  @Route({ ...WITH_RECIPIENTS, idempotent: true })
   @ApiOperation({
     summary: 'Create a campaign',
     description: 'A replay is a 200 with the campaign as it is now.',
@@ -56,13 +57,13 @@ export class CampaignsController {
 
   @Post('preview')
   @HttpCode(200)
-  @Route({ bodyLimit })
+  @Route(WITH_RECIPIENTS)
   @ApiOperation({ summary: 'Count what a campaign would print, sending nothing' })
   @ApiListFile(CreateCampaignDto, { orJson: true })
   @ApiData(PreviewView)
   async preview(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
     const gone = new AbortController();
-    reply.raw.once('close', () => gone.abort(new Refusal(400, 'aborted', 'The client went away')));
+    reply.raw.once('close', () => gone.abort(clientGone()));
     const data = await withUpload(request, UPLOAD, (upload) =>
       this.previewer.preview(callerOf(request).account.id, upload, gone.signal),
     );

@@ -12,7 +12,7 @@ import {
 } from '#email/templates';
 import type { ListQuery } from '#platform/paging';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
-import { holdFor } from '../http/json-body.js';
+import { holdFor } from '../http/admission.js';
 import { AccountId, JsonBody, Route } from '../http/route.js';
 import { UpdateBody } from '../http/update-body.js';
 

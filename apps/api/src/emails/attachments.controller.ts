@@ -1,10 +1,11 @@
-import { Controller, Get, Header, Query, Req, StreamableFile } from '@nestjs/common';
+import { Controller, Get, Header, Query, Req, Res, StreamableFile } from '@nestjs/common';
 import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AttachmentSummary, AttachmentView, EmailAttachments } from '#email/messages';
 import { Settings } from '#platform/config';
 import type { ListQuery } from '#platform/paging';
 import { ApiFile, ApiListOf, ApiView } from '../http/api-docs.js';
+import { admitDownload } from '../http/fair-handlers.js';
 import { AccountId, Id, Route } from '../http/route.js';
 
 @ApiTags('Emails')
@@ -51,8 +52,11 @@ export class AttachmentsController {
     @Id('Attachment') emailId: string,
     @Id('Attachment', 'attachmentId') id: string,
     @Query('token') token: unknown,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ) {
-    const { filename, size, content } = await this.attachments.download(emailId, id, String(token));
+    const file = await this.attachments.download(emailId, id, String(token));
+    const { filename, size, content } = file;
+    await admitDownload(reply, file.accountId, file.heldBytes);
     const disposition = filename
       ? `attachment; filename*=UTF-8''${encodeURIComponent(filename).replace(/['()*]/g, percent)}`
       : 'attachment';

@@ -29,7 +29,7 @@ import { ResolveDto, RetryDto } from '#handover';
 import type { Answer } from '#idempotency';
 import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, ApiView, EXAMPLE_ID } from '../http/api-docs.js';
-import { holdFor } from '../http/json-body.js';
+import { holdFor } from '../http/admission.js';
 import { headerOf, keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
 import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
 import { UpdateBody } from '../http/update-body.js';

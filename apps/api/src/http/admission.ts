@@ -1,20 +1,134 @@
-import type { FastifyInstance } from 'fastify';
-import { unavailable } from '#platform/errors';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { FairShare, inputBudget, overloaded, type Hold } from '#platform/concurrency';
+import { Refusal } from '#platform/errors';
 import { log } from '#platform/logging';
+import { KB } from '#platform/units';
 import { assertStorable } from '#platform/validation';
 import type { RequestMetrics } from '../metrics/request-metrics.js';
+import type { HttpConnections } from './connections.js';
 import { whenOver } from './when-over.js';
 
-const MAX_IN_FLIGHT = 2048;
+/** Room for the login form, the only body that is read before its sender is known. */
+export const MAX_KEYLESS_BODY_BYTES = 8 * KB;
 
-/** The first and last thing that happens to a request: its id, the overload check, one log line. */
-export function admitAndLog(server: FastifyInstance, metrics: RequestMetrics): void {
-  let inFlight = 0;
+// One lane can hold half of each.
+const knownRequests = new FairShare({ size: 4096 });
+const keylessRequests = new FairShare({ size: 1024 });
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    admission: Admission;
+  }
+}
+
+/**
+ * Whose request this is, and what it holds. All of that is given back only once the client has gone
+ * and the handler has answered, or hanging up would be a way to start any amount of work.
+ */
+export class Admission {
+  /** An account's id, or another known caller's name. Undefined for a keyless request. */
+  caller?: string;
+  private place?: { share: FairShare; lane: string };
+  private input?: Hold;
+  private isAtWork = false;
+  private onAnswer?: () => void;
+  private isClosed = false;
+
+  constructor(
+    private readonly request: FastifyRequest,
+    private readonly connections: HttpConnections,
+  ) {}
+
+  /** Keyless requests have a lane for each route, so that a flood of one leaves the others open. */
+  get lane(): string {
+    return this.caller ?? `keyless ${this.request.routeOptions.url}`;
+  }
+
+  get hold(): Hold {
+    this.input ??= inputBudget.open(this.lane);
+    if (this.isClosed && !this.isAtWork) this.input.release();
+    return this.input;
+  }
+
+  admitAs(caller: string): void {
+    this.caller = caller;
+    this.connections.assign(this.request.socket, caller);
+    this.takePlace(knownRequests);
+  }
+
+  startWork(): void {
+    this.isAtWork = !this.isClosed;
+  }
+
+  /** A keyless request takes its place only now, so one whose body never ends has none. */
+  startHandler(): void {
+    if (this.caller === undefined) this.takePlace(keylessRequests);
+    if (this.isClosed && !this.isAtWork) throw clientGone();
+    this.isAtWork = true;
+  }
+
+  whenAnswered(): Promise<void> {
+    return new Promise((resolve) => (this.onAnswer = resolve));
+  }
+
+  endWork(): void {
+    this.isAtWork = false;
+    this.onAnswer?.();
+    if (this.isClosed) this.release();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    if (!this.isAtWork) this.release();
+  }
+
+  private takePlace(share: FairShare): void {
+    const { lane } = this;
+    if (this.isClosed) throw clientGone();
+    if (!share.hasRoom(lane)) throw overloaded();
+    this.leavePlace();
+    share.add(lane, 1);
+    this.place = { share, lane };
+  }
+
+  private leavePlace(): void {
+    this.place?.share.giveBack(this.place.lane);
+    this.place = undefined;
+  }
+
+  private release(): void {
+    this.leavePlace();
+    this.input?.release();
+  }
+}
+
+export const clientGone = () => new Refusal(400, 'aborted', 'The client went away');
+
+/** For a guard, once it knows who is calling. Past that caller's share of requests it throws a 503. */
+export const admitAs = ({ request }: FastifyReply, caller: string) =>
+  request.admission.admitAs(caller);
+
+/** The request's share of the process's memory, which it keeps until it is over. */
+export const holdFor = ({ request }: FastifyReply) => request.admission.hold;
+
+/** The first and last thing that happens to a request: its id, its admission, one log line. */
+export function admitAndLog(
+  server: FastifyInstance,
+  connections: HttpConnections,
+  metrics: RequestMetrics,
+): void {
+  server.decorateRequest('admission', null as unknown as Admission);
   server.addHook('onRequest', (request, reply, done) => {
     const startedAt = performance.now();
-    inFlight++;
+    if (!connections.begin(request.raw)) {
+      reply.hijack();
+      done();
+      return;
+    }
+    request.admission = new Admission(request, connections);
     whenOver(reply, () => {
-      inFlight--;
+      request.admission.close();
+      connections.end(request.raw);
       const { id: reqId, method, caller } = request;
       // The pattern, as the URL may hold a key or an address.
       const route = request.routeOptions.url;
@@ -28,7 +142,9 @@ export function admitAndLog(server: FastifyInstance, metrics: RequestMetrics): v
     });
     reply.header('x-request-id', request.id);
 
-    if (inFlight > MAX_IN_FLIGHT) throw unavailable('The server is overloaded. Retry shortly.');
+    // Fastify would read the body first, whoever sent it.
+    if (request.is404)
+      throw new Refusal(404, 'not_found', `Cannot ${request.method} ${request.url}`);
     if (request.url.includes('%'))
       assertStorable({ ...(request.query as object), ...(request.params as object) });
     done();

@@ -52,6 +52,7 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
     }
     const admit = (caller: Caller | undefined) => {
       request.caller = permitted(request, caller, access);
+      request.admission.admitAs(request.caller.account.id);
       return idempotent ? undefined : limiter.admit(request.caller.account);
     };
     // A cached key is checked without a promise, which keeps the send path short.

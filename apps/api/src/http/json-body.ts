@@ -1,65 +1,40 @@
 import type { Readable } from 'node:stream';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
-import { inputBudget, SMALL_INPUT_BYTES, type Hold } from '#platform/concurrency';
+import { runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
-import { assertStorable } from '#platform/validation';
-import { whenOver } from './when-over.js';
+import { KB, MB } from '#platform/units';
+import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
+import { MAX_VALUES, parseAtOnce, parseInPieces } from './json-pieces.js';
 
-const MB = 1024 * 1024;
-/** Each object or array costs far more parsed than its two bytes on the wire. */
-const MAX_CONTAINERS = 1_500_000;
 /** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
 const PARSED_COST = 2;
-
 const ATTACHMENTS = Buffer.from('"attachments"');
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-const holds = new WeakMap<FastifyRequest, Hold>();
 
-/** The request's share of the process's memory, which it keeps until it is over. */
-export function holdFor(reply: FastifyReply): Hold {
-  const known = holds.get(reply.request);
-  if (known) return known;
-  const hold = inputBudget.open();
-  holds.set(reply.request, hold);
-  if (reply.request.socket.destroyed) hold.release();
-  else whenOver(reply, () => hold.release());
-  return hold;
-}
-
-const tooLarge = (what: string) =>
-  new Refusal(413, 'payload_too_large', `The request body ${what}`);
-const overLimit = (limit: number) =>
-  tooLarge(`is over this route's limit of ${Math.floor(limit / MB)} MB`);
-
-function hasTooManyContainers(bytes: Buffer): boolean {
-  let room = MAX_CONTAINERS;
-  for (const opener of Buffer.from('{[')) {
-    for (let at = bytes.indexOf(opener); at !== -1 && room > 0; at = bytes.indexOf(opener, at + 1))
-      room--;
-  }
-  return room === 0;
+function overLimit(limit: number): Refusal {
+  const size = limit < MB ? `${limit / KB} kB` : `${Math.floor(limit / MB)} MB`;
+  const message = `The request body is over this route's limit of ${size}`;
+  return new Refusal(413, 'payload_too_large', message);
 }
 
 /**
- * For a body that cannot be read, the refusal is returned as the body, not thrown: a replay must be
+ * For a body that cannot be read, the refusal is given as the body, not thrown: a replay must be
  * answered whatever its body holds. `JsonBody` or `validated` throws it later.
  */
-function parse(bytes: Buffer, sieve: AttachmentSieve | undefined): unknown {
+function asBody(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  const fault = error instanceof SyntaxError ? `valid JSON: ${error.message}` : 'valid UTF-8';
+  return new Refusal(400, 'validation_error', `The request body is not ${fault}`);
+}
+
+async function parse(request: FastifyRequest, bytes: Buffer, sieve: AttachmentSieve | undefined) {
   if (bytes.length === 0) return undefined;
-  if (bytes.length > MAX_CONTAINERS && hasTooManyContainers(bytes)) {
-    return tooLarge('holds too many objects or arrays');
-  }
-  try {
-    const body: unknown = JSON.parse(utf8.decode(bytes));
-    assertStorable(body);
-    sieve?.restore(body);
-    return body;
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    const fault = error instanceof SyntaxError ? `valid JSON: ${error.message}` : 'valid UTF-8';
-    return new Refusal(400, 'validation_error', `The request body is not ${fault}`);
-  }
+  const { lane } = request.admission;
+  const body = await (bytes.length <= MAX_VALUES
+    ? runInTurn(lane, () => parseAtOnce(bytes))
+    : parseInPieces(bytes, lane, request.routeOptions.config.rules?.hasLongList ?? false));
+  sieve?.restore(body);
+  return body;
 }
 
 /** Most emails come in one chunk and name no attachments, and those skip the sieve. */
@@ -71,7 +46,9 @@ function read(
   payload: Readable,
   done: (error: Error | null, body?: unknown) => void,
 ): void {
-  const { bodyLimit = MB, hasAttachments } = request.routeOptions.config.rules ?? {};
+  const { admission } = request;
+  const { bodyLimit: routeLimit = MB, hasAttachments } = request.routeOptions.config.rules ?? {};
+  const bodyLimit = admission.caller ? routeLimit : MAX_KEYLESS_BODY_BYTES;
   const wireLimit = bodyLimit + (hasAttachments ? MAX_CONTENT_JSON_BYTES : 0);
   const declaredLength = Number(request.headers['content-length']);
   if (declaredLength > wireLimit) {
@@ -79,7 +56,7 @@ function read(
     return;
   }
 
-  const hold = holds.get(request);
+  const hold = declaredLength <= SMALL_INPUT_BYTES ? undefined : admission.hold;
   const chunks: Buffer[] = [];
   let sieve: AttachmentSieve | undefined;
   let received = 0;
@@ -119,7 +96,15 @@ function read(
       else finish(error as Error);
     }
   };
-  const onEnd = () => finish(null, parse(Buffer.concat(chunks.splice(0), size), sieve));
+  const onEnd = () => {
+    if (finished) return;
+    // From here the memory is in use, even if the client hangs up.
+    admission.startWork();
+    parse(request, Buffer.concat(chunks.splice(0), size), sieve).then(
+      (body) => finish(null, body),
+      (error: unknown) => finish(null, asBody(error)),
+    );
+  };
   const onError = () =>
     finish(new Refusal(400, 'validation_error', 'The request body was cut short'));
   payload.on('data', onData).on('end', onEnd).on('error', onError);
@@ -127,10 +112,6 @@ function read(
 
 /** Counts bytes as they arrive, which Fastify's own parser cannot, to keep memory bounded under load. */
 export function parseJsonBodies(server: FastifyInstance): void {
-  server.addHook('onRequest', (request, reply, done) => {
-    if (!(Number(request.headers['content-length']) <= SMALL_INPUT_BYTES)) holdFor(reply);
-    done();
-  });
   server.removeContentTypeParser(['application/json', 'text/plain']);
   server.addContentTypeParser('application/json', read);
 }

@@ -14,6 +14,8 @@ export interface RouteRules {
   bodyLimit?: number;
   /** The body is an email. Its attachments' content is decoded on the way in, apart from the limit. */
   hasAttachments?: boolean;
+  /** A field of the body may be a list of millions of values, which is parsed a piece at a time. */
+  hasLongList?: boolean;
   /** The handler applies the rate limit itself, because a replay is exempt. */
   idempotent?: boolean;
 }
@@ -35,13 +37,9 @@ export function callerOf({ caller }: FastifyRequest): Caller {
   return caller;
 }
 
-const fromCaller = (pick: (caller: Caller) => unknown) =>
-  createParamDecorator((_: unknown, context) =>
-    pick(callerOf(context.switchToHttp().getRequest())),
-  );
-
-export const CurrentCaller = fromCaller((caller) => caller);
-export const AccountId = fromCaller(({ account }) => account.id);
+export const AccountId = createParamDecorator(
+  (_: unknown, context) => callerOf(context.switchToHttp().getRequest()).account.id,
+);
 
 /** A path id. One that is not a UUID names nothing, so it is a 404 like any other. */
 export const Id = (what: string, name = 'id') =>

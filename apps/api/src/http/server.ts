@@ -8,7 +8,9 @@ import { RequestMetrics } from '../metrics/request-metrics.js';
 import { mountOpenApi } from '../openapi/openapi.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
+import { HttpConnections } from './connections.js';
 import { ErrorFilter, sendError } from './errors.js';
+import { shareHandlers } from './fair-handlers.js';
 import { parseJsonBodies } from './json-body.js';
 
 export const createAdapter = ({ trustedProxies }: Settings) =>
@@ -23,6 +25,7 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
     },
     frameworkErrors: sendError,
     requestTimeout: 300_000,
+    http: { headersTimeout: 30_000, connectionsCheckingInterval: 3000 },
     return503OnClosing: false,
     skipMiddie: true,
     multipart: false,
@@ -30,7 +33,8 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
 
 export async function configureHttp(app: NestFastifyApplication): Promise<void> {
   const server = app.getHttpAdapter().getInstance();
-  admitAndLog(server, app.get(RequestMetrics));
+  admitAndLog(server, new HttpConnections(server.server), app.get(RequestMetrics));
+  shareHandlers(server);
   parseJsonBodies(server);
   requireApiKeys(server, app.get(Authenticator), app.get(RateLimiter));
   await server.register(multipart);

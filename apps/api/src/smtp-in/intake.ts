@@ -16,8 +16,8 @@ export class Intake {
   ) {}
 
   /** SMTP cannot answer before the last byte, so a refused message is still read, and dropped. */
-  async hold<T>(stream: Readable, use: (message: Buffer) => Promise<T>): Promise<T> {
-    const hold = this.budget.open();
+  async hold<T>(lane: string, stream: Readable, use: (message: Buffer) => Promise<T>): Promise<T> {
+    const hold = this.budget.open(lane);
     const chunks: Buffer[] = [];
     let isKept = true;
     let size = 0;

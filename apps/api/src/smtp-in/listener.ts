@@ -31,6 +31,7 @@ export interface ListenerOptions {
 export class Listener {
   private readonly server: SMTPServer;
   private readonly receiving = new Set<SMTPServerSession>();
+  private readonly accounts = new WeakMap<SMTPServerSession, string>();
   private closing = false;
 
   constructor(private readonly options: ListenerOptions) {
@@ -71,6 +72,7 @@ export class Listener {
       onAuth: ({ password }, session, done) => {
         options.authenticate(password ?? '').then(
           (caller) => {
+            if (caller) this.accounts.set(session, caller.account.id);
             if (caller) done(null, { user: password });
             else done(reply(535, 'The password must be a valid API key'));
           },
@@ -124,7 +126,7 @@ export class Listener {
       from: parseMailbox(mailFrom ? mailFrom.address : ''),
       to: rcptTo.flatMap(({ address }) => parseMailbox(address) ?? []),
     };
-    return this.options.intake.hold(stream, async (message) => {
+    return this.options.intake.hold(this.accounts.get(session) ?? '', stream, async (message) => {
       // Again for each message, since a connection can outlive its key.
       const caller = await this.options.authenticate(session.user as string);
       if (!caller) throw reply(530, 'The API key has been revoked');

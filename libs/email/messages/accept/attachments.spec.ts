@@ -15,10 +15,12 @@ test('by default, a URL on this machine is refused and never fetched', async () 
   await once(server, 'listening');
   try {
     const path = `http://127.0.0.1:${(server.address() as any).port}/file`;
-    await expect(reader.read([{ path }], () => new MemoryBudget().open())).rejects.toMatchObject({
-      code: 'invalid_attachment',
-      message: expect.stringMatching(/^attachments\[0\]\.path .*ALLOW_PRIVATE_URLS/),
-    });
+    await expect(reader.read([{ path }], () => new MemoryBudget().open('a'))).rejects.toMatchObject(
+      {
+        code: 'invalid_attachment',
+        message: expect.stringMatching(/^attachments\[0\]\.path .*ALLOW_PRIVATE_URLS/),
+      },
+    );
     expect(serve).not.toHaveBeenCalled();
   } finally {
     server.close();
@@ -30,7 +32,7 @@ test.each([
   [1_000_000, 503],
 ])('a download that breaks off while others hold %d bytes is a %d', async (others, status) => {
   const budget = new MemoryBudget(50_000);
-  const [rival, hold] = [budget.open(), budget.open()];
+  const [rival, hold] = [budget.open('a'), budget.open('a')];
   await rival.grow(others);
   const download = async (_url, limits) => {
     const room = limits.hold.grow(100_000);

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+import { MB } from '#platform/units';
 
 export const MAX_BATCH = 100;
 export const MAX_ATTACHMENTS = 100;

@@ -5,13 +5,15 @@ import type { ListWindow } from '#platform/paging';
 export interface StoredAttachment extends Omit<Attachment, 'content'> {
   id: string;
   emailId: string;
+  accountId: string;
   size: number;
   secret: string;
 }
 
 const SELECT = `
   SELECT id, email_id AS "emailId", filename, content_type AS "contentType",
-    content_id AS "contentId", octet_length(content) AS size, secret
+    content_id AS "contentId", octet_length(content) AS size, secret,
+    (SELECT account_id FROM emails WHERE emails.id = email_id) AS "accountId"
   FROM email_attachments`;
 
 export const findAttachment = async (sql: Sql, emailId: string, id: string) =>

@@ -1,7 +1,8 @@
 import type { Sql } from '#platform/database';
+import { MB } from '#platform/units';
 
 // The driver gets bytea as hex in one string, which for a whole file is many times its size.
-const SLICE_BYTES = 1024 * 1024;
+export const SLICE_BYTES = MB;
 
 const SLICES = {
   attachment: 'SELECT substr(content, $2, $3) AS slice FROM email_attachments WHERE id = $1',

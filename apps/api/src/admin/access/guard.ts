@@ -35,10 +35,13 @@ export function guardAdmin(server: FastifyInstance, password: AdminPassword, ses
     if (isCrossSite(request) && !isLink) {
       throw new Refusal(403, 'cross_site', 'Requests from other sites are refused');
     }
-    if (BEFORE_LOGIN.has(route) || sessions.isOpen(request)) return true;
-    const { authorization } = request.headers;
-    if (!authorization && isNavigation(request) && route !== '/metrics') return false;
-    await password.checkBasic(request.ip, authorization);
+    if (BEFORE_LOGIN.has(route)) return true;
+    if (!sessions.isOpen(request)) {
+      const { authorization } = request.headers;
+      if (!authorization && isNavigation(request) && route !== '/metrics') return false;
+      await password.checkBasic(request.ip, authorization);
+    }
+    request.admission.admitAs(route === '/metrics' ? 'metrics' : 'console');
     return true;
   }
 

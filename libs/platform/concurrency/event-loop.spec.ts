@@ -1,0 +1,31 @@
+import { setImmediate as nextPass } from 'node:timers/promises';
+import { runInTurn } from './event-loop.js';
+
+let now = 0;
+beforeAll(() => void jest.spyOn(performance, 'now').mockImplementation(() => now));
+afterAll(() => void jest.restoreAllMocks());
+
+test('work that one lane spreads over many requests leaves each pass to the others too', async () => {
+  let done = 0;
+  const requests = Array.from({ length: 30 }, () =>
+    runInTurn('a', () => {
+      now += 4;
+      done++;
+    }),
+  );
+  for (let before = 0; before < 30; await nextPass()) {
+    expect(done - before).toBeLessThanOrEqual(3);
+    expect(runInTurn(`other ${now++}`, () => 'at once')).toBe('at once');
+    before = done;
+  }
+  await Promise.all(requests);
+});
+
+test('a long step is followed by a rest of several passes', async () => {
+  void runInTurn('b', () => (now += 4000));
+  let resumed = false;
+  const next = runInTurn('b', () => (resumed = true));
+  for (let pass = 0; pass < 3; pass++) await nextPass();
+  expect(resumed).toBe(false);
+  await next;
+});

@@ -1,0 +1,50 @@
+import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
+
+/** How long one lane may go on starting work in one pass of the event loop. */
+const SLICE_MS = 10;
+/**
+ * A step cannot be interrupted, and another lane's request needs several passes. So a pass that took
+ * longer than this is followed by a rest, in which those passes are short.
+ */
+const LONG_PASS_MS = 40;
+const REST_PER_MS = 1 / 8;
+
+interface Slice {
+  startedAt: number;
+  waiting: (() => void)[];
+}
+
+const slices = new Map<string, Slice>();
+
+const spentOf = ({ startedAt }: Slice) => performance.now() - startedAt;
+
+/** Node runs a tick only once no promise callback is left, so by then a resumed step has been run. */
+const promisesSettled = () => new Promise((resolve) => process.nextTick(resolve));
+
+/**
+ * Runs a step of synchronous work: at once, or in a later pass of the event loop if the lane has used
+ * its slice of this one, over however many requests. It takes the step, and is not simply awaited
+ * before it, because a thousand requests could all pass that check before the first began to work.
+ */
+export function runInTurn<T>(lane: string, step: () => T | Promise<T>): T | Promise<T> {
+  const slice = slices.get(lane);
+  if (!slice) void serve(lane, { startedAt: performance.now(), waiting: [] });
+  if (!slice || spentOf(slice) < SLICE_MS) return step();
+  return new Promise<void>((resolve) => slice.waiting.push(resolve)).then(step);
+}
+
+async function serve(lane: string, slice: Slice): Promise<void> {
+  slices.set(lane, slice);
+  for (;;) {
+    await nextPass();
+    const spent = spentOf(slice);
+    if (spent > LONG_PASS_MS) await sleep(spent * REST_PER_MS);
+    if (slice.waiting.length === 0) break;
+    slice.startedAt = performance.now();
+    do {
+      slice.waiting.shift()?.();
+      await promisesSettled();
+    } while (slice.waiting.length > 0 && spentOf(slice) < SLICE_MS);
+  }
+  slices.delete(lane);
+}
