@@ -4,6 +4,8 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 @Entity('accounts')
 export class Account {
   @PrimaryColumn('uuid') id!: string;
+  /** Set on an account's test twin, whose row the database keeps in step with the account's. */
+  @Column('uuid', { nullable: true }) liveId!: string | null;
   @Column('text') name!: string;
   /** Emails per UTC day; null is unlimited. */
   @Column('integer', { nullable: true }) dailyQuota!: number | null;

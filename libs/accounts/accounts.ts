@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { IsNull } from 'typeorm';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
@@ -9,6 +10,7 @@ import { Account } from './account.entity.js';
 const givenFields = (fields: object) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
+/** Live accounts. A test twin is never listed, found or changed by itself. */
 @Injectable()
 export class Accounts {
   constructor(private readonly db: Database) {}
@@ -24,12 +26,12 @@ export class Accounts {
   }
 
   list(): Promise<Account[]> {
-    return this.accounts.find({ order: { id: 'ASC' } });
+    return this.accounts.find({ where: { liveId: IsNull() }, order: { id: 'ASC' } });
   }
 
   async find(idOrName: string): Promise<Account> {
     const [account, namesake] = await this.accounts.find({
-      where: { [isId(idOrName) ? 'id' : 'name']: idOrName },
+      where: { [isId(idOrName) ? 'id' : 'name']: idOrName, liveId: IsNull() },
       take: 2,
     });
     if (!account) throw notFound(`Account "${idOrName}"`);

@@ -5,6 +5,8 @@ export interface ChannelSpec {
   /** Names its rows in `handovers`, and its BullMQ queue. */
   readonly name: string;
   readonly idsPerJob: number;
+  /** Where the rows of test accounts go, if they must be kept apart. */
+  readonly forTests?: ChannelSpec;
 }
 
 export type HandoverState =

@@ -19,8 +19,9 @@ const connection = BullModule.forRootAsync({
 
 @Module({})
 export class HandoverModule {
-  /** One BullMQ queue for each channel. */
-  static with(channels: readonly ChannelSpec[]): DynamicModule {
+  /** One BullMQ queue for each channel, and one for its test channel. */
+  static with(live: readonly ChannelSpec[]): DynamicModule {
+    const channels = [...live, ...live.flatMap(({ forTests }) => forTests ?? [])];
     const jobs = {
       provide: Jobs,
       inject: [RedisLink, ...channels.map(({ name }) => getQueueToken(name))],

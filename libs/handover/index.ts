@@ -29,4 +29,5 @@ export { lockHandovers } from './sql/lock-handovers.js';
 export { isPaused, setPaused } from './sql/pause.js';
 export { restartRepeatable } from './sql/restart-repeatable.js';
 export { wakeBlocked } from './sql/wake-blocked.js';
+export { channelFor, withTestChannel } from './test-channels.js';
 export { Channels } from './worker/channels.js';

@@ -207,7 +207,13 @@ describe('Bull Board', () => {
   test('pauses in Postgres and never in Redis', async () => {
     expect(await press('email/pause', basic())).toBe(200);
     expect(await paused()).toEqual(['email']);
-    expect((await board()).map((queue) => queue.isPaused)).toEqual([true, false, false]);
+    expect((await board()).map((queue) => queue.isPaused)).toEqual([
+      true,
+      false,
+      false,
+      true,
+      false,
+    ]);
     expect(await press('email/obliterate', basic())).toBe(200);
     expect(await stack.redis.command('HGET', 'bull:email:meta', 'paused')).toBeNull();
     expect(await press('resume', basic())).toBe(200);

@@ -54,7 +54,7 @@ export function describeMetrics(current: () => any) {
       const add = (count, state, due) =>
         stack.sql(
           `INSERT INTO handovers (id, channel, account_id, lane, state, due_at)
-           SELECT gen_random_uuid(), 'email', md5('metrics')::uuid, md5((n % 3)::text)::uuid, $2, now() + $3
+           SELECT gen_random_uuid(), 'email', '00000000-0000-4000-8000-000000000001', md5((n % 3)::text)::uuid, $2, now() + $3
            FROM generate_series(1, $1) n`,
           [count, state, due],
         );
@@ -76,7 +76,9 @@ export function describeMetrics(current: () => any) {
           'carrier_trouble{channel="email"}': 0,
         });
       }
-      await stack.sql(`DELETE FROM handovers WHERE account_id = md5('metrics')::uuid`);
+      await stack.sql(
+        `DELETE FROM handovers WHERE account_id = '00000000-0000-4000-8000-000000000001'`,
+      );
       await stack.sql('DELETE FROM paused_channels');
     });
 

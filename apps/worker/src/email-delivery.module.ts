@@ -1,6 +1,13 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DomainsModule } from '#email/domains';
-import { Consequences, EmailChannel, Reopener, Screening } from '#email/messages';
+import {
+  Consequences,
+  EmailChannel,
+  RelayOutlet,
+  Reopener,
+  Screening,
+  TestOutlet,
+} from '#email/messages';
 import { ManagedRelay, readRelayConfigs, RelayRouter } from '#email/relays';
 import { SuppressionsModule } from '#email/suppressions';
 import { Channels } from '#handover';
@@ -15,7 +22,7 @@ import { WebhooksModule } from '#webhooks';
 })
 export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDestroy {
   private router?: RelayRouter;
-  private channel?: EmailChannel;
+  private relays?: RelayOutlet;
 
   constructor(
     private readonly settings: Settings,
@@ -28,9 +35,10 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
 
   onApplicationBootstrap(): void {
     const { db, settings } = this;
+    this.serve(new TestOutlet(db, settings.captureDir));
     const configs = readRelayConfigs(settings);
     if (configs.length === 0) {
-      log.warn('SMTP_URL is not set: this worker leaves email queued');
+      log.warn('SMTP_URL is not set: this worker leaves live email queued');
       return;
     }
     // A relay is given twice the silence that a worker is, but its trouble must show within a minute.
@@ -38,19 +46,17 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
     this.router = new RelayRouter(
       configs.map((config) => new ManagedRelay(config, db, frozenAfterMs)),
     );
-    this.channel = new EmailChannel(
-      db,
-      this.router,
-      this.screening,
-      this.consequences,
-      this.reopener,
-    );
-    this.channel.upkeep.start();
-    this.channels.serve(this.channel);
+    this.relays = new RelayOutlet(db, this.router, this.reopener);
+    this.relays.upkeep.start();
+    this.serve(this.relays);
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.channel?.upkeep.stop();
+    await this.relays?.upkeep.stop();
     this.router?.close();
+  }
+
+  private serve(outlet: RelayOutlet | TestOutlet): void {
+    this.channels.serve(new EmailChannel(this.db, outlet, this.screening, this.consequences));
   }
 }

@@ -1,8 +1,8 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Channels } from '#handover';
 import { Announcer, CampaignsModule, PrintChannel, QrLinks } from '#paper/campaigns';
-import { carrierFor } from '#paper/carriers';
-import { noteCarrierInUse } from '#paper/letters';
+import { carrierFor, TestCarrier } from '#paper/carriers';
+import { noteCarrierInUse, PRINT_CHANNEL, readCarrierLimits } from '#paper/letters';
 import { LetterRenderer, RenderingModule } from '#paper/rendering';
 import { Loop } from '#platform/concurrency';
 import { Settings } from '#platform/config';
@@ -28,13 +28,17 @@ export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
 
   async onApplicationBootstrap(): Promise<void> {
     const { printUrl } = this.settings;
+    const { db, renderer, links, announcer, tallies } = this;
+    const services = { db, renderer, links, announcer, tallies };
+    const testCarrier = new TestCarrier(() => readCarrierLimits(db, printUrl));
+    this.channels.serve(
+      new PrintChannel({ ...services, carrier: testCarrier }, PRINT_CHANNEL.forTests),
+    );
     if (!printUrl) {
-      log.warn('PRINT_URL is not set, so this worker leaves letters queued');
+      log.warn('PRINT_URL is not set, so this worker leaves live letters queued');
       return;
     }
-    const { db, renderer, links, announcer, tallies } = this;
-    const carrier = carrierFor(printUrl);
-    const channel = new PrintChannel({ db, carrier, renderer, links, announcer, tallies });
+    const channel = new PrintChannel({ ...services, carrier: carrierFor(printUrl) });
     this.channels.serve(channel);
     await noteCarrierInUse(db, printUrl);
     this.sweeping = new Loop('Clearing up at the carrier', SWEEP_MS, () => channel.sweep()).start();

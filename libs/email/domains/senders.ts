@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { Grouper } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { Refusal } from '#platform/errors';
+import { liveAccountOf } from '#platform/ids';
 import { signatureFor, type DkimKey } from './dkim.js';
 import { Domain } from './domain.entity.js';
 import { domainOf } from './names.js';
@@ -57,7 +58,7 @@ export class Senders {
   async permissionFor(accountId: string, address: string): Promise<SenderPermission> {
     const owner = await this.ownerOf(domainOf(address));
     if (!owner) return {};
-    if (owner.accountId !== accountId)
+    if (owner.accountId !== liveAccountOf(accountId))
       return { refusal: `Another account has verified ${owner.name}` };
     return {
       sign: async (message, unsignedHeaders) => {

@@ -1,6 +1,6 @@
-import type { ChannelSpec, HandoverState } from '#handover';
+import { withTestChannel, type HandoverState } from '#handover';
 
-export const EMAIL_CHANNEL: ChannelSpec = { name: 'email', idsPerJob: 100 };
+export const EMAIL_CHANNEL = withTestChannel({ name: 'email', idsPerJob: 100 });
 
 export type RecipientStatus =
   'queued' | 'deferred' | 'sent' | 'bounced' | 'failed' | 'suppressed' | 'canceled' | 'unknown';

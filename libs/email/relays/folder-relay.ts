@@ -9,7 +9,9 @@ import type { Attempt, Outgoing, Relay } from './relay.js';
 export class FolderRelay implements Relay {
   constructor(private readonly folder: string) {}
 
-  async send(outgoing: Outgoing): Promise<Attempt> {
+  async send(
+    outgoing: Pick<Outgoing, 'to' | 'message' | 'signature' | 'beforeDot'>,
+  ): Promise<Attempt> {
     const file = `${newId()}.eml`;
     const staged = join(this.folder, '.staging', file);
     try {

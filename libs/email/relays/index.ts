@@ -1,3 +1,4 @@
+export { FolderRelay } from './folder-relay.js';
 export type { HoldCause } from './holds.js';
 export { ManagedRelay, type Connection } from './managed-relay.js';
 export { readRelayConfigs } from './relay-config.js';

@@ -1,4 +1,5 @@
 import type { Sql } from '#platform/database';
+import { isPausedSql } from './pause.js';
 
 export interface Claimant {
   channel: string;
@@ -17,7 +18,7 @@ export interface ClaimedRow {
   wasBlocked: boolean;
 }
 
-const NOT_PAUSED = 'NOT EXISTS (SELECT FROM paused_channels WHERE channel = $1)';
+const NOT_PAUSED = `NOT ${isPausedSql('$1')}`;
 
 /** `picked` selects and locks the ids to lease. A marked row stays marked under its new holder. */
 const claim = (sql: Sql, by: Claimant, picked: string, values: unknown[]) =>

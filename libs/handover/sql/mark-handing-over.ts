@@ -1,3 +1,5 @@
+import { isPausedSql } from './pause.js';
+
 /**
  * Only the current holder can mark, and not once the row is canceled, expired or paused.
  * Running it again under the same token changes nothing, so a lost answer can be retried.
@@ -11,5 +13,5 @@ export const MARK_HANDING_OVER = `
   WHERE change.state IS NULL AND handovers.id = ANY ($3) AND handovers.id = change.id
     AND lease_token = change.token
     AND (expires_at IS NULL OR expires_at > now())
-    AND NOT EXISTS (SELECT FROM paused_channels WHERE channel = handovers.channel)
+    AND NOT ${isPausedSql('handovers.channel')}
   RETURNING change.position`;

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   cancelUnmarked,
+  channelFor,
   Jobs,
   lockHandovers,
   requeueUnsent,
@@ -172,6 +173,6 @@ export class CampaignActions {
       return { queued, afterCommit: await this.announcer.announceEndings(tx, [id]) };
     });
     afterCommit?.();
-    this.jobs.enqueue(PRINT_CHANNEL, id, queued);
+    this.jobs.enqueue(channelFor(PRINT_CHANNEL, accountId), id, queued);
   }
 }

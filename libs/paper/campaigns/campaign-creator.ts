@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { RateLimiter, type Caller } from '#accounts';
-import { Jobs } from '#handover';
+import { channelFor, Jobs } from '#handover';
 import { Idempotency, type KeyPolicy } from '#idempotency';
 import { freezeLetters, insertBatches, PRINT_CHANNEL } from '#paper/letters';
 import { findStoppedOnList, Importer, Lists } from '#paper/recipients';
@@ -65,7 +65,8 @@ export class CampaignCreator {
         : this.freezing.take(account.id, commit);
     });
 
-    if (stored && !answer.replayed) this.jobs.enqueue(PRINT_CHANNEL, id, stored.batchIds);
+    if (stored && !answer.replayed)
+      this.jobs.enqueue(channelFor(PRINT_CHANNEL, account.id), id, stored.batchIds);
     const campaign = await this.reader.get(account.id, answer.resourceIds[0] ?? id);
     if (!stored || answer.replayed) return { answer, data: campaign };
     const data: NewCampaignView = Object.assign(campaign, { import: stored.report });

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   amendUnlessHandingOver,
+  channelFor,
   Jobs,
   rescheduleIfWaiting,
   ResolveDto,
@@ -113,7 +114,8 @@ export class EmailActions {
       resultEvents(await tx.manager.findOneByOrFail(Email, { id }), news, attempt).forEach(report);
       return state;
     });
-    if (state === 'queued') this.jobs.enqueue(EMAIL_CHANNEL, laneOf(accountId, priority), [id]);
+    if (state === 'queued')
+      this.jobs.enqueue(channelFor(EMAIL_CHANNEL, accountId), laneOf(accountId, priority), [id]);
     return state !== undefined;
   }
 

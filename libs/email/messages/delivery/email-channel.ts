@@ -1,22 +1,11 @@
-import type { RelayRouter } from '#email/relays';
-import type { Channel, Outcome, RowAtAttempt } from '#handover';
+import type { Channel, ChannelHealth, Outcome, RowAtAttempt } from '#handover';
 
 import type { Database, Transaction } from '#platform/database';
 import { log } from '#platform/logging';
 import { retryEmails } from '../actions/retry.js';
-import {
-  EMAIL_CHANNEL,
-  hasUnknown,
-  stillDue,
-  type Mark,
-  type Progress,
-  type Results,
-} from '../progress.js';
+import { hasUnknown, stillDue, type Mark, type Progress, type Results } from '../progress.js';
 import type { Consequence, Consequences } from './consequences.js';
-import { EmailSender, type EmailLease } from './email-sender.js';
-import { RefusalLog } from './refusal-log.js';
-import { RelayUpkeep } from './relay-upkeep.js';
-import type { Reopener } from './reopener.js';
+import type { EmailLease, Sending } from './email-sender.js';
 import type { Screening } from './screening.js';
 import { loadEmails, type LoadedEmail } from './sql/load-emails.js';
 import { isExcused } from './sql/refusals.js';
@@ -25,30 +14,29 @@ import { afterSilence, conclude, endSuspense, giveUp, withResults } from './verd
 /** A relay may use the same words for an outage and for a bad email, which must still fail. */
 const MAX_EXCUSALS_BY_PRECEDENT = 3;
 
-/** Ends each claimed email that must not go, and gives the rest to the sender. */
+/** Where a channel's email goes: to the relays, or for test mail nowhere. */
+export interface Outlet extends Pick<Channel, 'spec' | 'capacity'> {
+  health(): ChannelHealth;
+  send(sending: Sending): Promise<void>;
+}
+
+/** Ends each claimed email that must not go, and gives the rest to the outlet. */
 export class EmailChannel implements Channel<Progress, Mark> {
-  readonly spec = EMAIL_CHANNEL;
+  readonly spec: Channel['spec'];
   readonly capacity: Channel['capacity'];
-  readonly upkeep: RelayUpkeep;
-  private readonly sender: EmailSender;
 
   constructor(
     private readonly db: Database,
-    private readonly router: RelayRouter,
+    private readonly outlet: Outlet,
     private readonly screening: Screening,
     private readonly consequences: Consequences,
-    reopener: Reopener,
   ) {
-    const refusals = new RefusalLog(db);
-    this.upkeep = new RelayUpkeep(db, router, refusals, reopener);
-    this.sender = new EmailSender(db, router, refusals, this.upkeep);
-    const connections = Math.max(...router.relays.map(({ config }) => config.connections));
-    // An account has a lane for each priority, and all three together must not fill the worker.
-    this.capacity = { perLane: connections * 10, total: connections * 40 };
+    this.spec = outlet.spec;
+    this.capacity = outlet.capacity;
   }
 
   health() {
-    return this.router.health();
+    return this.outlet.health();
   }
 
   async prepare(leases: EmailLease[]) {
@@ -109,7 +97,7 @@ export class EmailChannel implements Channel<Progress, Mark> {
     const { refusal, sign } = await this.screening.sender(lease.accountId, email);
     if (refusal) return record(giveUp(email, progress, refusal));
 
-    await this.sender.send({ lease, email, progress, sign, record });
+    await this.outlet.send({ lease, email, progress, sign, record });
   }
 
   /** Settles a refusal in unknown words, now that other emails have had time to meet it too. */

@@ -2,15 +2,14 @@ import type { SenderPermission } from '#email/domains';
 import type { Attempt, Connection, Refusals, RelayRouter, Routable } from '#email/relays';
 import type { Lease, Outcome } from '#handover';
 import type { Sql } from '#platform/database';
-import { messageOf } from '#platform/errors';
 import type { Mark, Progress } from '../progress.js';
 import { newsIn } from './consequences.js';
-import { messageFor } from './message.js';
+import { buildMessage } from './message.js';
 import { readAttempt, readRefusals, shortened, type Doubt } from './read-attempt.js';
 import { RefusalJudge } from './refusal-judge.js';
 import type { RefusalLog } from './refusal-log.js';
 import type { RelayUpkeep } from './relay-upkeep.js';
-import { loadContent, type LoadedEmail } from './sql/load-emails.js';
+import type { LoadedEmail } from './sql/load-emails.js';
 import {
   afterAttempt,
   afterSilence,
@@ -98,7 +97,7 @@ export class EmailSender {
     { relay }: Connection,
     to: string[],
   ) {
-    const built = await this.build(email, to);
+    const built = await buildMessage(this.db, email, to);
     if (typeof built === 'string') return built;
     return relay.relay.send({
       message: built.message,
@@ -122,16 +121,6 @@ export class EmailSender {
         );
       },
     });
-  }
-
-  /** Apart from `transact`, so that the content is not held as well while the relay takes the message. */
-  private async build(email: LoadedEmail, to: string[]) {
-    const content = email.content ?? (await loadContent(this.db, email.id));
-    try {
-      return messageFor(email, content, to);
-    } catch (error) {
-      return `The message could not be built: ${messageOf(error)}`;
-    }
   }
 
   private noteAccepted(

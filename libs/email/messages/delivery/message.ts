@@ -1,9 +1,24 @@
 import { isAscii } from 'node:buffer';
 import { compose, needsSmtpUtf8, readMailbox } from '#email/mime';
-import type { Content, LoadedEmail } from './sql/load-emails.js';
+import type { Sql } from '#platform/database';
+import { messageOf } from '#platform/errors';
+import { loadContent, type Content, type LoadedEmail } from './sql/load-emails.js';
+
+/**
+ * Gives a reason instead when there is no message to send. Large content is loaded here, so that it is
+ * not held as well while a relay takes the message.
+ */
+export async function buildMessage(sql: Sql, email: LoadedEmail, recipients: string[]) {
+  const content = email.content ?? (await loadContent(sql, email.id));
+  try {
+    return messageFor(email, content, recipients);
+  } catch (error) {
+    return `The message could not be built: ${messageOf(error)}`;
+  }
+}
 
 /** Message-ID and Date are the same on every attempt, so a receiver can drop a deliberate resend. */
-export function messageFor(
+function messageFor(
   email: LoadedEmail,
   { raw, html, text, attachments }: Content,
   recipients: string[],

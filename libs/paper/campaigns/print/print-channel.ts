@@ -1,4 +1,4 @@
-import { CircuitBreaker, type Channel, type Outcome } from '#handover';
+import { CircuitBreaker, type Channel, type ChannelSpec, type Outcome } from '#handover';
 import {
   BatchRun,
   findBatchFailures,
@@ -18,6 +18,7 @@ import {
 } from '#paper/letters';
 import type { Transaction } from '#platform/database';
 import { messageOf } from '#platform/errors';
+import { isTestAccount } from '#platform/ids';
 import { log } from '#platform/logging';
 import type { Tallies } from '#platform/tallies';
 import type { Announcer } from '../announcer.js';
@@ -51,7 +52,6 @@ interface BatchOutcome {
 
 /** Hands batches to one carrier. */
 export class PrintChannel implements Channel<Settled[], Mark> {
-  readonly spec = PRINT_CHANNEL;
   readonly capacity: Channel['capacity'];
   private readonly breaker = new CircuitBreaker(MAX_DELAY_MS);
 
@@ -61,6 +61,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
       announcer: Announcer;
       tallies: Tallies;
     },
+    readonly spec: ChannelSpec = PRINT_CHANNEL,
   ) {
     const { renderer } = services;
     // Each press has its next batch loaded while the last is being written out.
@@ -122,6 +123,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     };
     if (verdict !== 'taken') log.warn({ batchId: lease.id, verdict }, 'batch not handed over');
     if (!(await lease.record({ ...outcome, progress: [], alongside }))) return;
+    if (isTestAccount(lease.accountId)) return;
     const count = (status: string) =>
       alongside.letters.filter((own) => own.status === status).length;
     tallies.add('letter.sent', run.taken + count('sent'));

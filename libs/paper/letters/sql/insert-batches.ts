@@ -1,8 +1,8 @@
-import { insertHandovers, type ChannelSpec } from '#handover';
+import { insertHandovers, withTestChannel } from '#handover';
 import type { Sql } from '#platform/database';
 
 // A batch is seconds of work, so each gets a job of its own and workers can share a campaign.
-export const PRINT_CHANNEL: ChannelSpec = { name: 'print', idsPerJob: 1 };
+export const PRINT_CHANNEL = withTestChannel({ name: 'print', idsPerJob: 1 });
 
 /** What batching must know of a campaign. */
 export interface BatchedCampaign {
@@ -24,7 +24,7 @@ export async function insertBatches(
   const dueAt = sendAt && sendAt > new Date() ? sendAt : null;
   await insertHandovers(
     sql,
-    PRINT_CHANNEL.name,
+    PRINT_CHANNEL,
     ids.map((id) => ({ id, accountId, lane, dueAt })),
   );
   await sql.query(

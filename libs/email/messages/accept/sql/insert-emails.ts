@@ -3,6 +3,7 @@ import { insertHandoversFrom } from '#handover';
 import type { GroupWriter, NewKey } from '#idempotency';
 import { newId } from '#platform/ids';
 import { laneOf } from '../../priority.js';
+import { EMAIL_CHANNEL } from '../../progress.js';
 import { priorityOf, type Draft } from '../draft.js';
 import type { SendOptions } from '../send-options.js';
 
@@ -49,7 +50,7 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       FROM stored, jsonb_to_recordset(attachments)
         AS file (id uuid, filename text, "contentType" text, "contentId" text, content integer[]))`,
     `queued AS (${insertHandoversFrom(
-      'email',
+      EMAIL_CHANNEL,
       `SELECT id, account_id, lane, scheduled_at,
          greatest(scheduled_at, now()) + make_interval(secs => expires_in)
        FROM stored`,
