@@ -1,3 +1,6 @@
+export { causeIn, mentionsMissingMailbox, saysNoSuchMailbox } from './cause.js';
+export { READ_MAIL_BYTES, readMail } from './mail/read-mail.js';
+export { readWebhook } from './providers/read-webhook.js';
 export {
   ECHOED_ID_KEY,
   REPORTING_PROVIDERS,

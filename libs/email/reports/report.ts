@@ -58,6 +58,8 @@ export interface Report {
   isMailboxDead: boolean;
   /** Present when `kind` is `bounced`. */
   bounce?: Bounce;
+  /** The provider took it and never tried, as for an address on its own suppression list. */
+  isDropped?: boolean;
   /** What the reporting server said, on one line. It may be empty, and may quote addresses. */
   diagnostic: string;
   /** By the reporter's clock, if it gives a time. */

@@ -1,0 +1,79 @@
+import { kindOfFeedback, makeReport, type Finding } from '../make-report.js';
+import { Payload } from '../providers/payload.js';
+import { sesFindings } from '../providers/ses.js';
+import type { References, Report } from '../report.js';
+import { readDeliveryStatus } from './delivery-status.js';
+import { addressesIn, valueOf } from './fields.js';
+import { isReply, readFreeText } from './free-text.js';
+import { splitMail, type Mail } from './parts.js';
+import { sectionsOf, type Sections } from './sections.js';
+
+/** A report comes first in its message. The rest is the returned email, which may be huge. */
+export const READ_MAIL_BYTES = 512 * 1024;
+
+/** The reports in a message that came to a signed address. */
+export async function readMail(message: Buffer, signedAddress: string): Promise<Report[]> {
+  const mail = await splitMail(message.subarray(0, READ_MAIL_BYTES));
+  const sections = sectionsOf(mail.parts);
+  const references = { signedAddress, ...referencesIn(sections) };
+  const senders = [signedAddress.toLowerCase(), ...addressesIn(valueOf(sections.original, 'from'))];
+  return findingsIn(mail, sections, senders).map((finding) =>
+    makeReport('mail', references, {
+      ...unlessAboutSender(finding, senders),
+      time: finding.time || mail.header('date'),
+    }),
+  );
+}
+
+function findingsIn(mail: Mail, sections: Sections, senders: string[]): Finding[] {
+  // It is no failure, but it does show that the email left the relay.
+  if (!sections.hasFieldsPart && isReply(mail, sections)) {
+    const recipients = addressesIn(mail.header('from')).slice(0, 1);
+    return [{ kind: 'relayed', recipients, diagnostic: 'A reply came to the return path' }];
+  }
+  const structured = [readAbuseReport(sections), readDeliveryStatus(sections), readSnsMail(mail)];
+  return (
+    structured.find((findings) => findings.length > 0) ?? readFreeText(mail, sections, senders)
+  );
+}
+
+/** RFC 5965. */
+function readAbuseReport({ fields }: Sections): Finding[] {
+  const type = valueOf(fields, 'feedback-type');
+  if (!type) return [];
+  const recipients = fields
+    .filter(([name]) => name === 'original-rcpt-to' || name === 'removal-recipient')
+    .flatMap(([, value]) => addressesIn(value));
+  const isRecipientUncertain = new Set(recipients).size > 1;
+  return [{ kind: kindOfFeedback(type), recipients, isRecipientUncertain, diagnostic: type }];
+}
+
+/** SNS also sends its JSON by mail, above a footer, and breaks a long line with "!" to do so. */
+function readSnsMail({ parts }: Mail): Finding[] {
+  const text = parts[0]?.text ?? '';
+  if (!text.startsWith('{')) return [];
+  const json = text.slice(0, text.lastIndexOf('}') + 1).replace(/!\n ?|\n/g, '');
+  return sesFindings(Payload.parse(json));
+}
+
+function referencesIn({ fields, original }: Sections): References {
+  return {
+    // RFC 3461's xtext.
+    envelopeId: valueOf(fields, 'original-envelope-id').replace(
+      /\+([\dA-F]{2})/g,
+      (_, hex: string) => String.fromCharCode(parseInt(hex, 16)),
+    ),
+    messageId: valueOf(original, 'message-id'),
+  };
+}
+
+/** A server that checks the sender may answer "<the sender's address>... User unknown". */
+function unlessAboutSender(finding: Finding, senders: string[]): Finding {
+  if (finding.bounce?.subType !== 'NoEmail') return finding;
+  const named = addressesIn(finding.diagnostic ?? '');
+  const isSender = (address: string) =>
+    senders.includes(address) && !finding.recipients.includes(address);
+  return named.length > 0 && named.every(isSender)
+    ? { ...finding, bounce: { type: 'Permanent', subType: 'General' } }
+    : finding;
+}
