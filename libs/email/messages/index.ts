@@ -22,6 +22,7 @@ export { findEmailsNaming } from './erasure/sql/find-emails-naming.js';
 export { EMAIL_CHANNEL, lastEventOf, recipientsOf, type Mark, type Progress } from './progress.js';
 export { removeDueEmailContent } from './retention/remove-due-content.js';
 export { queueOldEmails } from './retention/sql/pending-removals.js';
+export { FIRST_RECIPIENT, idsAddressed } from './sql/find-addressed.js';
 export { findHtml } from './sql/find-stored-message.js';
 export {
   AttachmentSummary,

@@ -108,7 +108,18 @@ function encodeMailbox({ name, address }: Mailbox): string {
   if (!name) return address;
   if (/^\w+(?: \w+)*$/.test(name) && needsNoEncoding(name)) return `${name} <${address}>`;
   const quoted = quoteString(name);
-  return `${needsNoEncoding(quoted) && !/=\?|\s\s/.test(name) ? quoted : encoded(name)} <${address}>`;
+  return `${needsNoEncoding(quoted) && !/=\?|\s\s/.test(name) ? quoted : encodedName(name)} <${address}>`;
+}
+
+/** Some readers put a space between two encoded words of a name, so a long one is split at its own. */
+function encodedName(name: string): string {
+  const whole = encoded(name);
+  if (!whole.includes(' ') || /^ | $| {2}/.test(name)) return whole;
+  // Every second piece is a run of plain words.
+  const pieces = name.split(/(?:^| )(\w{1,60}(?: \w{1,60})*)(?: |$)/);
+  return pieces
+    .flatMap((piece, index) => (piece === '' ? [] : index % 2 ? piece : encoded(piece)))
+    .join(' ');
 }
 
 const needsNoEncoding = (text: string) => !NOT_PRINTABLE_ASCII.test(text) && !UNFOLDABLE.test(text);

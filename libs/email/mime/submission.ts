@@ -115,6 +115,14 @@ export class Submission {
     };
   }
 
+  /** The headers that the sender's program added for itself, which by custom start with X-. */
+  customHeaders(): Record<string, string> {
+    const own = this.fields.filter(({ name }) => name.startsWith('x-'));
+    return Object.fromEntries(
+      own.map(({ name, source }) => [source.slice(0, name.length), storable(valueIn(source))]),
+    );
+  }
+
   toBuffer(): Buffer {
     return Buffer.concat([this.head(), this.body]);
   }
@@ -125,10 +133,7 @@ export class Submission {
 
   /** Each value of the header with this lower-case name, unfolded. */
   valuesOf(name: string): string[] {
-    return this.fields
-      .filter((field) => field.name === name)
-      .map(({ source }) => source.slice(source.indexOf(':') + 1).replaceAll('\r\n', ''))
-      .map((value) => Buffer.from(value, 'latin1').toString().trim());
+    return this.fields.filter((field) => field.name === name).map(({ source }) => valueIn(source));
   }
 
   private set(name: string, line: string): void {
@@ -138,6 +143,11 @@ export class Submission {
 }
 
 export const storable = (text: string) => text.replaceAll('\0', '\uFFFD').toWellFormed();
+
+function valueIn(field: string): string {
+  const unfolded = field.slice(field.indexOf(':') + 1).replaceAll('\r\n', '');
+  return Buffer.from(unfolded, 'latin1').toString().trim();
+}
 
 function startOf(body: Buffer): Buffer {
   const start = body.subarray(0, SUMMARY_BYTES);

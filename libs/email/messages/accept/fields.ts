@@ -60,7 +60,7 @@ export function readHeaders(field: string, input: unknown) {
     length += text.length;
     if (length > MAX_HEADERS_LENGTH) throw refusal('makes the headers larger than 32 kB in all');
     const lowerName = name.toLowerCase();
-    // Rails sends an empty Message-ID for one that it would have made itself.
+    // As for the fields that these stand for, empty means left out.
     if (text === '' && (lowerName === 'message-id' || lowerName === 'reply-to')) continue;
     if (lowerName === 'message-id') {
       if (!MESSAGE_ID.test(text)) throw refusal('must have the form <unique@example.com>');

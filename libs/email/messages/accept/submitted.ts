@@ -53,7 +53,8 @@ export async function readSubmitted(envelope: Envelope, message: Buffer) {
       subject,
       html,
       text: text ?? '',
-      headers: null,
+      // For webhooks: the message itself goes as it came.
+      headers: submission.customHeaders(),
       tags: null,
       templateId: null,
       raw: submission.toBuffer(),

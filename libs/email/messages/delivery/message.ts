@@ -31,21 +31,24 @@ function messageFor(
   const to = mailboxes('to');
   const cc = mailboxes('cc');
   const replyTo = mailboxes('replyTo');
+  const message = compose({
+    messageId: email.messageId,
+    date: new Date(email.date * 1000),
+    from: readMailbox('from', email.from),
+    to,
+    cc,
+    replyTo,
+    subject: email.subject,
+    html,
+    text,
+    headers: email.headers ?? {},
+    attachments,
+  });
   return {
+    message,
     needsUtf8:
       envelopeNeedsUtf8 || [...to, ...cc, ...replyTo].some(({ address }) => needsSmtpUtf8(address)),
-    message: compose({
-      messageId: email.messageId,
-      date: new Date(email.date * 1000),
-      from: readMailbox('from', email.from),
-      to,
-      cc,
-      replyTo,
-      subject: email.subject,
-      html,
-      text,
-      headers: email.headers ?? {},
-      attachments,
-    }),
+    // An enclosed message goes unencoded.
+    is8Bit: attachments.length > 0 && !isAscii(message),
   };
 }

@@ -1,5 +1,6 @@
+import { FIRST_RECIPIENT } from '#email/messages';
 import type { Sql } from '#platform/database';
-import { FIRST_RECIPIENT, LAST_ID, newestWith } from './find-emails.js';
+import { LAST_ID, newestWith } from './find-emails.js';
 
 const LATEST_TO_ADDRESS = newestWith(FIRST_RECIPIENT, 'address', `'${LAST_ID}'`, '200');
 

@@ -1,4 +1,4 @@
-import type { Mark, Progress } from '#email/messages';
+import { idsAddressed, type Mark, type Progress } from '#email/messages';
 import type { HandoverState, HistoryEntry } from '#handover';
 import type { Sql } from '#platform/database';
 
@@ -34,7 +34,6 @@ export interface EmailFilter {
 }
 
 export const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
-export const FIRST_RECIPIENT = 'lower(envelope_to[1]) COLLATE "C"';
 
 /**
  * The ids of the newest emails whose `column` has this value. It is a range over the index: given
@@ -44,19 +43,7 @@ export const newestWith = (column: string, value: string, before: string, limit:
   SELECT id FROM emails WHERE ${column} >= ${value} AND ${column} <= ${value} AND id < ${before}
   ORDER BY ${column} DESC, id DESC LIMIT ${limit}`;
 
-const COPIED = 'cardinality(envelope_to) > 1 AND lower_each(envelope_to[2:]) @> ARRAY[lower($3)]';
-
-// The index of further recipients has no order, so all of its matches are read. An address that is
-// copied on much of the mail, such as an archive, fills its page from the latest emails instead.
-const BY_ADDRESS = `
-  WITH lately AS (
-    SELECT id FROM (SELECT id, envelope_to FROM emails WHERE id < $1 ORDER BY id DESC LIMIT 5000) e
-    WHERE ${COPIED} ORDER BY id DESC LIMIT $2
-  )
-  (${newestWith(FIRST_RECIPIENT, 'lower($3)', '$1', '$2')})
-  UNION SELECT id FROM lately
-  UNION SELECT id FROM (SELECT id FROM emails WHERE ${COPIED} OFFSET 0) copied
-    WHERE id < $1 AND (SELECT count(*) FROM lately) < $2`;
+const BY_ADDRESS = idsAddressed({ operator: '<', order: 'DESC' });
 
 const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
 
