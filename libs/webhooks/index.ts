@@ -1,3 +1,5 @@
+export { adoptWebhook, lockAdoptedWebhook, updateAdoptedWebhook } from './adopt.js';
+export { isEventType } from './event-types.js';
 export { deleteOldEvents } from './sql/delete-old-events.js';
 export { hasWebhook } from './sql/find-subscribers.js';
 export { insertEventsFrom, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';

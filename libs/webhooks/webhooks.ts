@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Not } from 'typeorm';
+import { Not, type Repository } from 'typeorm';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { Outbound } from '#platform/http-client';
@@ -23,7 +23,7 @@ import { Webhook } from './webhook.entity.js';
 // Every event is stored once for each, inside the commit that it reports.
 const MAX_PER_ACCOUNT = 25;
 
-const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });
+export const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });
 
 function warningAbout(events: string[]) {
   const silent = events.filter(isNeverSent);
@@ -45,12 +45,8 @@ export class Webhooks {
   }
 
   async create(accountId: string, body: unknown): Promise<CreatedWebhook> {
-    const dto = validated(CreateWebhookDto, body);
-    const endpoint = this.readEndpoint(dto.endpoint);
-    const events = readEvents(dto.events);
-    if ((await this.webhooks.countBy(ownedBy(accountId))) >= MAX_PER_ACCOUNT) {
-      throw invalid('endpoint', `An account can have at most ${MAX_PER_ACCOUNT} webhooks`);
-    }
+    const { endpoint, events } = readNewWebhook(this.outbound, body);
+    await assertRoomForOneMore(this.webhooks, accountId);
     const id = newId();
     const signingSecret = newSigningSecret();
     await this.webhooks.insert({
@@ -83,7 +79,7 @@ export class Webhooks {
     await this.find(accountId, id);
     const { endpoint, events, status } = validated(UpdateWebhookDto, body);
     const changes = {
-      ...(typeof endpoint === 'string' && { endpoint: this.readEndpoint(endpoint) }),
+      ...(typeof endpoint === 'string' && { endpoint: readEndpoint(this.outbound, endpoint) }),
       ...(events && { events: readEvents(events) }),
       ...(status && { status }),
     };
@@ -118,13 +114,24 @@ export class Webhooks {
       isId(id) && (await this.webhooks.update({ id, ...ownedBy(accountId) }, changes)).affected;
     if (!changed) throw notFound('Webhook');
   }
+}
 
-  private readEndpoint(given: string): string {
-    const endpoint = given.trim();
-    const fault = this.outbound.faultOf(endpoint);
-    if (fault) throw invalid('endpoint', `endpoint ${fault}`);
-    return endpoint;
+export async function assertRoomForOneMore(webhooks: Repository<Webhook>, accountId: string) {
+  if ((await webhooks.countBy(ownedBy(accountId))) >= MAX_PER_ACCOUNT) {
+    throw invalid('endpoint', `An account can have at most ${MAX_PER_ACCOUNT} webhooks`);
   }
+}
+
+export function readNewWebhook(outbound: Outbound, body: unknown) {
+  const { endpoint, events } = validated(CreateWebhookDto, body);
+  return { endpoint: readEndpoint(outbound, endpoint), events: readEvents(events) };
+}
+
+function readEndpoint(outbound: Outbound, given: string): string {
+  const endpoint = given.trim();
+  const fault = outbound.faultOf(endpoint);
+  if (fault) throw invalid('endpoint', `endpoint ${fault}`);
+  return endpoint;
 }
 
 function readEvents(events: string[]): string[] {
