@@ -56,6 +56,8 @@ interface Finding<Progress> {
   partlyUnknown?: boolean;
   /** Passed to the channel's `recordAlongside`, in the same transaction. */
   alongside?: unknown;
+  /** `alongside` is dropped, which spares the transaction, unless `wantsAlongside` holds at the commit. */
+  onlyIfWanted?: boolean;
 }
 
 export type Outcome<Progress = unknown> = Finding<Progress> &
@@ -96,11 +98,18 @@ export type HandOverOne<Progress, Mark> = {
   step(lease: Lease<Progress, Mark>): Promise<void>;
 }['step'];
 
+/** How many rows a worker holds at once. */
+export interface Capacity {
+  total: number;
+  perLane: number;
+  /** The most that may be marked and not recorded, and so the most unknowns that a crash can leave. */
+  marked?: number;
+}
+
 /** What a kind of message supplies to be handed over under leases. */
 export interface Channel<Progress = unknown, Mark = unknown> {
   readonly spec: ChannelSpec;
-  /** How many rows a worker holds at once, over all lanes and for one. Keep `perLane` the smaller. */
-  readonly capacity: { total: number; perLane: number };
+  readonly capacity: Capacity;
 
   /**
    * Reads what freshly claimed rows need, and gives the step that hands one of them over and records
@@ -111,6 +120,9 @@ export interface Channel<Progress = unknown, Mark = unknown> {
 
   /** Stores what must commit with outcomes, such as webhook events. May give an after-commit step. */
   recordAlongside?(tx: Transaction, alongside: unknown[]): Promise<(() => void) | undefined>;
+
+  /** SQL that is true of an account whose outcomes need their `alongside`, given SQL for its id. */
+  readonly wantsAlongside?: (accountId: string) => string;
 
   /** Reasons why parts of these rows failed although the row was sent, for Bull Board to show. */
   faultsWithin?(ids: string[]): Promise<string[]>;

@@ -1,37 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import type { Channel, Lease, Outcome } from '#handover';
+import type { Channel, Lease } from '#handover';
 import { Grouper } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { Outbound, OutboundError } from '#platform/http-client';
 import { newId } from '#platform/ids';
+import { log } from '#platform/logging';
+import { GONE, outcomeOf, type Progress } from './delivery-outcome.js';
 import { signatureHeaders } from './signature.js';
 import { insertAttempts } from './sql/insert-attempts.js';
 import { WEBHOOK_CHANNEL } from './sql/insert-events.js';
 import { loadDeliveries, type Delivery } from './sql/load-deliveries.js';
+import { readPayloads } from './sql/read-payloads.js';
 import type { WebhookAttempt } from './webhook-attempt.entity.js';
+import { Webhook } from './webhook.entity.js';
 
-const MINUTE = 60;
-const HOUR = 60 * MINUTE;
-/** The wait after each failure. They add up to a little over a day. */
-const RETRY_SECONDS = [
-  2,
-  10,
-  MINUTE,
-  5 * MINUTE,
-  15 * MINUTE,
-  30 * MINUTE,
-  HOUR,
-  2 * HOUR,
-  4 * HOUR,
-  8 * HOUR,
-  9 * HOUR,
-];
 const LIMITS = { timeoutMs: 15_000, maxBytes: 2048 };
-
-/** Counted here because a lease's attempt also rises when a worker dies or stops. */
-interface Progress {
-  failures: number;
-}
 
 /** Delivers events at least once. A receiver tells a repeat by its id, so nothing is marked first. */
 @Injectable()
@@ -54,28 +37,38 @@ export class WebhookChannel implements Channel<Progress> {
       this.db,
       leases.map(({ id }) => id),
     );
+    const payloadOf = await readPayloads(this.db, loaded);
     const deliveries = new Map(loaded.map((delivery) => [delivery.id, delivery]));
-    return (lease: Lease<Progress>) => this.deliver(lease, deliveries.get(lease.id));
+    return async (lease: Lease<Progress>) => {
+      const delivery = deliveries.get(lease.id);
+      if (!delivery) {
+        await lease.record({ state: 'canceled', detail: 'The webhook is disabled or deleted' });
+      } else if (!lease.revoked) {
+        await this.deliver(lease, delivery, Buffer.from(payloadOf(delivery)));
+      }
+    };
   }
 
-  private async deliver(lease: Lease<Progress>, delivery: Delivery | undefined): Promise<void> {
-    if (!delivery) {
-      await lease.record({ state: 'canceled', detail: 'The webhook is disabled or deleted' });
-    } else if (!lease.revoked) {
-      const attempt = await this.post(delivery);
-      await this.attempts.add(attempt);
-      await lease.record(outcomeOf(attempt, lease.progress?.failures ?? 0));
-    }
+  private async deliver(lease: Lease<Progress>, delivery: Delivery, body: Buffer): Promise<void> {
+    const { retryAfter, ...attempt } = await this.post(delivery, body);
+    await this.attempts.add(attempt);
+    if (attempt.httpStatusCode === GONE) await this.disable(lease.lane, delivery.endpoint);
+    await lease.record(outcomeOf(attempt, lease.progress?.failures ?? 0, retryAfter));
   }
 
-  private async post({
-    id: eventId,
-    endpoint,
-    payload,
-    secrets,
-  }: Delivery): Promise<WebhookAttempt> {
+  /** A webhook that has been given another endpoint meanwhile stays as it is. */
+  private async disable(id: string, endpoint: string): Promise<void> {
+    const { affected } = await this.db
+      .repository(Webhook)
+      .update({ id, endpoint, status: 'enabled' }, { status: 'disabled' });
+    if (affected) log.warn({ webhookId: id }, 'disabled a webhook whose endpoint answered 410');
+  }
+
+  private async post(
+    { id: eventId, endpoint, secrets }: Delivery,
+    body: Buffer,
+  ): Promise<WebhookAttempt & { retryAfter?: string }> {
     const attempt = { id: newId(), eventId, sentAt: new Date() };
-    const body = Buffer.from(payload);
     const headers = {
       'content-type': 'application/json',
       ...signatureHeaders(eventId, attempt.sentAt, body, secrets),
@@ -83,23 +76,10 @@ export class WebhookChannel implements Channel<Progress> {
     try {
       const reply = await this.outbound.post(endpoint, body, headers, LIMITS);
       const response = reply.body.toString().replaceAll('\0', '\uFFFD');
-      return { ...attempt, httpStatusCode: reply.status, response };
+      return { ...attempt, httpStatusCode: reply.status, response, retryAfter: reply.retryAfter };
     } catch (error) {
       if (!(error instanceof OutboundError)) throw error;
       return { ...attempt, httpStatusCode: 0, response: `The endpoint ${error.message}` };
     }
   }
-}
-
-function outcomeOf(
-  { httpStatusCode, response }: WebhookAttempt,
-  failures: number,
-): Outcome<Progress> {
-  const detail = httpStatusCode === 0 ? response : `The endpoint answered ${httpStatusCode}`;
-  if (httpStatusCode >= 200 && httpStatusCode < 300) return { state: 'sent', detail };
-  const seconds = RETRY_SECONDS[failures];
-  if (seconds === undefined) return { state: 'failed', detail };
-  // Spread out, so that an endpoint that comes back is not met by every retry at once.
-  const delayMs = seconds * (1000 + 100 * Math.random());
-  return { state: 'queued', delayMs, detail, progress: { failures: failures + 1 } };
 }

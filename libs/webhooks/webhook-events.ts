@@ -2,16 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { Jobs } from '#handover';
 import { Grouper } from '#platform/concurrency';
 import { Database, type Sql, type Transaction } from '#platform/database';
-import { newId } from '#platform/ids';
-import type { EventType } from './event-types.js';
-import { findSubscribers, type Subscriber } from './sql/find-subscribers.js';
+import { addressEvents, type NewEvent } from './address-events.js';
+import { findSubscribers } from './sql/find-subscribers.js';
 import { insertEvents, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';
-
-export interface NewEvent {
-  accountId: string;
-  type: EventType;
-  data: object;
-}
 
 /** The outbox for webhooks: an event commits with the change that it reports, or not at all. */
 @Injectable()
@@ -33,7 +26,7 @@ export class WebhookEvents {
       tx,
       events.map(({ accountId }) => accountId),
     );
-    const addressed = events.flatMap((event) => addressTo(subscribers.get(event.accountId), event));
+    const addressed = addressEvents(events, (accountId) => subscribers.get(accountId));
     if (addressed.length === 0) return undefined;
     await insertEvents(tx, addressed);
     return () => this.enqueue(addressed);
@@ -55,7 +48,7 @@ export class WebhookEvents {
   /** For a change that is one statement: store these with `insertEventsFrom`, then `enqueue` them. */
   async address(accountId: string, events: NewEvent[]): Promise<AddressedEvent[]> {
     const subscribers = await this.lookups.add(accountId);
-    return events.flatMap((event) => addressTo(subscribers, event));
+    return addressEvents(events, () => subscribers);
   }
 
   enqueue(events: AddressedEvent[]): void {
@@ -63,14 +56,4 @@ export class WebhookEvents {
       this.jobs.enqueue(WEBHOOK_CHANNEL, webhookId, [id]);
     }
   }
-}
-
-/** Empty when no webhook wants the event. */
-function addressTo(subscribers: Subscriber[] | undefined, { accountId, type, data }: NewEvent) {
-  const copies = (subscribers ?? [])
-    .filter(({ events }) => events.includes(type))
-    .map(({ id: webhookId }) => ({ id: newId(), webhookId }));
-  if (copies.length === 0) return [];
-  const payload = JSON.stringify({ type, created_at: new Date(), data });
-  return [{ accountId, type, payload, copies }];
 }

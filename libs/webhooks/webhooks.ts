@@ -20,7 +20,7 @@ import {
 import { CreateWebhookDto, UpdateWebhookDto } from './webhook.dto.js';
 import { Webhook } from './webhook.entity.js';
 
-// Every event is stored once for each, inside the commit that it reports.
+// Each one multiplies the deliveries that an event makes.
 const MAX_PER_ACCOUNT = 25;
 
 export const ownedBy = (accountId: string) => ({ accountId, status: Not('deleted' as const) });

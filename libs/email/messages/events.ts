@@ -10,32 +10,39 @@ export type Reported = Pick<
 
 type Report = [type: NewEvent['type'], extra?: object];
 
-function eventAbout(email: Reported, address: string, [type, extra]: Report): NewEvent {
-  const data = {
-    email_id: email.id,
-    message_id: email.messageId,
-    created_at: email.createdAt,
-    from: email.from,
-    to: [address],
-    subject: email.subject,
-    tags: Object.fromEntries((email.tags ?? []).map(({ name, value }) => [name, value])),
-    template_id: email.templateId ?? undefined,
-    ...extra,
-  };
-  return { accountId: email.accountId, type, data };
+/** The fields that are the same in every event about the email. */
+const sharedDataOf = (email: Reported) => ({
+  email_id: email.id,
+  message_id: email.messageId,
+  created_at: email.createdAt,
+  from: email.from,
+  subject: email.subject,
+  tags: Object.fromEntries((email.tags ?? []).map(({ name, value }) => [name, value])),
+  template_id: email.templateId ?? undefined,
+});
+
+function eventsAbout(email: Reported, reports: [address: string, Report | undefined][]) {
+  const { accountId } = email;
+  const shared = sharedDataOf(email);
+  return reports.flatMap(([address, report]): NewEvent[] =>
+    report ? [{ accountId, type: report[0], shared, data: { to: [address], ...report[1] } }] : [],
+  );
 }
 
-export const scheduledEvents = (email: Reported & Pick<Email, 'envelopeTo' | 'scheduledAt'>) =>
-  email.envelopeTo.map((address) =>
-    eventAbout(email, address, ['email.scheduled', { scheduled_at: email.scheduledAt }]),
+export function scheduledEvents(email: Reported & Pick<Email, 'envelopeTo' | 'scheduledAt'>) {
+  const report: Report = ['email.scheduled', { scheduled_at: email.scheduledAt }];
+  return eventsAbout(
+    email,
+    email.envelopeTo.map((address) => [address, report]),
   );
+}
 
 /** One event for each recipient in `news` whose status has one. */
 export const resultEvents = (email: Reported, news: Results, attempt: number) =>
-  Object.entries(news).flatMap(([address, result]) => {
-    const report = reportOf(result, attempt);
-    return report ? [eventAbout(email, address, report)] : [];
-  });
+  eventsAbout(
+    email,
+    Object.entries(news).map(([address, result]) => [address, reportOf(result, attempt)]),
+  );
 
 function reportOf({ status, reply }: RecipientResult, attempt: number): Report | undefined {
   const message = reply ?? '';

@@ -16,13 +16,25 @@ export interface Change {
   partlyUnknown?: boolean;
 }
 
-const APPLY = `
+/** A condition on an account, as SQL, and the accounts to test. If it holds for any, nothing is applied. */
+export interface Veto {
+  condition: (accountId: string) => string;
+  accountIds: string[];
+}
+
+// Every other change waits meanwhile, so a locked row is soon given up on.
+const LOCK_TIMEOUT_MS = 50;
+
+const unless = ({ condition }: Veto) =>
+  `AND NOT EXISTS (SELECT FROM unnest($4::uuid[]) AS tested (id) WHERE ${condition('tested.id')})`;
+
+const statement = (veto?: Veto) => `
   WITH change AS (
     SELECT * FROM ROWS FROM (jsonb_to_recordset($1) AS (
         id uuid, token uuid, mark jsonb, state text, "delayMs" float8, detail text, progress jsonb,
       blocked boolean, "partlyUnknown" boolean))
       WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress, blocked, "partlyUnknown", position)
-    WHERE (SELECT commit_durably(2000))
+    WHERE (SELECT commit_durably(${LOCK_TIMEOUT_MS})) ${veto ? unless(veto) : ''}
   ), marked AS (${MARK_HANDING_OVER}), recorded AS (${RECORD_OUTCOME})
   SELECT position FROM marked UNION ALL SELECT position FROM recorded`;
 
@@ -39,19 +51,21 @@ export async function applyChanges(
   sql: Sql,
   changes: Change[],
   leaseSeconds: number,
+  veto?: Veto,
 ): Promise<boolean[]> {
   // A statement updates a row once, and would silently drop a second change to it.
   const seen = new Set<string>();
   const repeat = changes.findIndex(({ id }) => seen.size === seen.add(id).size);
   if (repeat !== -1) {
-    const earlier = await applyChanges(sql, changes.slice(0, repeat), leaseSeconds);
-    return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds))];
+    const earlier = await applyChanges(sql, changes.slice(0, repeat), leaseSeconds, veto);
+    return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds, veto))];
   }
 
-  const rows = await sql.query<{ position: number }>(APPLY, [
+  const rows = await sql.query<{ position: number }>(statement(veto), [
     toJsonb(changes),
     leaseSeconds,
     changes.map(({ id }) => id),
+    ...(veto ? [veto.accountIds] : []),
   ]);
   const applied = changes.map(() => false);
   for (const { position } of rows) applied[position - 1] = true;

@@ -1,65 +1,168 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import { Grouper } from '#platform/concurrency';
 import { isContention, isOutage, type Database } from '#platform/database';
 import type { Channel } from '../channel.js';
 import { applyChanges, type Change } from '../sql/apply-changes.js';
+import { findLocked } from '../sql/find-locked.js';
+import { ChangeLine, isMark, type InLine } from './change-line.js';
 
-interface Entry {
+const LOCK_RECHECK_MS = 200;
+
+export interface Write {
   change: Change;
+  accountId: string;
   alongside?: unknown;
+  onlyIfWanted?: boolean;
 }
 
-const isTemporary = (error: unknown) => isOutage(error) || isContention(error);
+interface Entry extends Write, Pick<InLine, 'goesAlone'> {
+  resolve: (applied: boolean) => void;
+  reject: (error: unknown) => void;
+}
+
+const idsOf = (entries: Entry[]) => entries.map(({ change }) => change.id);
+const needsTransaction = (entry: Entry) => entry.alongside !== undefined && !entry.onlyIfWanted;
 
 /**
- * Commits one channel's marks and records in the order given, many to a statement. It waits out a
- * database outage, because an answer that is in hand but unwritten would otherwise become `unknown`.
+ * Commits one channel's marks and records, many to a statement. It waits out a database outage, because
+ * an answer that is in hand but unwritten would otherwise become `unknown`. A change that meets a lock
+ * steps out of line until the lock is gone, and the rest go on.
  */
 export class ChangeWriter {
-  private readonly abandon = new AbortController();
-  private readonly groups = new Grouper(
-    (entries: Entry[]) =>
-      pRetry(() => this.commit(entries), {
-        retries: Infinity,
-        minTimeout: 20,
-        maxTimeout: 500,
-        shouldRetry: ({ error }) => isTemporary(error) && !this.abandon.signal.aborted,
-      }),
-    { splitOn: (error) => !isTemporary(error) },
-  );
+  private readonly line: ChangeLine<Entry>;
+  private lockedOut: Entry[] = [];
+  private isWriting = false;
+  private isWatchingLocks = false;
+  private isRetrying = true;
 
   constructor(
     private readonly db: Database,
     private readonly channel: Channel,
     private readonly leaseSeconds: number,
-  ) {}
-
-  write(change: Change, alongside?: unknown): Promise<boolean> {
-    return this.groups.add({ change, alongside });
+  ) {
+    this.line = new ChangeLine(channel.capacity.marked);
   }
 
-  /** From now on an outage fails the write, so that a stopping worker can end. */
+  write({ change, accountId, alongside, onlyIfWanted }: Write): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      this.line.add({ change, accountId, alongside, onlyIfWanted, resolve, reject });
+      this.wake();
+    });
+  }
+
+  /** From now on an outage or a lock fails the write, so that a stopping worker can end. */
   stopRetrying(): void {
-    this.abandon.abort();
+    this.isRetrying = false;
   }
 
-  private async commit(entries: Entry[]): Promise<boolean[]> {
-    const changes = entries.map(({ change }) => change);
-    if (entries.every(({ alongside }) => alongside === undefined)) {
-      return applyChanges(this.db, changes, this.leaseSeconds);
+  private wake(): void {
+    if (this.isWriting) return;
+    this.isWriting = true;
+    setImmediate(() => void this.writeAll());
+  }
+
+  private async writeAll(): Promise<void> {
+    for (let group; (group = this.line.nextGroup(this.lockedOut)).length > 0;) {
+      try {
+        this.answer(group, await this.commitThroughOutage(group));
+      } catch (error) {
+        await this.isolate(group, error);
+      }
     }
+    this.isWriting = false;
+  }
+
+  private answer(group: Entry[], applied: boolean[]): void {
+    // The account may have come to want what was left out, in which case the statement did nothing.
+    const mayBeVetoed = group.some(({ onlyIfWanted }, index) => onlyIfWanted && !applied[index]);
+    const again: Entry[] = [];
+    for (const [index, entry] of group.entries()) {
+      const isApplied = applied[index] === true;
+      if (!isApplied && mayBeVetoed) again.push({ ...entry, onlyIfWanted: false });
+      else {
+        if (isApplied || !isMark(entry)) this.line.noteDone(entry);
+        entry.resolve(isApplied);
+      }
+    }
+    this.line.putBack(again);
+  }
+
+  /** Finds which changes of a group that failed are the cause, and puts the others back in line. */
+  private async isolate(group: Entry[], error: unknown): Promise<void> {
+    const mayWait = isContention(error) && this.isRetrying;
+    const locked = mayWait ? await this.lockedAmong(group) : new Set();
+    if (locked.size > 0) {
+      this.line.putBack(group.filter(({ change }) => !locked.has(change.id)));
+      this.lockOut(group.filter(({ change }) => locked.has(change.id)));
+    } else if (group.length > 1 && !isOutage(error)) {
+      this.line.putBack(group.map((entry) => ({ ...entry, goesAlone: true })));
+    } else if (mayWait) {
+      // The lock is on something that is stored alongside, and only trying again shows when it is gone.
+      this.lockOut(group.map((entry) => ({ ...entry, goesAlone: true })));
+    } else {
+      for (const entry of group) {
+        if (!isMark(entry)) this.line.noteDone(entry);
+        entry.reject(error);
+      }
+    }
+  }
+
+  private lockOut(entries: Entry[]): void {
+    this.lockedOut.push(...entries);
+    if (!this.isWatchingLocks) void this.watchLocks();
+  }
+
+  private async watchLocks(): Promise<void> {
+    this.isWatchingLocks = true;
+    while (this.lockedOut.length > 0) {
+      await sleep(LOCK_RECHECK_MS);
+      const checked = [...this.lockedOut];
+      const locked = this.isRetrying ? await this.lockedAmong(checked) : new Set();
+      const freed = new Set(checked.filter(({ change }) => !locked.has(change.id)));
+      this.lockedOut = this.lockedOut.filter((entry) => !freed.has(entry));
+      for (const entry of freed) this.line.add(entry);
+      this.wake();
+    }
+    this.isWatchingLocks = false;
+  }
+
+  /** If Postgres cannot say, the next commit finds out why. */
+  private lockedAmong(entries: Entry[]): Promise<Set<string>> {
+    return findLocked(this.db, idsOf(entries)).catch(() => new Set());
+  }
+
+  private commitThroughOutage(group: Entry[]): Promise<boolean[]> {
+    return pRetry(() => this.commit(group), {
+      retries: Infinity,
+      minTimeout: 20,
+      maxTimeout: 500,
+      shouldRetry: ({ error }) => isOutage(error) && this.isRetrying,
+    });
+  }
+
+  private async commit(group: Entry[]): Promise<boolean[]> {
+    const { channel, leaseSeconds } = this;
+    const changes = group.map(({ change }) => change);
+    const accountIds = [
+      ...new Set(
+        group.filter(({ onlyIfWanted }) => onlyIfWanted).map(({ accountId }) => accountId),
+      ),
+    ];
+    const condition = channel.wantsAlongside;
+    const veto = condition && accountIds.length > 0 ? { condition, accountIds } : undefined;
+    if (!group.some(needsTransaction)) return applyChanges(this.db, changes, leaseSeconds, veto);
+
     const { applied, afterCommit } = await this.db.transaction(
       async (tx) => {
-        const applied = await applyChanges(tx, changes, this.leaseSeconds);
-        const due = entries.flatMap(({ alongside }, index) =>
-          applied[index] && alongside !== undefined ? [alongside] : [],
+        const applied = await applyChanges(tx, changes, leaseSeconds, veto);
+        const due = group.flatMap((entry, index) =>
+          applied[index] && needsTransaction(entry) ? [entry.alongside] : [],
         );
-        const afterCommit =
-          due.length > 0 ? await this.channel.recordAlongside?.(tx, due) : undefined;
+        const afterCommit = due.length > 0 ? await channel.recordAlongside?.(tx, due) : undefined;
         return { applied, afterCommit };
       },
       // Rows locked by a frozen worker cannot be taken over, so its locks must not outlast its lease.
-      { idleTimeoutMs: this.leaseSeconds * 1000 },
+      { idleTimeoutMs: leaseSeconds * 1000 },
     );
     afterCommit?.();
     return applied;

@@ -47,7 +47,8 @@ export class HeldLease implements Lease {
 
   async mark(mark: unknown, progress?: unknown): Promise<void> {
     const askedAt = performance.now();
-    if (!(await this.holder.changes.write({ id: this.id, token: this.token, mark, progress }))) {
+    const change = { id: this.id, token: this.token, mark, progress };
+    if (!(await this.holder.changes.write({ change, accountId: this.accountId }))) {
       throw new MarkRefused('The lease is lost, or the message is canceled, expired or paused');
     }
     this.marked = true;
@@ -70,12 +71,14 @@ export class HeldLease implements Lease {
   }
 
   private async commit(outcome: Outcome): Promise<boolean> {
-    const { alongside, ...finding } = outcome;
+    const { alongside, onlyIfWanted, ...finding } = outcome;
     try {
-      const recorded = await this.holder.changes.write(
-        { id: this.id, token: this.token, ...finding },
+      const recorded = await this.holder.changes.write({
+        change: { id: this.id, token: this.token, ...finding },
+        accountId: this.accountId,
         alongside,
-      );
+        onlyIfWanted,
+      });
       if (recorded) this.outcome = outcome;
       return recorded;
     } finally {

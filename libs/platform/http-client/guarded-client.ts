@@ -40,6 +40,8 @@ export interface Reply {
   status: number;
   /** The first `maxBytes` of it, or nothing if it is damaged or comes too late. */
   body: Buffer;
+  /** The `Retry-After` header. */
+  retryAfter?: string;
 }
 
 /** Its message is safe to show to the account, and reads on from "The URL". */
@@ -90,14 +92,14 @@ export class GuardedClient {
   /** Follows no redirect, as that would drop the body or send it elsewhere. Any status is a reply. */
   post(url: string, body: Buffer, headers: Record<string, string>, limits: Limits): Promise<Reply> {
     return this.exchange(url, limits, async (target, signal) => {
-      const { status, read } = await this.http.send(
+      const { status, header, read } = await this.http.send(
         target,
         { method: 'POST', headers, body },
         signal,
       );
       // The status alone says whether the request was taken. Failing here would have it sent again.
       const start = await read(limits.maxBytes, limits.hold).catch(() => undefined);
-      return { status, body: start?.body ?? Buffer.alloc(0) };
+      return { status, body: start?.body ?? Buffer.alloc(0), retryAfter: header('retry-after') };
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Sql } from '#platform/database';
 import type { ListWindow } from '#platform/paging';
 import type { WebhookEventSummary } from '../views.js';
+import { readPayloads, STORED_PAYLOAD, type StoredPayload } from './read-payloads.js';
 
 const SUMMARY = `
   id, type, created_at,
@@ -20,11 +21,14 @@ export const listEvents = (sql: Sql, webhookId: string, window: ListWindow) =>
 
 export async function findEvent(sql: Sql, webhookId: string, id: string) {
   const [event] = await sql.query<
-    WebhookEventSummary & { next_attempt_at: Date | null; payload: string }
+    WebhookEventSummary & StoredPayload & { next_attempt_at: Date | null }
   >(
-    `SELECT ${SUMMARY}, CASE WHEN state = 'queued' THEN due_at END AS next_attempt_at, payload
+    `SELECT ${SUMMARY}, CASE WHEN state = 'queued' THEN due_at END AS next_attempt_at, ${STORED_PAYLOAD}
      FROM webhook_events JOIN handovers USING (id) WHERE webhook_id = $1 AND id = $2`,
     [webhookId, id],
   );
-  return event;
+  if (!event) return undefined;
+  const { type, created_at, status, next_attempt_at } = event;
+  const payload = (await readPayloads(sql, [event]))(event);
+  return { id: event.id, type, created_at, status, next_attempt_at, payload };
 }

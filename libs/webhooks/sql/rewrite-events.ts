@@ -1,9 +1,14 @@
 import { ERASED, type Sql } from '#platform/database';
-
-export type EventData = Record<string, unknown>;
+import type { Bundle, EventData } from '../bundle.js';
 
 /** Which events to rewrite: by a part of the payload as written or in lower case, or by email. */
 type EventFilter = { text: string } | { lowerCaseText: string } | { emailIds: string[] };
+type Rewrite = (data: EventData) => EventData;
+
+interface Stored {
+  id: string;
+  payload: string;
+}
 
 function conditionOf(filter: EventFilter): [condition: string, value: unknown] {
   if ('text' in filter) return ['strpos(payload, $2) > 0', filter.text];
@@ -14,29 +19,54 @@ function conditionOf(filter: EventFilter): [condition: string, value: unknown] {
 /**
  * Erases from stored events. They keep their ids and shapes, so one that is waiting is still
  * delivered. An endpoint's response can echo the payload, so the responses to a changed event go.
+ *
+ * Of bundled events, `rewrite` is given the shared fields once, and then each event's own fields.
  */
 export async function rewriteEvents(
   sql: Sql,
   accountIds: string[],
   filter: EventFilter,
-  rewrite: (data: EventData) => EventData,
+  rewrite: Rewrite,
 ): Promise<void> {
   const [condition, value] = conditionOf(filter);
-  const events = await sql.query<{ id: string; payload: string }>(
+  const bundles = await sql.query<Stored>(
+    `SELECT id, payload FROM webhook_bundles WHERE account_id = ANY ($1) AND ${condition}
+     ORDER BY id FOR NO KEY UPDATE`,
+    [accountIds, value],
+  );
+  await sql.query(
+    `WITH answers AS (
+       UPDATE webhook_attempts SET response = $3
+       WHERE event_id = ANY (ARRAY(SELECT id FROM webhook_events WHERE bundle_id = ANY ($1))))
+     UPDATE webhook_bundles SET payload = given.payload
+     FROM unnest($1::uuid[], $2::text[]) AS given (id, payload) WHERE webhook_bundles.id = given.id`,
+    [...changedOf(bundles, rewrite), ERASED],
+  );
+
+  const events = await sql.query<Stored>(
     `SELECT id, payload FROM webhook_events
      WHERE webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1))) AND ${condition}
      ORDER BY id FOR NO KEY UPDATE`,
     [accountIds, value],
   );
-  const changed = events.flatMap(({ id, payload: before }) => {
-    const event = JSON.parse(before) as { data: EventData };
-    const payload = JSON.stringify({ ...event, data: rewrite(event.data) });
-    return payload === before ? [] : [{ id, payload }];
-  });
   await sql.query(
     `WITH answers AS (UPDATE webhook_attempts SET response = $3 WHERE event_id = ANY ($1))
      UPDATE webhook_events SET payload = given.payload
      FROM unnest($1::uuid[], $2::text[]) AS given (id, payload) WHERE webhook_events.id = given.id`,
-    [changed.map(({ id }) => id), changed.map(({ payload }) => payload), ERASED],
+    [...changedOf(events, rewrite), ERASED],
   );
+}
+
+function changedOf(rows: Stored[], rewrite: Rewrite): [ids: string[], payloads: string[]] {
+  const changed = rows.flatMap(({ id, payload: before }) => {
+    const stored = JSON.parse(before) as { data: EventData } & Partial<Bundle>;
+    const events = stored.events?.map(({ type, data }) => {
+      // A field that the rewrite adds here would hide the shared one of that name.
+      const own = Object.entries(rewrite(data)).filter(([field]) => field in data);
+      return { type, data: Object.fromEntries(own) };
+    });
+    const payload = JSON.stringify({ ...stored, data: rewrite(stored.data), events });
+    return payload === before ? [] : [{ id, payload }];
+  });
+  return [changed.map(({ id }) => id), changed.map(({ payload }) => payload)];
 }

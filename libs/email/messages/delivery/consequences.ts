@@ -2,13 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { saysNoSuchMailbox, Suppressions, type Addressee } from '#email/suppressions';
 import type { Lease } from '#handover';
 import type { Transaction } from '#platform/database';
-import { WebhookEvents, type NewEvent } from '#webhooks';
+import { WebhookEvents } from '#webhooks';
 import { resultEvents } from '../events.js';
 import type { Progress, Results } from '../progress.js';
-import type { LoadedEmail } from './sql/load-emails.js';
+import { loadReported, type LoadedEmail } from './sql/load-emails.js';
 
 export interface Consequence {
-  events: NewEvent[];
+  emailId: string;
+  attempt: number;
+  news: Results;
   goneMailboxes: (Addressee & { emailId: string })[];
 }
 
@@ -27,22 +29,17 @@ export class Consequences {
     private readonly suppressions: Suppressions,
   ) {}
 
-  /** Undefined when there are none, which lets the outcome commit without a transaction. */
-  of(lease: Lease<Progress>, email: LoadedEmail, results: Results): Consequence | undefined {
-    const { accountId, attempt } = lease;
-    const { id: emailId, forEvents } = email;
+  /** The part of an outcome that carries them. With no news, or nobody to tell, it needs no transaction. */
+  of(lease: Lease<Progress>, email: LoadedEmail, results: Results) {
+    const { id: emailId, accountId, attempt } = lease;
     const news = newsIn(results, lease.progress);
-    const goneMailboxes = Object.entries(news)
+    const entries = Object.entries(news);
+    if (entries.length === 0) return undefined;
+    const goneMailboxes = entries
       .filter(([, { status, reply }]) => status === 'bounced' && saysNoSuchMailbox(reply ?? ''))
       .map(([address]) => ({ accountId, address, emailId }));
-    const events = forEvents
-      ? resultEvents(
-          { ...email, ...forEvents, accountId, createdAt: new Date(forEvents.createdAt) },
-          news,
-          attempt,
-        )
-      : [];
-    return events.length + goneMailboxes.length > 0 ? { events, goneMailboxes } : undefined;
+    const alongside: Consequence = { emailId, attempt, news, goneMailboxes };
+    return { alongside, onlyIfWanted: !email.hasWebhook && goneMailboxes.length === 0 };
   }
 
   async store(tx: Transaction, all: Consequence[]) {
@@ -50,6 +47,15 @@ export class Consequences {
       tx,
       all.flatMap(({ goneMailboxes }) => goneMailboxes),
     );
-    return this.events.store(tx, [...all.flatMap(({ events }) => events), ...added]);
+    const emails = await loadReported(
+      tx,
+      all.map(({ emailId }) => emailId),
+    );
+    const byId = new Map(emails.map((email) => [email.id, email]));
+    const events = all.flatMap(({ emailId, news, attempt }) => {
+      const email = byId.get(emailId);
+      return email ? resultEvents(email, news, attempt) : [];
+    });
+    return this.events.store(tx, [...events, ...added]);
   }
 }

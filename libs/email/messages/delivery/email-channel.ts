@@ -2,6 +2,7 @@ import type { Channel, ChannelHealth, Outcome, RowAtAttempt } from '#handover';
 
 import type { Database, Transaction } from '#platform/database';
 import { log } from '#platform/logging';
+import { hasWebhook } from '#webhooks';
 import { retryEmails } from '../actions/retry.js';
 import { hasUnknown, stillDue, type Mark, type Progress, type Results } from '../progress.js';
 import type { Consequence, Consequences } from './consequences.js';
@@ -24,6 +25,7 @@ export interface Outlet extends Pick<Channel, 'spec' | 'capacity'> {
 export class EmailChannel implements Channel<Progress, Mark> {
   readonly spec: Channel['spec'];
   readonly capacity: Channel['capacity'];
+  readonly wantsAlongside = hasWebhook;
 
   constructor(
     private readonly db: Database,
@@ -116,7 +118,7 @@ export class EmailChannel implements Channel<Progress, Mark> {
   ): Promise<void> {
     const results = outcome.progress?.results;
     outcome.partlyUnknown = results && hasUnknown(results);
-    outcome.alongside = results && this.consequences.of(lease, email, results);
+    if (results) Object.assign(outcome, this.consequences.of(lease, email, results));
     const recorded = await lease.record(outcome);
     const { id: emailId, attempt } = lease;
     log[outcome.state === 'unknown' ? 'warn' : 'info'](

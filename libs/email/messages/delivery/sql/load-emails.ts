@@ -4,6 +4,7 @@ import { hasSuppressions } from '#email/suppressions';
 import type { Sql } from '#platform/database';
 import { hasWebhook } from '#webhooks';
 import type { Email } from '../../email.entity.js';
+import type { Reported } from '../../events.js';
 import { allAttachments } from '../../sql/find-attachments.js';
 import { readWhole } from '../../sql/read-slices.js';
 
@@ -34,8 +35,8 @@ export type LoadedEmail = Pick<
   content: Content | null;
   /** Whether its account has any. */
   hasSuppressions: boolean;
-  /** Null when its account has no webhook to tell. */
-  forEvents: ({ createdAt: string } & Pick<Email, 'tags' | 'templateId'>) | null;
+  /** Whether its account had one when the email was loaded. */
+  hasWebhook: boolean;
 };
 
 const MAX_WAITING_BYTES = 100_000;
@@ -48,8 +49,7 @@ const LOAD = `
     'bytes', bytes, 'resendOnUnknown', resend_on_unknown, 'priority', priority,
     'relays', ${relaysOf('emails.account_id')}, 'isContentRemoved', content_removed_at IS NOT NULL,
     'hasSuppressions', ${hasSuppressions('emails.account_id')},
-    'forEvents', CASE WHEN ${hasWebhook('emails.account_id')}
-      THEN json_build_object('createdAt', created_at, 'tags', tags, 'templateId', template_id) END,
+    'hasWebhook', ${hasWebhook('emails.account_id')},
     'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
     small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
     CASE WHEN small THEN raw END AS raw
@@ -65,6 +65,15 @@ export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, L
     }),
   );
 }
+
+/** What events say of these emails. */
+export const loadReported = (sql: Sql, ids: string[]) =>
+  sql.query<Reported>(
+    `SELECT id, account_id AS "accountId", message_id AS "messageId", "from", subject, tags,
+       template_id AS "templateId", created_at AS "createdAt"
+     FROM emails WHERE id = ANY ($1)`,
+    [ids],
+  );
 
 export async function loadContent(sql: Sql, id: string): Promise<Content> {
   const [email] = await sql.query<Pick<Content, 'html' | 'text'> & { size: number | null }>(

@@ -1,0 +1,25 @@
+import type { Sql } from '#platform/database';
+import { payloadAt, type Bundle } from '../bundle.js';
+
+/** An event has a payload of its own, or a position in a bundle. */
+export type StoredPayload =
+  { payload: string; bundleId: null } | { payload: null; bundleId: string; position: number };
+
+export const STORED_PAYLOAD = 'payload, bundle_id AS "bundleId", position';
+
+/** Reads each bundle once, and gives a function that writes out one event's payload when it is needed. */
+export async function readPayloads(sql: Sql, events: StoredPayload[]) {
+  const ids = [...new Set(events.flatMap(({ bundleId }) => bundleId ?? []))];
+  const rows =
+    ids.length === 0
+      ? []
+      : await sql.query<{ id: string; payload: string }>(
+          'SELECT id, payload FROM webhook_bundles WHERE id = ANY ($1)',
+          [ids],
+        );
+  const bundles = new Map(rows.map(({ id, payload }) => [id, JSON.parse(payload) as Bundle]));
+  return (event: StoredPayload) =>
+    event.bundleId === null
+      ? event.payload
+      : payloadAt(bundles.get(event.bundleId) as Bundle, event.position);
+}
