@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Grouper } from '#platform/concurrency';
+import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
+import { testAccountOf } from '#platform/ids';
 import { hashToken } from './api-keys.js';
 import { findCallers, type Caller } from './sql/find-callers.js';
 
@@ -18,7 +20,10 @@ export class Authenticator {
   // Grouped, so that a flood of wrong keys takes one database connection.
   private readonly lookups = new Grouper((hashes: string[]) => findCallers(this.db, hashes));
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly settings: Settings,
+  ) {}
 
   /** The caller, if this process has checked the key within the last moment. */
   known(token: string): Caller | undefined {
@@ -28,8 +33,14 @@ export class Authenticator {
   async authenticate(token: string): Promise<Caller | undefined> {
     const known = this.known(token);
     if (known) return known;
-    const caller = await this.lookups.add(hashToken(token));
-    if (caller) this.recent.set(token, caller);
+    const holder = await this.lookups.add(hashToken(token));
+    if (!holder) return undefined;
+    const { account } = holder;
+    const emailAccount = this.settings.captureDir
+      ? { ...account, id: testAccountOf(account.id) }
+      : account;
+    const caller = { ...holder, emailAccount };
+    this.recent.set(token, caller);
     return caller;
   }
 }

@@ -7,6 +7,7 @@ export { readAdminSecret } from './admin/sql/read-admin-secret.js';
 export { ApiKey, type Permission } from './api-key.entity.js';
 export { ApiKeys } from './api-keys.js';
 export { Authenticator } from './authenticator.js';
+export { assertMayChange, modeOf, MODES, refuseTestKey, type Mode } from './modes.js';
 export { Quotas } from './quotas.js';
 export { RateLimiter } from './rate-limiter.js';
 export { chargeQuotaFor } from './sql/charge-quota.js';

@@ -19,6 +19,7 @@ import {
 import { FairShare } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { invalid, Refusal } from '#platform/errors';
+import { withTestAccount } from '#platform/ids';
 import { validated } from '#platform/validation';
 import { ErasureDto, ErasureReport } from './erasure.dto.js';
 
@@ -68,7 +69,7 @@ async function eraseAfterHandovers(
   return left.length;
 }
 
-/** Removes one person from one account. It is safe to repeat, and a repeat finishes a broken run. */
+/** Removes one person from an account and its test mail. A repeat is safe, and finishes a broken run. */
 @Injectable()
 export class Erasure {
   /** One at a time for each account: they scan the same rows, and would fill its share of the pool. */
@@ -78,12 +79,24 @@ export class Erasure {
 
   async erase(accountId: string, input: unknown): Promise<ErasureReport> {
     const person = personIn(input);
-    return this.turns.run(accountId, () => this.eraseNow(accountId, person));
+    const report = new ErasureReport();
+    let unfinished = 0;
+    await this.turns.run(accountId, async () => {
+      for (const id of withTestAccount(accountId))
+        unfinished += await this.eraseIn(id, person, report);
+    });
+    if (unfinished === 0) return report;
+    const message = `Not finished: ${unfinished} of this person's messages are being handed over just now. The rest is erased. Repeat the request.`;
+    throw new Refusal(503, 'erasure_unfinished', message, { retryAfterSeconds: 5 });
   }
 
-  private async eraseNow(accountId: string, { address, postal }: ReturnType<typeof personIn>) {
+  /** Adds to `report`, and gives the number of messages that are left. */
+  private async eraseIn(
+    accountId: string,
+    { address, postal }: ReturnType<typeof personIn>,
+    report: ErasureReport,
+  ): Promise<number> {
     const { db } = this;
-    const report = new ErasureReport();
     let unfinished = 0;
     if (postal) {
       // Lists come first, so that no new campaign takes the person from one meanwhile.
@@ -103,15 +116,12 @@ export class Erasure {
       report.recipients += await eraseFromRecipientFields(db, accountId, address.text);
       report.letters += await eraseFromLetterFields(db, accountId, address.text);
     }
-    report.rejectedRows = await eraseRejectedRows(
+    report.rejectedRows += await eraseRejectedRows(
       db,
       accountId,
       (row) =>
         (!!address && address.eraseFrom(row) !== row) || (!!postal && rowNamesPerson(postal, row)),
     );
-
-    if (unfinished === 0) return report;
-    const message = `Not finished: ${unfinished} of this person's messages are being handed over just now. The rest is erased. Repeat the request.`;
-    throw new Refusal(503, 'erasure_unfinished', message, { retryAfterSeconds: 5 });
+    return unfinished;
   }
 }

@@ -79,6 +79,7 @@ const keyCommands = program.command('keys').description('create, list and revoke
 withJsonOption(keyCommands.command('create <account>'))
   .description('create an API key for an account, given by id or name')
   .option('--name <name>', 'what the key is for')
+  .option('--test', 'its mail is built and shown, and never sent')
   .option('--sending-only', 'the key may send email and nothing else')
   .action(async (account: string, options: KeyOptions) => (await keys()).create(account, options));
 

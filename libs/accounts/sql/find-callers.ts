@@ -4,11 +4,16 @@ import type { Permission } from '../api-key.entity.js';
 
 /** Who a request comes from. */
 export interface Caller {
+  /** For a test key, the test twin. */
   account: Pick<Account, 'id' | 'rateLimit' | 'onMismatch'>;
+  /** Owns the email that it sends. While email is being captured, that is the twin for every key. */
+  emailAccount: Caller['account'];
   keyId: string;
   permission: Permission;
   domainId: string | null;
 }
+
+type KeyHolder = Omit<Caller, 'emailAccount'>;
 
 const FIND = `
   WITH touched AS (
@@ -23,8 +28,8 @@ const FIND = `
   FROM api_keys JOIN accounts ON accounts.id = account_id
   WHERE token_hash = ANY ($1) AND revoked_at IS NULL`;
 
-export async function findCallers(sql: Sql, hashes: string[]): Promise<(Caller | undefined)[]> {
-  const rows = await sql.query<Caller & { hash: string }>(FIND, [[...new Set(hashes)]]);
+export async function findCallers(sql: Sql, hashes: string[]): Promise<(KeyHolder | undefined)[]> {
+  const rows = await sql.query<KeyHolder & { hash: string }>(FIND, [[...new Set(hashes)]]);
   const byHash = new Map(rows.map(({ hash, ...caller }) => [hash, caller]));
   return hashes.map((hash) => byHash.get(hash));
 }

@@ -24,7 +24,7 @@ export class AccountKeys {
   ) {}
 
   async create(accountId: string, body: unknown): Promise<CreatedApiKey> {
-    const { name, permission, domain_id: domainId } = validated(CreateApiKeyDto, body ?? {});
+    const { name, permission, mode, domain_id: domainId } = validated(CreateApiKeyDto, body ?? {});
     if (typeof domainId === 'string') {
       if (permission !== 'sending_access') {
         throw invalid('domain_id', 'domain_id needs the permission sending_access');
@@ -35,6 +35,7 @@ export class AccountKeys {
       name,
       permission: permission ?? undefined,
       domainId,
+      mode: mode ?? undefined,
     });
     return { object: 'api_key', ...key };
   }

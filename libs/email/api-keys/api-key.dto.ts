@@ -1,6 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsIn, IsOptional, IsString, Matches, MaxLength } from 'class-validator';
-import type { Permission } from '#accounts';
+import { MODES, type Mode, type Permission } from '#accounts';
 
 export const PERMISSIONS = ['full_access', 'sending_access'];
 
@@ -25,4 +25,12 @@ export class CreateApiKeyDto extends RenameApiKeyDto {
   @IsOptional()
   @IsString()
   domain_id?: string | null;
+
+  @ApiPropertyOptional({
+    enum: MODES,
+    description: "A test key's mail is never sent. Left out, the mode of the key that asks",
+  })
+  @IsOptional()
+  @IsIn(MODES)
+  mode?: Mode | null;
 }

@@ -1,5 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
-import type { ApiKey, Permission } from '#accounts';
+import { modeOf, MODES, type ApiKey, type Mode, type Permission } from '#accounts';
 import { referenceTo, Text, TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
 import { PERMISSIONS } from './api-key.dto.js';
 
@@ -17,6 +17,7 @@ export class ApiKeySummary {
   @Uuid() id!: string;
   @Text('production') name!: string;
   @ApiProperty({ enum: PERMISSIONS }) permission!: Permission;
+  @ApiProperty({ enum: MODES }) mode!: Mode;
   @TextOrNull('The one domain that it may send from') domain_id!: string | null;
   @ApiProperty() created_at!: Date;
   @TimeOrNull() last_used_at!: Date | null;
@@ -24,6 +25,7 @@ export class ApiKeySummary {
 
 export const summaryOf = ({
   id,
+  accountId,
   name,
   permission,
   domainId,
@@ -33,6 +35,7 @@ export const summaryOf = ({
   id,
   name,
   permission,
+  mode: modeOf(accountId),
   domain_id: domainId,
   created_at: createdAt,
   last_used_at: lastUsedAt,

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Repository } from 'typeorm';
+import { refuseTestKey } from '#accounts';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound, Refusal } from '#platform/errors';
-import { isId, newId } from '#platform/ids';
+import { isId, liveAccountOf, newId } from '#platform/ids';
 import {
   entityReader,
   resendList,
@@ -56,6 +57,7 @@ export async function assertMayAdd(domains: Repository<Domain>, accountId: strin
   }
 }
 
+/** A test key sends from its live account's domains, and has none of its own. */
 @Injectable()
 export class Domains {
   // Making a key takes a thread of the pool that DNS look-ups and signing need too.
@@ -72,6 +74,7 @@ export class Domains {
   }
 
   async create(accountId: string, body: unknown): Promise<DomainView> {
+    refuseTestKey(accountId, 'add a domain');
     const dto = readOptions(CreateDomainDto, body);
     const name = readDomainName(dto.name);
     await assertMayAdd(this.domains, accountId, name);
@@ -100,11 +103,13 @@ export class Domains {
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<DomainSummary>> {
-    return resendList(query, entityReader(this.domains, { accountId }, summaryOf), WHOLE_LIST);
+    const where = { accountId: liveAccountOf(accountId) };
+    return resendList(query, entityReader(this.domains, where, summaryOf), WHOLE_LIST);
   }
 
   async find(accountId: string, id: string): Promise<Domain> {
-    const domain = isId(id) && (await this.domains.findOneBy({ id, accountId }));
+    const domain =
+      isId(id) && (await this.domains.findOneBy({ id, accountId: liveAccountOf(accountId) }));
     if (!domain) throw notFound('Domain');
     return domain;
   }
@@ -115,12 +120,14 @@ export class Domains {
 
   /** No option has a second value, so this only refuses or agrees. */
   async update(accountId: string, id: string, body: unknown): Promise<DomainReference> {
+    refuseTestKey(accountId, 'change a domain');
     await this.find(accountId, id);
     readOptions(UpdateDomainDto, body);
     return { object: 'domain', id };
   }
 
   async verify(accountId: string, id: string, body: unknown): Promise<DomainVerification> {
+    refuseTestKey(accountId, 'verify a domain');
     const domain = await this.find(accountId, id);
     validated(VerifyDomainDto, body ?? {});
     const status = await this.verifier.checkNow(domain);
@@ -130,6 +137,7 @@ export class Domains {
   }
 
   async remove(accountId: string, id: string): Promise<DeletedDomain> {
+    refuseTestKey(accountId, 'delete a domain');
     const domain = await this.find(accountId, id);
     await this.events.commitWith(async ({ manager }, report) => {
       const { affected } = await manager.delete(Domain, { id });

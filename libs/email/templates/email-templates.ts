@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { FindOptionsSelect } from 'typeorm';
+import { In, type FindOptionsSelect } from 'typeorm';
+import { assertMayChange } from '#accounts';
 import { FairSemaphore, type Hold } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
-import { isId, newId } from '#platform/ids';
+import { isId, newId, withLiveAccount } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { isRecord, isStorableText, validated } from '#platform/validation';
 import { BLANK, edited, lengthOf, type TemplateContent } from './content.js';
@@ -39,7 +40,7 @@ export const PUBLISHING = {
   updatedAt: now,
 };
 
-/** An account's email templates. */
+/** An account's email templates. A test key has its own, and may use the live ones. */
 @Injectable()
 export class EmailTemplates {
   private readonly templates;
@@ -79,12 +80,17 @@ export class EmailTemplates {
       createdAt: true,
       updatedAt: true,
     };
-    return resendList(query, entityReader(this.templates, { accountId }, summaryOf, select));
+    const where = { accountId: In(withLiveAccount(accountId)) };
+    return resendList(query, entityReader(this.templates, where, summaryOf, select));
   }
 
-  update(accountId: string, idOrAlias: string, input: unknown): Promise<EmailTemplateReference> {
+  async update(
+    accountId: string,
+    idOrAlias: string,
+    input: unknown,
+  ): Promise<EmailTemplateReference> {
     const edit = validated(UpdateEmailTemplateDto, withoutUnsetFields(input));
-    const where = whereIdOrAlias(accountId, idOrAlias);
+    const where = { accountId, id: await this.idToChange(accountId, idOrAlias) };
     const write = () =>
       this.database.transaction(async ({ manager }) => {
         const lock = { mode: 'pessimistic_write' } as const;
@@ -102,7 +108,7 @@ export class EmailTemplates {
   }
 
   async publish(accountId: string, idOrAlias: string): Promise<EmailTemplateReference> {
-    const { id } = await this.findIds(accountId, idOrAlias);
+    const id = await this.idToChange(accountId, idOrAlias);
     await this.contentWork.take(accountId, () =>
       this.templates.update({ accountId, id }, PUBLISHING),
     );
@@ -118,7 +124,7 @@ export class EmailTemplates {
   }
 
   async remove(accountId: string, idOrAlias: string): Promise<DeletedEmailTemplate> {
-    const { id } = await this.findIds(accountId, idOrAlias);
+    const id = await this.idToChange(accountId, idOrAlias);
     await this.templates.delete({ accountId, id });
     return { object: 'template', id, deleted: true };
   }
@@ -143,6 +149,12 @@ export class EmailTemplates {
     return parsed;
   }
 
+  private async idToChange(accountId: string, idOrAlias: string): Promise<string> {
+    const found = await this.findIds(accountId, idOrAlias);
+    assertMayChange(accountId, found, 'template');
+    return found.id;
+  }
+
   private findIds(accountId: string, idOrAlias: string) {
     return this.find(accountId, idOrAlias, { id: true, accountId: true, publishedVersionId: true });
   }
@@ -152,8 +164,14 @@ export class EmailTemplates {
     idOrAlias: string,
     select?: FindOptionsSelect<EmailTemplate>,
   ): Promise<EmailTemplate> {
-    const where = whereIdOrAlias(accountId, idOrAlias);
-    return orNotFound(await this.templates.findOne({ where, select }));
+    for (const owner of withLiveAccount(accountId)) {
+      const template = await this.templates.findOne({
+        where: whereIdOrAlias(owner, idOrAlias),
+        select,
+      });
+      if (template) return template;
+    }
+    throw notFound('Template');
   }
 
   private insert(accountId: string, name: string, alias: Alias, draft: TemplateContent) {

@@ -21,7 +21,7 @@ export class Overview {
     return listLiveWorkers(this.db);
   }
 
-  activity(unit: 'hour' | 'day', count: number) {
-    return sumActivity(this.db, unit, count);
+  activity(unit: 'hour' | 'day', count: number, withTestMail = false) {
+    return sumActivity(this.db, unit, count, withTestMail);
   }
 }

@@ -85,6 +85,7 @@ export class PaperTraces {
       .findBy({ id: In(rows.map(({ accountId }) => accountId)) });
     return views.map((view, index) => ({
       ...view,
+      accountId: rows[index]?.accountId,
       accountName: accounts.find(({ id }) => id === rows[index]?.accountId)?.name,
     }));
   }

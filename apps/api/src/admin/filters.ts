@@ -1,5 +1,7 @@
+import { modeOf } from '#accounts';
 import { COUNT_LIMIT } from '#monitoring';
 import { addressLines, type PostalAddress } from '#paper/recipients';
+import { liveAccountOf } from '#platform/ids';
 import { isRecord } from '#platform/validation';
 
 const UNITS = [
@@ -39,6 +41,8 @@ export const FILTERS = {
   duration,
   short: (value: number) => value.toLocaleString('en-US', { notation: 'compact' }),
   factsOf,
+  mode: modeOf,
+  liveAccount: liveAccountOf,
   limited: (count: number) => number(count) + (count >= COUNT_LIMIT ? '+' : ''),
   counted: (count: number, one: string, many = `${one}s`) =>
     `${number(count)} ${count === 1 ? one : many}`,

@@ -6,7 +6,7 @@ import { Settings } from '#platform/config';
 import type { ListQuery } from '#platform/paging';
 import { ApiFile, ApiListOf, ApiView } from '../http/api-docs.js';
 import { admitDownload } from '../http/fair-handlers.js';
-import { AccountId, Id, Route } from '../http/route.js';
+import { EmailAccountId, Id, Route } from '../http/route.js';
 
 @ApiTags('Emails')
 @Controller('emails/:id/attachments')
@@ -20,7 +20,7 @@ export class AttachmentsController {
   @ApiOperation({ summary: "List an email's attachments" })
   @ApiListOf(AttachmentSummary)
   list(
-    @AccountId() accountId: string,
+    @EmailAccountId() accountId: string,
     @Id('Email') emailId: string,
     @Query() query: ListQuery,
     @Req() request: FastifyRequest,
@@ -32,7 +32,7 @@ export class AttachmentsController {
   @ApiOperation({ summary: 'Get an attachment and a link to it' })
   @ApiView(AttachmentView)
   get(
-    @AccountId() accountId: string,
+    @EmailAccountId() accountId: string,
     @Id('Email') emailId: string,
     @Id('Attachment', 'attachmentId') id: string,
     @Req() request: FastifyRequest,

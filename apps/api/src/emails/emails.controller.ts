@@ -31,7 +31,7 @@ import type { ListQuery } from '#platform/paging';
 import { ApiLike, ApiListOf, ApiView, EXAMPLE_ID } from '../http/api-docs.js';
 import { holdFor } from '../http/admission.js';
 import { headerOf, keyHeaderOf, setReplayHeaders } from '../http/idempotency-headers.js';
-import { AccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
+import { EmailAccountId, callerOf, Id, IdAfterInput, JsonBody, Route } from '../http/route.js';
 import { UpdateBody } from '../http/update-body.js';
 
 const SENDING = { access: 'sending', idempotent: true, bodyLimit: MAX_JSON_BYTES } as const;
@@ -101,14 +101,14 @@ export class EmailsController {
   @ApiOperation({ summary: 'List emails' })
   @ApiListOf(EmailSummary)
   @ApiQuery({ name: 'to', required: false, description: 'Only those with this to, cc or bcc' })
-  list(@AccountId() accountId: string, @Query() query: ListQuery) {
+  list(@EmailAccountId() accountId: string, @Query() query: ListQuery) {
     return this.emails.list(accountId, query);
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get an email and the state of each recipient' })
   @ApiView(EmailView)
-  get(@AccountId() accountId: string, @Id('Email') id: string) {
+  get(@EmailAccountId() accountId: string, @Id('Email') id: string) {
     return this.emails.get(accountId, id);
   }
 
@@ -116,7 +116,7 @@ export class EmailsController {
   @ApiOperation({ summary: 'Reschedule an email' })
   @ApiView(EmailReference)
   async update(
-    @AccountId() accountId: string,
+    @EmailAccountId() accountId: string,
     @IdAfterInput() id: string,
     @UpdateBody(RescheduleDto, 'email_id') body: unknown,
   ) {
@@ -128,7 +128,7 @@ export class EmailsController {
   @HttpCode(200)
   @ApiOperation({ summary: 'Cancel an email that has not been handed over' })
   @ApiView(EmailReference)
-  async cancel(@AccountId() accountId: string, @Id('Email') id: string) {
+  async cancel(@EmailAccountId() accountId: string, @Id('Email') id: string) {
     await this.actions.cancel(accountId, id);
     return { object: 'email' as const, id };
   }
@@ -138,7 +138,7 @@ export class EmailsController {
   @ApiOperation({ summary: 'Send a failed or bounced email again, to those known not to have it' })
   @ApiView(EmailRetry)
   async retry(
-    @AccountId() accountId: string,
+    @EmailAccountId() accountId: string,
     @IdAfterInput() id: string,
     @JsonBody(RetryDto) body: unknown,
   ) {
@@ -150,7 +150,7 @@ export class EmailsController {
   @ApiOperation({ summary: 'Settle an unknown email' })
   @ApiView(EmailResolution)
   async resolve(
-    @AccountId() accountId: string,
+    @EmailAccountId() accountId: string,
     @IdAfterInput() id: string,
     @JsonBody(ResolveDto) body: unknown,
   ) {

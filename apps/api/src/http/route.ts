@@ -41,6 +41,10 @@ export const AccountId = createParamDecorator(
   (_: unknown, context) => callerOf(context.switchToHttp().getRequest()).account.id,
 );
 
+export const EmailAccountId = createParamDecorator(
+  (_: unknown, context) => callerOf(context.switchToHttp().getRequest()).emailAccount.id,
+);
+
 /** A path id. One that is not a UUID names nothing, so it is a 404 like any other. */
 export const Id = (what: string, name = 'id') =>
   Param(name, {

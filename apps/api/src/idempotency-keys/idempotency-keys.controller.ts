@@ -3,7 +3,9 @@ import { ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import { findKeyUses } from '#idempotency';
 import { Database } from '#platform/database';
 import { ApiLike, EXAMPLE_ID, EXAMPLE_TIME } from '../http/api-docs.js';
-import { AccountId } from '../http/route.js';
+import { AccountId, EmailAccountId } from '../http/route.js';
+
+const isOfEmail = ({ route }: { route: string }) => route.startsWith('POST /emails');
 
 @ApiTags('Idempotency keys')
 @Controller('api/v1/idempotency-keys')
@@ -27,7 +29,14 @@ export class IdempotencyKeysController {
       },
     ],
   })
-  async find(@AccountId() accountId: string, @Query() query: unknown) {
-    return { data: await findKeyUses(this.db, accountId, query) };
+  async find(
+    @AccountId() accountId: string,
+    @EmailAccountId() emailAccountId: string,
+    @Query() query: unknown,
+  ) {
+    const uses = await findKeyUses(this.db, accountId, query);
+    if (emailAccountId === accountId) return { data: uses };
+    const emailUses = await findKeyUses(this.db, emailAccountId, query);
+    return { data: [...uses.filter((use) => !isOfEmail(use)), ...emailUses.filter(isOfEmail)] };
   }
 }

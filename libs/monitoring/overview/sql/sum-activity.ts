@@ -20,8 +20,9 @@ const SUM = `
     FROM step, generate_series(0, $2 - 1) back
   ),
   counts AS (
-    SELECT name, count, date_trunc($1, hour, 'UTC') AS start FROM tallies
-    WHERE hour >= (SELECT min(start) FROM periods)
+    SELECT CASE WHEN $3 THEN replace(name, 'test-', '') ELSE name END AS name, count,
+      date_trunc($1, hour, 'UTC') AS start
+    FROM tallies WHERE hour >= (SELECT min(start) FROM periods)
   )
   SELECT start AS "from",
     ${sumOf('email.sent', 'letter.sent')} AS sent,
@@ -31,5 +32,5 @@ const SUM = `
   FROM periods LEFT JOIN counts USING (start) GROUP BY start ORDER BY start`;
 
 /** The last `count` hours or days of UTC, oldest first, with the quiet ones included. */
-export const sumActivity = (sql: Sql, unit: 'hour' | 'day', count: number) =>
-  sql.query<Activity>(SUM, [unit, count]);
+export const sumActivity = (sql: Sql, unit: 'hour' | 'day', count: number, withTestMail: boolean) =>
+  sql.query<Activity>(SUM, [unit, count, withTestMail]);

@@ -1,6 +1,7 @@
 import { idsAddressed, type Mark, type Progress } from '#email/messages';
 import type { HandoverState, HistoryEntry } from '#handover';
 import type { Sql } from '#platform/database';
+import { testAccountOf } from '#platform/ids';
 
 export interface EmailRow {
   id: string;
@@ -29,7 +30,9 @@ export interface EmailFilter {
   ids?: string[];
   /** A recipient: to, cc or bcc, in any case. */
   address?: string;
+  /** Of live mail only. */
   state?: 'failed' | 'unknown';
+  /** With its test mail. */
   accountId?: string;
 }
 
@@ -60,7 +63,10 @@ function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...un
     return [newest.join(' UNION '), state];
   }
   if (state) return [BY_STATE, state];
-  if (accountId) return [newestWith('account_id', '$3', '$1', '$2'), accountId];
+  if (accountId) {
+    const newest = ['$3', '$4'].map((id) => `(${newestWith('account_id', id, '$1', '$2')})`);
+    return [newest.join(' UNION '), accountId, testAccountOf(accountId)];
+  }
   return ['SELECT id FROM emails WHERE id < $1'];
 }
 

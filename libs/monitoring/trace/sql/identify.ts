@@ -17,7 +17,7 @@ export async function identify(sql: Sql, id: string): Promise<Identity | undefin
      UNION ALL SELECT 'campaign', account_id, id FROM campaigns WHERE id = $1
      UNION ALL ${ofCampaign('letter', 'letters')}
      UNION ALL ${ofCampaign('batch', 'batches')}
-     UNION ALL SELECT 'account', id, NULL FROM accounts WHERE id = $1`,
+     UNION ALL SELECT 'account', id, NULL FROM accounts WHERE id = $1 AND live_id IS NULL`,
     [id],
   );
   return identity;

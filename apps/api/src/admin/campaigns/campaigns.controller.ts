@@ -4,6 +4,7 @@ import { Accounts } from '#accounts';
 import { MessageFinder, PaperTraces } from '#monitoring';
 import { CampaignActions, Letters } from '#paper/campaigns';
 import { LETTER_STATUSES } from '#paper/letters';
+import { liveAccountOf } from '#platform/ids';
 import { Id } from '../../http/route.js';
 import {
   QueryForm,
@@ -39,7 +40,8 @@ export class CampaignPagesController {
     return show(reply, 'campaign', {
       status,
       query: queryOf({ status }),
-      account: await this.accounts.find(accountId),
+      accountId,
+      account: await this.accounts.find(liveAccountOf(accountId)),
       campaign: await this.traces.campaign(accountId, id),
       letters: await this.letters.list(accountId, id, wanted),
     });
@@ -59,8 +61,8 @@ export class CampaignPagesController {
 
   @Get('letters/:id')
   async letter(@Res() reply: FastifyReply, @Id('Letter') id: string) {
-    const letter = await this.traces.letter(await this.finder.ownerOf(id, 'letter'), id);
-    return show(reply, 'letter', { letter });
+    const accountId = await this.finder.ownerOf(id, 'letter');
+    return show(reply, 'letter', { accountId, letter: await this.traces.letter(accountId, id) });
   }
 
   @Get('letters/:id/pdf')

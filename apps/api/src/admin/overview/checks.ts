@@ -28,7 +28,8 @@ function peerCheck(kind: string, { trouble, notice }: Omit<PeerHealth, 'name'>) 
 export function relayChecks(reports: WorkerReport[], names: string[] | null = null) {
   const relays = worstOfEach(serving(reports, 'email'));
   const shown = names ?? relays.map(({ name }) => name);
-  if (shown.length === 0) return [check('Relay', 'plain', 'No worker with SMTP_URL')];
+  if (shown.length === 0)
+    return [check('Relay', 'plain', 'No worker with SMTP_URL: live email stays queued')];
   return shown.map((name) => {
     const relay = relays.find((one) => one.name === name);
     const missing = check('Relay', 'bad', 'No running worker has it in SMTP_URL');
@@ -48,6 +49,6 @@ export function workerChecks(reports: WorkerReport[]) {
     ...relayChecks(reports),
     printing.length > 0
       ? peerCheck('Carrier', { trouble })
-      : check('Carrier', 'plain', 'No worker with PRINT_URL'),
+      : check('Carrier', 'plain', 'No worker with PRINT_URL: live letters stay queued'),
   ];
 }

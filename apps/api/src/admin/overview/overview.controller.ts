@@ -2,6 +2,7 @@ import { Get, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { setPaused } from '#handover';
 import { CHANNELS, Health, Overview } from '#monitoring';
+import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { QueryForm, ConsoleController, goTo, BodyForm, show, type Form } from '../pages.js';
@@ -12,6 +13,7 @@ import { serverChecks, workerChecks } from './checks.js';
 export class OverviewController {
   constructor(
     private readonly db: Database,
+    private readonly settings: Settings,
     private readonly health: Health,
     private readonly overview: Overview,
   ) {}
@@ -23,9 +25,14 @@ export class OverviewController {
     if (servers.postgres !== 'up') return show(reply.status(503), 'overview', { checks });
 
     const unit = by === 'day' ? 'day' : 'hour';
+    const isCapturing = this.settings.captureDir !== undefined;
     return show(reply, 'overview', {
       unit,
-      chart: chartOf(await this.overview.activity(unit, unit === 'day' ? 30 : 24), unit),
+      isCapturing,
+      chart: chartOf(
+        await this.overview.activity(unit, unit === 'day' ? 30 : 24, isCapturing),
+        unit,
+      ),
       backlogs: await this.overview.backlogs(),
       checks: [...checks, ...workerChecks(await this.overview.workers())],
     });
