@@ -18,6 +18,11 @@ export class CreateWebhookDto {
   @ArrayMaxSize(MAX_EVENTS)
   @IsString({ each: true })
   events!: string[];
+
+  @ApiPropertyOptional({ enum: STATUSES, default: 'enabled' })
+  @IsOptional()
+  @IsIn(STATUSES)
+  status?: (typeof STATUSES)[number] | null;
 }
 
 export class UpdateWebhookDto {

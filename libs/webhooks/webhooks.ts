@@ -4,7 +4,13 @@ import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { Outbound } from '#platform/http-client';
 import { isId, newId } from '#platform/ids';
-import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
+import {
+  entityReader,
+  resendList,
+  type ListQuery,
+  type ResendList,
+  WHOLE_LIST,
+} from '#platform/paging';
 import { validated } from '#platform/validation';
 import { isEventType, isNeverSent } from './event-types.js';
 import { newSigningSecret } from './signature.js';
@@ -45,7 +51,7 @@ export class Webhooks {
   }
 
   async create(accountId: string, body: unknown): Promise<CreatedWebhook> {
-    const { endpoint, events } = readNewWebhook(this.outbound, body);
+    const { endpoint, events, status } = readNewWebhook(this.outbound, body);
     await assertRoomForOneMore(this.webhooks, accountId);
     const id = newId();
     const signingSecret = newSigningSecret();
@@ -55,13 +61,17 @@ export class Webhooks {
       endpoint,
       events,
       signingSecret,
-      status: 'enabled',
+      status,
     });
     return { object: 'webhook', id, signing_secret: signingSecret, ...warningAbout(events) };
   }
 
   list(accountId: string, query: ListQuery): Promise<ResendList<WebhookSummary>> {
-    return resendList(query, entityReader(this.webhooks, ownedBy(accountId), summaryOf));
+    return resendList(
+      query,
+      entityReader(this.webhooks, ownedBy(accountId), summaryOf),
+      WHOLE_LIST,
+    );
   }
 
   async find(accountId: string, id: string): Promise<Webhook> {
@@ -123,8 +133,12 @@ export async function assertRoomForOneMore(webhooks: Repository<Webhook>, accoun
 }
 
 export function readNewWebhook(outbound: Outbound, body: unknown) {
-  const { endpoint, events } = validated(CreateWebhookDto, body);
-  return { endpoint: readEndpoint(outbound, endpoint), events: readEvents(events) };
+  const { endpoint, events, status } = validated(CreateWebhookDto, body);
+  return {
+    endpoint: readEndpoint(outbound, endpoint),
+    events: readEvents(events),
+    status: status ?? 'enabled',
+  };
 }
 
 function readEndpoint(outbound: Outbound, given: string): string {

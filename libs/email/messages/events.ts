@@ -5,10 +5,24 @@ import type { RecipientResult, Results } from './progress.js';
 
 export type Reported = Pick<
   Email,
-  'id' | 'accountId' | 'messageId' | 'from' | 'subject' | 'tags' | 'templateId' | 'createdAt'
+  | 'id'
+  | 'accountId'
+  | 'messageId'
+  | 'from'
+  | 'subject'
+  | 'headers'
+  | 'tags'
+  | 'templateId'
+  | 'createdAt'
 >;
 
 type Report = [type: NewEvent['type'], extra?: object];
+
+/** As Resend has it: a list, left out when there are none. */
+function headerListOf({ headers }: Reported) {
+  const list = Object.entries(headers ?? {}).map(([name, value]) => ({ name, value }));
+  return list.length > 0 ? list : undefined;
+}
 
 /** The fields that are the same in every event about the email. */
 const sharedDataOf = (email: Reported) => ({
@@ -17,6 +31,7 @@ const sharedDataOf = (email: Reported) => ({
   created_at: email.createdAt,
   from: email.from,
   subject: email.subject,
+  headers: headerListOf(email),
   tags: Object.fromEntries((email.tags ?? []).map(({ name, value }) => [name, value])),
   template_id: email.templateId ?? undefined,
 });

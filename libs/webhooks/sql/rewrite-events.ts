@@ -1,8 +1,12 @@
 import { ERASED, type Sql } from '#platform/database';
 import type { Bundle, EventData } from '../bundle.js';
 
-/** Which events to rewrite: by a part of the payload as written or in lower case, or by email. */
-type EventFilter = { text: string } | { lowerCaseText: string } | { emailIds: string[] };
+/**
+ * Which events to rewrite: by a part of the payload as written or in lower case, or by email. Only
+ * those that carry an email's headers are found by an index.
+ */
+type EventFilter =
+  { text: string } | { lowerCaseText: string } | { emailIds: string[]; withHeaders?: true };
 type Rewrite = (data: EventData) => EventData;
 
 interface Stored {
@@ -13,7 +17,9 @@ interface Stored {
 function conditionOf(filter: EventFilter): [condition: string, value: unknown] {
   if ('text' in filter) return ['strpos(payload, $2) > 0', filter.text];
   if ('lowerCaseText' in filter) return ['strpos(lower(payload), $2) > 0', filter.lowerCaseText];
-  return [`substring(payload FROM '"email_id":"([^"]+)"') = ANY ($2)`, filter.emailIds];
+  const aboutEmails = `substring(payload FROM '"email_id":"([^"]+)"') = ANY ($2)`;
+  const hasHeaders = filter.withHeaders ? ` AND strpos(payload, '"headers":[') > 0` : '';
+  return [aboutEmails + hasHeaders, filter.emailIds];
 }
 
 /**

@@ -69,7 +69,7 @@ export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, L
 /** What events say of these emails. */
 export const loadReported = (sql: Sql, ids: string[]) =>
   sql.query<Reported>(
-    `SELECT id, account_id AS "accountId", message_id AS "messageId", "from", subject, tags,
+    `SELECT id, account_id AS "accountId", message_id AS "messageId", "from", subject, headers, tags,
        template_id AS "templateId", created_at AS "createdAt"
      FROM emails WHERE id = ANY ($1)`,
     [ids],
