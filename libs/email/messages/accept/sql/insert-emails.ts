@@ -20,7 +20,7 @@ export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
   );
 
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
-  "from", "to", cc, bcc, reply_to, subject, headers, tags, template_id, attachment_count, bytes,
+  "from", "to", cc, bcc, reply_to, subject, tags, template_id, attachment_count, bytes,
   resend_on_unknown, scheduled_at, priority`;
 
 const sliceOf = (column: string) => `substr($3::bytea, ${column}[1], ${column}[2])`;
@@ -33,13 +33,13 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       SELECT * FROM jsonb_to_recordset($2) AS draft (
         id uuid, account_id uuid, request_id uuid, idempotency_key text, message_id text,
         envelope_from text, envelope_to text[], "from" text, "to" text[], cc text[], bcc text[],
-        reply_to text[], subject text, html integer[], text integer[], headers json, tags json, template_id uuid,
+        reply_to text[], subject text, html integer[], text integer[], headers text, tags json, template_id uuid,
         attachment_count integer, bytes integer, resend_on_unknown boolean, scheduled_at timestamptz,
         priority text, lane uuid, expires_in integer, raw integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
     `inserted AS (
-      INSERT INTO emails (${COLUMNS}, html, text, raw)
-      SELECT ${COLUMNS}, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
+      INSERT INTO emails (${COLUMNS}, headers, html, text, raw)
+      SELECT ${COLUMNS}, headers::json, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
       ON CONFLICT (id) DO NOTHING RETURNING id)`,
     `stored AS (
       SELECT id, account_id, lane, scheduled_at, expires_in, attachments FROM draft
@@ -84,7 +84,8 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         subject: draft.subject,
         html: sliceText(draft.html),
         text: sliceText(draft.text),
-        headers: draft.headers,
+        // As text, since jsonb would sort them.
+        headers: draft.headers && JSON.stringify(draft.headers),
         tags: draft.tags,
         template_id: draft.templateId,
         attachment_count: draft.attachments.length,
