@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { fingerprintOf } from './fingerprint.js';
+import { fingerprintInTurns, fingerprintOf, hasLongList } from './fingerprint.js';
 
 const reversed = (value) => {
   if (Array.isArray(value)) return value.map(reversed);
@@ -42,6 +42,16 @@ test('bodies made of the encoding’s own punctuation match only when they are e
 test('long texts that differ in their last letter differ', () => {
   const long = 'a'.repeat(20_000);
   expect(fingerprintOf([`${long}a`])).not.toBe(fingerprintOf([`${long}b`]));
+});
+
+test('a body with a long list has the same fingerprint in steps as at once', async () => {
+  const holds = fc.asyncProperty(fc.jsonValue(), fc.jsonValue(), async (other, item) => {
+    const numbers = Array(600).fill(1);
+    const body = { z: other, list: [...Array(600).fill('é'), item], numbers, a: undefined };
+    expect(hasLongList(body)).toBe(true);
+    expect(await fingerprintInTurns(body, 'lane')).toBe(fingerprintOf(body));
+  });
+  await fc.assert(holds, { seed: 1, numRuns: 20 });
 });
 
 test('the stored form does not change', () => {

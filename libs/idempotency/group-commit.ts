@@ -1,6 +1,6 @@
-import { Grouper } from '#platform/concurrency';
+import { FairShare, Grouper, runInLane } from '#platform/concurrency';
 import { isContention, isDataError, isOutage, type Database } from '#platform/database';
-import { unavailable } from '#platform/errors';
+import { MB } from '#platform/units';
 import type { NewKey, Receipt } from './key.js';
 import { insertKeys, keysAsJson, type KeyEntry } from './sql/insert-keys.js';
 
@@ -22,8 +22,7 @@ interface Pending<Draft> extends KeyEntry {
 
 // Each request counts as this much more than its draft, which also limits the rows in a group.
 const REQUEST_OVERHEAD_BYTES = 4096;
-const MAX_GROUP_BYTES = 2 * 1024 * 1024;
-const MAX_PENDING_BYTES = 96 * 1024 * 1024;
+const MAX_GROUP_BYTES = 2 * MB;
 
 /**
  * Requests that arrive while a commit is in flight share the next one. It is one statement and not a
@@ -31,7 +30,8 @@ const MAX_PENDING_BYTES = 96 * 1024 * 1024;
  */
 export class GroupCommit<Draft> {
   private readonly insert: (values: unknown[]) => Promise<{ requestId: string }[]>;
-  private pendingBytes = 0;
+  /** Groups run in order, so an account may have only a few groups' worth in line before another's. */
+  private readonly inLine = new FairShare({ size: 16 * MB, guaranteed: MAX_GROUP_BYTES });
   private readonly groups = new Grouper((group: Pending<Draft>[]) => this.run(group), {
     maxWeight: MAX_GROUP_BYTES,
     weigh: ({ bytes }) => bytes,
@@ -48,32 +48,40 @@ export class GroupCommit<Draft> {
 
   /** True when the key, its receipt and the draft are committed; false when the key was taken. */
   async commit(newKey: NewKey, receipt: Receipt, draft: Draft): Promise<boolean> {
-    if (this.pendingBytes > MAX_PENDING_BYTES)
-      throw unavailable('The server is overloaded. Retry shortly.');
     const pending = {
       newKey,
       receipt,
       draft,
       bytes: REQUEST_OVERHEAD_BYTES + this.writer.bytes(draft),
     };
-    this.pendingBytes += pending.bytes;
     try {
-      return await (pending.bytes < MAX_GROUP_BYTES
-        ? this.groups.add(pending)
-        : this.groups.alone(pending));
+      return await (pending.bytes < MAX_GROUP_BYTES ? this.inGroup(pending) : this.alone(pending));
     } catch (error) {
       if (!isContention(error)) throw error;
-      return await this.retryAloneWhileLocked(pending);
-    } finally {
-      this.pendingBytes -= pending.bytes;
+      return this.retryAloneWhileLocked(pending);
     }
+  }
+
+  private async inGroup(pending: Pending<Draft>): Promise<boolean> {
+    const { accountId } = pending.newKey;
+    await this.inLine.take(accountId, pending.bytes);
+    try {
+      return await this.groups.add(pending);
+    } finally {
+      this.inLine.giveBack(accountId, pending.bytes);
+    }
+  }
+
+  /** It takes a connection of its own, so that counts towards its account's share of the pool. */
+  private alone(pending: Pending<Draft>): Promise<boolean> {
+    return runInLane(pending.newKey.accountId, () => this.groups.alone(pending));
   }
 
   private async retryAloneWhileLocked(pending: Pending<Draft>): Promise<boolean> {
     for (;;) {
       await pending.newKey.waitBudget.wait();
       try {
-        return await this.groups.alone(pending);
+        return await this.alone(pending);
       } catch (error) {
         if (!isContention(error)) throw error;
       }

@@ -4,7 +4,7 @@ import { Database, isContention, type Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { log } from '#platform/logging';
-import { fingerprintOf } from './fingerprint.js';
+import { fingerprintInTurns, fingerprintOf, hasLongList } from './fingerprint.js';
 import { Gate } from './gate.js';
 import type { Answer, NewKey, KeyedRequest, KeyPolicy, KeyScope, Receipt } from './key.js';
 import { ReplayCounts } from './replay-counts.js';
@@ -48,9 +48,15 @@ export class Idempotency {
       lifeSeconds: policy.lifeSeconds,
       waitBudget: new WaitBudget(),
       key: key ?? null,
-      fingerprint: key === undefined ? null : fingerprintOf(request.body),
+      fingerprint: null,
     };
-    if (key !== undefined) return this.storeOrReplay(request, newKey, key, store);
+    if (key !== undefined) {
+      const { body } = request;
+      newKey.fingerprint = hasLongList(body)
+        ? await fingerprintInTurns(body, newKey.accountId)
+        : fingerprintOf(body);
+      return this.storeOrReplay(request, newKey, key, store);
+    }
 
     const receipt = await store(newKey);
     if (!receipt) throw new Error('A request without a key must always be stored');

@@ -30,6 +30,7 @@ export class Health {
       status: postgres ? 'ok' : 'unavailable',
       postgres: upOrDown(postgres),
       redis: upOrDown(redis),
+      ...(this.redis.fault && { problem: this.redis.fault }),
     };
   }
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { readMailbox, textFromHtml } from '#email/mime';
 import { Handover } from '#handover';
+import { runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
@@ -11,6 +12,9 @@ import { summaryOf, type EmailSummary, type EmailView } from './views.js';
 
 // Derived text is not stored, and making it from more HTML than this would hold up other requests.
 const MAX_DERIVED_ON_READ = 1_000_000;
+
+const derivedText = (html: string | null) =>
+  html && html.length <= MAX_DERIVED_ON_READ ? textFromHtml(html) : null;
 
 /** Shows an account its emails. */
 @Injectable()
@@ -27,7 +31,7 @@ export class Emails {
       object: 'email',
       ...summaryOf(email, delivery),
       html,
-      text: text ?? (html && html.length <= MAX_DERIVED_ON_READ ? textFromHtml(html) : null),
+      text: text ?? (await runInTurn(accountId, () => derivedText(html))),
       tags: tags ?? [],
       content_removed_at: email.contentRemovedAt,
       attempt,

@@ -13,6 +13,10 @@ import { log } from '#platform/logging';
 
 export const RECONNECT_MS = 500;
 
+const CLUSTER_FAULT =
+  'REDIS_URL names a Redis Cluster, which is not supported: use a single Redis, with replicas if you like';
+const CLUSTER_ERROR = /^(CROSSSLOT|CLUSTERDOWN|MOVED)\b/;
+
 /**
  * A connection that fails fast, because nothing may wait for Redis. Silence closes the socket, and
  * until a new one is ready every command is refused at once: that is the circuit breaker.
@@ -21,6 +25,8 @@ export const RECONNECT_MS = 500;
 export class RedisLink implements OnModuleInit, OnApplicationShutdown {
   readonly url: string;
   readonly client: Redis;
+  /** Why a Redis that answers cannot be used, as of the last `isUp`. */
+  fault?: string;
 
   constructor(settings: Settings) {
     this.url = required(settings.redisUrl, 'REDIS_URL');
@@ -41,6 +47,7 @@ export class RedisLink implements OnModuleInit, OnApplicationShutdown {
     this.client.on('ready', () => {
       if (reportedDown) log.info('Redis is back');
       reportedDown = false;
+      void this.isUp();
     });
   }
 
@@ -55,13 +62,24 @@ export class RedisLink implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
+  /** Names two keys in different slots, as the gate and the queues do, which a cluster refuses. */
   async isUp(): Promise<boolean> {
-    return (await this.attempt((client) => client.ping())) !== undefined;
+    const answer = await this.attempt((client) =>
+      client.exists('sendonce:probe:a', 'sendonce:probe:b').catch(messageOf),
+    );
+    const isCluster = CLUSTER_ERROR.test(String(answer));
+    if (isCluster && !this.fault) log.error(CLUSTER_FAULT);
+    this.fault = isCluster ? CLUSTER_FAULT : undefined;
+    return typeof answer === 'number';
   }
 
   async onModuleInit(): Promise<void> {
-    if (this.client.status === 'ready') return;
-    await once(this.client, 'ready', { signal: AbortSignal.timeout(1000) }).catch(() => undefined);
+    if (this.client.status !== 'ready') {
+      const signal = AbortSignal.timeout(1000);
+      await once(this.client, 'ready', { signal }).catch(() => undefined);
+    }
+    await this.isUp();
+    if (this.fault) throw new Error(this.fault);
   }
 
   onApplicationShutdown(): void {

@@ -1,9 +1,14 @@
 import { invalid } from '#platform/errors';
 
 const MAX_DEPTH = 32;
+const MAX_SHOWN_NAME = 100;
 
 /** Postgres stores neither a NUL nor half of a surrogate pair. */
 export const isStorableText = (text: string) => !text.includes('\0') && text.isWellFormed();
+
+/** A field's name for an error message, which must stay short whatever the client sent. */
+export const shownName = (name: string) =>
+  name.length > MAX_SHOWN_NAME ? `${name.slice(0, MAX_SHOWN_NAME).toWellFormed()}…` : name;
 
 /** Refuses parsed input that is nested too deeply or holds text that cannot be stored. */
 export function assertStorable(value: unknown, path: (string | number)[] = []): void {
@@ -31,7 +36,9 @@ export function assertStorable(value: unknown, path: (string | number)[] = []): 
 }
 
 function refuse(path: (string | number)[], fault: string): never {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+  const steps = path.map((step) =>
+    typeof step === 'number' ? `[${step}]` : `.${shownName(step)}`,
+  );
   const field = steps.join('').replace(/^\./, '') || 'body';
   throw invalid(field, `${field} ${fault}`);
 }

@@ -1,5 +1,9 @@
 import { validateSync } from 'class-validator';
 import { invalid, Refusal } from '#platform/errors';
+import { shownName } from './storable.js';
+
+/** More than any DTO has. class-validator makes an error for every unknown field that it is shown. */
+const MAX_FIELDS_CHECKED = 64;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -17,13 +21,16 @@ export function validated<T extends object>(Dto: new () => T, input: unknown, pa
   }
   const prefix = path && `${path}.`;
   const unknownField = (name: string) =>
-    invalid(prefix + name, `${prefix}${name} is not a known field`);
+    invalid(prefix + shownName(name), `${prefix}${shownName(name)} is not a known field`);
   // These names would replace what class-validator finds the rules by.
   for (const name of ['constructor', '__proto__']) {
     if (Object.hasOwn(input, name)) throw unknownField(name);
   }
 
-  const dto = Object.assign(new Dto(), input);
+  const dto = new Dto();
+  for (const name of Object.keys(input).slice(0, MAX_FIELDS_CHECKED)) {
+    (dto as Record<string, unknown>)[name] = input[name];
+  }
   const [fault] = validateSync(dto, { whitelist: true, forbidNonWhitelisted: true });
   if (!fault) return dto;
 

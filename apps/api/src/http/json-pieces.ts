@@ -123,6 +123,7 @@ export async function parseInPieces(bytes: Buffer, lane: string, hasLongList: bo
   for (const [name, value] of Object.entries(body)) {
     const cuts = Array.isArray(value) && cutsByMark.get(value[0]);
     if (!cuts) continue;
+    cutsByMark.delete(value[0]);
     const tail = value.splice(0).slice(1) as unknown[];
     const append = (items: unknown[]) => {
       for (const item of items) assertStorable(item, [name, value.push(item) - 1]);
@@ -134,6 +135,7 @@ export async function parseInPieces(bytes: Buffer, lane: string, hasLongList: bo
     append(tail);
     unchecked[name] = null;
   }
+  if (cutsByMark.size > 0) throw new SyntaxError('The field of a long list is given twice');
   await runInTurn(lane, () => assertStorable(unchecked));
   return body;
 }

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { Hold, MemoryBudget } from '#platform/concurrency';
+import { LeastRate } from '../http/least-rate.js';
 import { reply } from './replies.js';
 
 const hasRoom = (hold: Hold, bytes: number) =>
@@ -8,34 +9,54 @@ const hasRoom = (hold: Hold, bytes: number) =>
     () => false,
   ) ?? true;
 
-/** Reads messages into memory, within a limit for each and a budget for all of them together. */
+/** Reads messages into memory, within a limit for each and their lane's share of a budget. */
 export class Intake {
   constructor(
     private readonly limit: number,
     private readonly budget: MemoryBudget,
+    private readonly windowMs = LeastRate.WINDOW_MS,
   ) {}
 
-  /** SMTP cannot answer before the last byte, so a refused message is still read, and dropped. */
   async hold<T>(lane: string, stream: Readable, use: (message: Buffer) => Promise<T>): Promise<T> {
     const hold = this.budget.open(lane);
-    const chunks: Buffer[] = [];
-    let isKept = true;
-    let size = 0;
     try {
-      for await (const chunk of stream as AsyncIterable<Buffer>) {
-        size += chunk.length;
-        isKept &&= size <= this.limit && (await hasRoom(hold, chunk.length));
-        if (isKept) chunks.push(chunk);
-        else {
-          chunks.length = 0;
-          hold.release();
-        }
-      }
-      if (size > this.limit) throw reply(552, `The message is larger than ${this.limit} bytes`);
-      if (!isKept) throw reply(452, 'The server is overloaded. Retry shortly.');
-      return await use(Buffer.concat(chunks.splice(0)));
+      return await use(await this.read(stream, hold));
     } finally {
       hold.release();
     }
+  }
+
+  /** SMTP cannot answer before the last byte, so a refused message is still read, and dropped. */
+  private async read(stream: Readable, hold: Hold): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    const rate = new LeastRate(this.windowMs);
+    let refusal: Error | undefined;
+    let awaitsClient = true;
+    let size = 0;
+    const drop = (code: number, message: string) => {
+      refusal = reply(code, message);
+      chunks.length = 0;
+      hold.release();
+    };
+    const watch = setInterval(() => {
+      if (!awaitsClient) rate.restart();
+      else if (!refusal && rate.isTooSlow(size)) drop(451, 'The message came too slowly');
+    }, this.windowMs / 10);
+    try {
+      for await (const chunk of stream as AsyncIterable<Buffer>) {
+        size += chunk.length;
+        if (refusal) continue;
+        chunks.push(chunk);
+        awaitsClient = false;
+        if (size > this.limit) drop(552, `The message is larger than ${this.limit} bytes`);
+        else if (!(await hasRoom(hold, chunk.length)))
+          drop(452, 'The server is overloaded. Retry shortly.');
+        awaitsClient = true;
+      }
+    } finally {
+      clearInterval(watch);
+    }
+    if (refusal) throw refusal;
+    return Buffer.concat(chunks.splice(0));
   }
 }

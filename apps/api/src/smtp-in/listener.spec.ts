@@ -28,7 +28,7 @@ const authenticate = jest.fn(async () => ({ account: { id: 'account' } }) as any
 async function start(options = {}) {
   jest.clearAllMocks();
   submit.mockResolvedValue(answer);
-  const intake = new Intake(300_000, new MemoryBudget(100_000, 50));
+  const intake = new Intake(300_000, new MemoryBudget(200_000, 50));
   listener = new Listener({ intake, authenticate, submit, ...options });
   port = await listener.listen(0, '127.0.0.1');
 }
@@ -114,6 +114,44 @@ test('a message is refused when too large, and put off when others fill the memo
   await first;
   await send(sized(250_000));
   expect(submit).toHaveBeenCalledTimes(3);
+});
+
+describe('limits', () => {
+  const limits = { maxPerLane: 2, keylessMs: 60_000 };
+
+  test.each([false, true])('idle strangers make way for a sender (TLS: %s)', async (secure) => {
+    await start({ limits, certificate: { cert, key }, implicitTls: secure });
+    const idle = [1, 2].map(() => connect(port, '127.0.0.1').resume());
+    await Promise.all(idle.map((socket) => once(socket, 'connect')));
+    const firstClosed = once(idle[0], 'close');
+    expect((await send({}, { secure })).response).toContain('the-id');
+    await firstClosed;
+    expect(idle[1].destroyed).toBe(false);
+    idle[1].destroy();
+  });
+
+  test('strangers never displace a client that has logged in', async () => {
+    await start({ limits });
+    const client = await atData();
+    const strangers = [await dialogue(), await dialogue(), await dialogue()];
+    expect(await strangers[0].say()).toMatch(/^421 Too many/);
+    expect(await client.say('From: a@example.test\r\n\r\nHi\r\n.')).toMatch(/^250/);
+  });
+
+  test('a client that does not log in is dismissed', async () => {
+    await start({ limits: { ...limits, keylessMs: 1 } });
+    expect((await dialogue()).greeting).toMatch(/^421 .*too long/);
+  });
+
+  test('a message that stalls loses its memory, and is put off', async () => {
+    const hold = { grow: () => undefined, release: undefined };
+    const released = new Promise((resolve) => (hold.release = resolve));
+    await start({ intake: new Intake(300_000, { open: () => hold } as any, 20) });
+    const { say } = await atData();
+    await released;
+    expect(await say('From: a@example.test\r\n\r\nHi\r\n.')).toMatch(/^451 .*too slowly/);
+    expect(submit).not.toHaveBeenCalled();
+  });
 });
 
 test('a message cut short is not submitted', async () => {

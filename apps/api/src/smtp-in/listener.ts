@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { SMTPServer } from 'smtp-server';
-import type { SMTPServerDataStream, SMTPServerSession } from 'smtp-server';
+import type { SMTPServerDataStream, SMTPServerOptions, SMTPServerSession } from 'smtp-server';
 import type { Caller } from '#accounts';
 import { MAX_ENCODED_BYTES, type Envelope } from '#email/messages';
 import { MAX_MAILBOXES, parseMailbox } from '#email/mime';
@@ -10,11 +9,17 @@ import { isLoopback } from '#platform/config';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import type { Intake } from './intake.js';
+import { LimitedServer, type ServerLimits } from './limited-server.js';
 import { reply, replyFor } from './replies.js';
 
-const MAX_CLIENTS = 500;
+const LIMITS: ServerLimits = { maxPerLane: 500, keylessMs: 30_000 };
 const IDLE_MS = 5 * 60 * 1000;
 const DRAIN_MS = 20_000;
+
+interface Login {
+  token: string;
+  accountId: string;
+}
 
 export interface ListenerOptions {
   certificate?: { cert: Buffer; key: Buffer };
@@ -22,6 +27,7 @@ export interface ListenerOptions {
   implicitTls?: boolean;
   /** Who may log in without TLS. Left out, it is this machine alone. */
   isLocal?: (address: string) => boolean;
+  limits?: ServerLimits;
   intake: Intake;
   authenticate(token: string): Promise<Caller | undefined>;
   submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer>;
@@ -29,17 +35,16 @@ export interface ListenerOptions {
 
 /** One SMTP port. The user name is ignored, and the password is an API key. */
 export class Listener {
-  private readonly server: SMTPServer;
+  private readonly server: LimitedServer;
   private readonly receiving = new Set<SMTPServerSession>();
-  private readonly accounts = new WeakMap<SMTPServerSession, string>();
   private closing = false;
 
   constructor(private readonly options: ListenerOptions) {
-    const { certificate, implicitTls, isLocal = isLoopback } = options;
+    const { certificate, implicitTls, isLocal = isLoopback, limits = LIMITS } = options;
     const mayLogIn = (session: SMTPServerSession) =>
       session.secure || isLocal(session.remoteAddress);
 
-    this.server = new SMTPServer({
+    const serverOptions: SMTPServerOptions = {
       ...certificate,
       secure: implicitTls,
       minVersion: 'TLSv1.2',
@@ -50,7 +55,6 @@ export class Listener {
       logger: false,
       disableReverseLookup: true,
       size: MAX_ENCODED_BYTES,
-      maxClients: MAX_CLIENTS,
       maxRecipients: 3 * MAX_MAILBOXES,
       socketTimeout: IDLE_MS,
       closeTimeout: DRAIN_MS,
@@ -72,9 +76,10 @@ export class Listener {
       onAuth: ({ password }, session, done) => {
         options.authenticate(password ?? '').then(
           (caller) => {
-            if (caller) this.accounts.set(session, caller.account.id);
-            if (caller) done(null, { user: password });
-            else done(reply(535, 'The password must be a valid API key'));
+            if (!caller) return done(reply(535, 'The password must be a valid API key'));
+            const login: Login = { token: password ?? '', accountId: caller.account.id };
+            this.server.assign(session, login.accountId);
+            done(null, { user: login });
           },
           (error: unknown) => done(reply(454, replyFor(error, session.id).message)),
         );
@@ -96,7 +101,8 @@ export class Listener {
             if (this.closing) setImmediate(() => this.dismissIdle());
           });
       },
-    });
+    };
+    this.server = new LimitedServer(serverOptions, limits);
     this.server.on('error', (error) => log.debug(`SMTP connection: ${messageOf(error)}`));
   }
 
@@ -121,14 +127,15 @@ export class Listener {
   }
 
   private receive(stream: SMTPServerDataStream, session: SMTPServerSession): Promise<string> {
+    const { token, accountId } = session.user as Login;
     const { mailFrom, rcptTo } = session.envelope;
     const envelope = {
       from: parseMailbox(mailFrom ? mailFrom.address : ''),
       to: rcptTo.flatMap(({ address }) => parseMailbox(address) ?? []),
     };
-    return this.options.intake.hold(this.accounts.get(session) ?? '', stream, async (message) => {
+    return this.options.intake.hold(accountId, stream, async (message) => {
       // Again for each message, since a connection can outlive its key.
-      const caller = await this.options.authenticate(session.user as string);
+      const caller = await this.options.authenticate(token);
       if (!caller) throw reply(530, 'The API key has been revoked');
       const { resourceIds, replayed, mismatch } = await this.options.submit(
         caller,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
 import { Jobs } from '#handover';
 import { Idempotency, type Answer, type KeyPolicy } from '#idempotency';
-import type { Hold } from '#platform/concurrency';
+import { FairShare, runInTurn, type Hold } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { laneOf } from '../priority.js';
 import { EMAIL_CHANNEL } from '../progress.js';
@@ -37,6 +37,9 @@ class NothingToSend extends Refusal {
 /** The one way in for email, whatever interface it came by. */
 @Injectable()
 export class Acceptor {
+  /** The MIME parser works in steps of its own, and needs many times a message's size. */
+  private readonly parsing = new FairShare({ size: 2, guaranteed: 1 });
+
   constructor(
     private readonly store: EmailStore,
     private readonly drafter: Drafter,
@@ -77,7 +80,10 @@ export class Acceptor {
 
   /** A whole message, as SMTP brings it. It shares its keys with `send`. */
   async submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer> {
-    const submitted = await readSubmitted(envelope, message);
+    const lane = caller.account.id;
+    const submitted = await this.parsing.run(lane, async () =>
+      runInTurn(lane, () => readSubmitted(envelope, message)),
+    );
     return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
       single(await this.drafter.permitted(caller, submitted.draft())),
     );

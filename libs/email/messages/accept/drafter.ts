@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '#accounts';
 import { Senders } from '#email/domains';
 import { EmailTemplates } from '#email/templates';
-import type { Hold } from '#platform/concurrency';
+import { runInLane, runInTurn, type Hold } from '#platform/concurrency';
 import { invalid, Refusal } from '#platform/errors';
 import { isRecord } from '#platform/validation';
 import { AttachmentReader } from './attachments.js';
@@ -31,7 +31,9 @@ export class Drafter {
   async email(caller: Caller, body: unknown, hold: () => Hold): Promise<Draft> {
     const draft = await this.permitted(
       caller,
-      hasTemplate(body) ? await this.templatedFor(caller, hold).draft(body, '') : draftFrom(body),
+      await runInTurn(caller.account.id, () =>
+        hasTemplate(body) ? this.templatedFor(caller, hold).draft(body, '') : draftFrom(body),
+      ),
     );
     if (hasAttachments(body)) {
       const inputs = readArray('attachments', body.attachments, MAX_ATTACHMENTS);
@@ -61,7 +63,9 @@ export class Drafter {
         }
         const draft = await this.permitted(
           caller,
-          hasTemplate(email) ? await templated.draft(email, path) : draftFrom(email, path),
+          await runInTurn(caller.account.id, () =>
+            hasTemplate(email) ? templated.draft(email, path) : draftFrom(email, path),
+          ),
         );
         drafts.push(draft);
         bytes += bytesOf(draft);
@@ -82,7 +86,7 @@ export class Drafter {
 
   private templatedFor({ account }: Caller, hold: () => Hold): TemplatedEmails {
     return new TemplatedEmails(
-      (idOrAlias) => this.templates.published(account.id, idOrAlias),
+      (idOrAlias) => runInLane(account.id, () => this.templates.published(account.id, idOrAlias)),
       hold,
     );
   }

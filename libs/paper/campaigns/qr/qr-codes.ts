@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { qrPng } from '#paper/rendering';
-import { Grouper } from '#platform/concurrency';
+import { Grouper, runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound, Refusal } from '#platform/errors';
 import { log } from '#platform/logging';
@@ -63,7 +63,8 @@ export class QrCodes {
 
   async image(token: string): Promise<Buffer> {
     const scanned = await this.findByToken(token);
-    return qrPng(this.links.linkFor(scanned, scanned.letterId ?? scanned.id));
+    const link = this.links.linkFor(scanned, scanned.letterId ?? scanned.id);
+    return runInTurn('QR images', () => qrPng(link));
   }
 
   /** Where a link leads, as a `Location` header can carry it. */

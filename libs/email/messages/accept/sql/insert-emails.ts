@@ -19,6 +19,13 @@ export const bytesOf = ({ html, text, raw, attachments }: Draft) =>
     (html?.length ?? 0) + (text?.length ?? 0) + (raw?.length ?? 0),
   );
 
+const lengthOf = (texts: string[]) => texts.reduce((sum, { length }) => sum + length, 0);
+
+/** With 150 long addresses and 75 long tags, an email's fields far outweigh a short body. */
+const fieldBytesOf = ({ envelopeTo, to, cc, bcc, replyTo, subject, headers, tags }: Draft) =>
+  lengthOf(envelopeTo.concat(to, cc, bcc, replyTo, subject)) +
+  (headers || tags ? JSON.stringify([headers, tags]).length : 0);
+
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
   "from", "to", cc, bcc, reply_to, subject, tags, template_id, attachment_count, bytes,
   resend_on_unknown, scheduled_at, priority`;
@@ -106,5 +113,6 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
     return [JSON.stringify(rows), blobs.length === 1 ? blobs[0] : Buffer.concat(blobs)];
   },
 
-  bytes: ({ drafts }) => drafts.reduce((sum, draft) => sum + bytesOf(draft), 0),
+  bytes: ({ drafts }) =>
+    drafts.reduce((sum, draft) => sum + bytesOf(draft) + fieldBytesOf(draft), 0),
 };
