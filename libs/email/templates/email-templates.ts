@@ -7,6 +7,7 @@ import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId, withLiveAccount } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
+import { BYTES_PER_CHARACTER } from '#platform/units';
 import { isRecord, isStorableText, validated } from '#platform/validation';
 import { BLANK, edited, lengthOf, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
@@ -23,10 +24,10 @@ import {
 
 export interface PublishedTemplate extends ParsedTemplate {
   id: string;
+  accountId: string;
 }
 
 const CACHED_CHARACTERS = 24_000_000;
-const BYTES_PER_CHARACTER = 2;
 
 const now = () => 'now()';
 const reference = (id: string): EmailTemplateReference => ({ object: 'template', id });
@@ -142,9 +143,10 @@ export class EmailTemplates {
 
   private async parsePublished(accountId: string, id: string): Promise<PublishedTemplate> {
     const select = { id: true, accountId: true, published: true, publishedVersionId: true };
-    const { published, publishedVersionId } = await this.find(accountId, id, select);
+    const template = await this.find(accountId, id, select);
+    const { published, publishedVersionId } = template;
     if (!published || !publishedVersionId) throw stillADraft();
-    const parsed = { id, ...parseTemplate(published) };
+    const parsed = { id, accountId: template.accountId, ...parseTemplate(published) };
     this.parsedByVersion.set(publishedVersionId, parsed);
     return parsed;
   }

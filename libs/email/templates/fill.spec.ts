@@ -5,7 +5,7 @@ import { BLANK, edited } from './content.js';
 import { fill } from './fill.js';
 import { parseTemplate } from './parsed-template.js';
 
-const FREE = { spendPlaceholders() {}, async spendCharacters() {} };
+const FREE = async (_cost, step) => step();
 const saved = (html: string, more = {}) => edited(BLANK, { html, ...more });
 const filled = (content, values = {}, budget = FREE) =>
   fill(parseTemplate(content), values, budget);
@@ -183,7 +183,7 @@ describe('limits', () => {
     const text = fc.array(pieces).map((chosen) => chosen.join(''));
     const isExact = async (html: string, text: string, A: string) => {
       let spent = 0;
-      const budget = { ...FREE, spendCharacters: async (count = 0) => void (spent += count) };
+      const budget = async ({ characters = 0 }, step) => ((spent += characters), step());
       const result = await filled({ ...BLANK, html, text }, { A }, budget);
       expect(spent).toBe(result.html.length + result.text.length);
     };

@@ -11,11 +11,11 @@ const FIELDS = ['subject', 'html', 'text'] as const;
 
 type Field = (typeof FIELDS)[number];
 
-/** Is told of work before it is done. It refuses the work by throwing, or delays it. */
-export interface FillBudget {
-  spendPlaceholders(count: number): void;
-  spendCharacters(count: number): Promise<void>;
-}
+/** Pays for a step of work and then runs it. It may delay the step, or refuse it by throwing. */
+export type Spend = <T>(
+  cost: { placeholders?: number; characters?: number },
+  step: () => T,
+) => Promise<T>;
 
 /**
  * Puts values, or else fallbacks, in place of the placeholders. A value is never read as one. Each
@@ -24,49 +24,54 @@ export interface FillBudget {
 export async function fill(
   template: ParsedTemplate,
   given: Record<string, unknown>,
-  budget: FillBudget,
+  spend: Spend,
   path = 'template.variables',
 ) {
   const values = new Values(template, given, path);
   const texts = FIELDS.flatMap((field) => (template[field] ? { field, ...template[field] } : []));
-  budget.spendPlaceholders(sum(texts, (text) => text.placeholderCount));
-
-  const fillings = new Map<Placeholder, string>();
-  const uses = [];
   let literalLength = sum(texts, (text) => text.literalLength);
   let added = 0;
   const add = (key: string, length: number) => {
     added += length;
     if (added > MAX_ADDED_LENGTH) throw values.refusal(key, 'makes the values add up to over 5 MB');
   };
-  for (const { field, counts } of texts) {
-    for (const [placeholder, count] of counts) {
-      const { key, mayBeProse, written } = placeholder;
-      if (mayBeProse && !values.has(key)) {
-        literalLength += count * written.length;
-      } else {
+
+  const uses: { field: Field; placeholder: Placeholder; count: number; length: number }[] = [];
+  await spend({ placeholders: sum(texts, (text) => text.placeholderCount) }, () => {
+    for (const { field, counts } of texts) {
+      for (const [placeholder, count] of counts) {
+        const { key, mayBeProse, written } = placeholder;
+        if (mayBeProse && !values.has(key)) {
+          literalLength += count * written.length;
+          continue;
+        }
         const { length } = values.of(key);
         add(key, count * length);
         uses.push({ field, placeholder, count, length });
       }
     }
-  }
-  const addedBeforeEncoding = added;
-  await budget.spendCharacters(literalLength + added);
+  });
 
-  for (const { field, placeholder, count, length } of uses) {
-    const filling = values.encoded(placeholder, field);
-    add(placeholder.key, count * Math.max(0, filling.length - length));
-    fillings.set(placeholder, filling);
-  }
-  await budget.spendCharacters(added - addedBeforeEncoding);
+  const fillings = new Map<Placeholder, string>();
+  const addedBeforeEncoding = added;
+  await spend({ characters: literalLength + added }, () => {
+    for (const { field, placeholder, count, length } of uses) {
+      const filling = values.encoded(placeholder, field);
+      add(placeholder.key, count * Math.max(0, filling.length - length));
+      fillings.set(placeholder, filling);
+    }
+  });
 
   const join = ({ parts }: ParsedText) =>
     parts
       .map((part) => (typeof part === 'string' ? part : (fillings.get(part) ?? part.written)))
       .join('');
   const { subject, html, text } = template;
-  return { subject: subject && join(subject), html: join(html), text: text && join(text) };
+  return spend({ characters: added - addedBeforeEncoding }, () => ({
+    subject: subject && join(subject),
+    html: join(html),
+    text: text && join(text),
+  }));
 }
 
 const sum = <T>(items: T[], amount: (item: T) => number) =>

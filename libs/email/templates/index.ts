@@ -1,7 +1,7 @@
 export { MAX_PLACEHOLDERS } from './content.js';
 export { EmailTemplatesModule } from './email-templates.module.js';
 export { EmailTemplates, type PublishedTemplate } from './email-templates.js';
-export { fill, type FillBudget } from './fill.js';
+export { fill, type Spend } from './fill.js';
 export { parseTemplate } from './parsed-template.js';
 export { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
 export {

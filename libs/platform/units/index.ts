@@ -1,2 +1,5 @@
 export const KB = 1024;
 export const MB = 1024 * KB;
+
+/** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
+export const BYTES_PER_CHARACTER = 2;

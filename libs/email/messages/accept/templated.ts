@@ -1,7 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
-import { fill, MAX_PLACEHOLDERS, type FillBudget, type PublishedTemplate } from '#email/templates';
-import type { Hold } from '#platform/concurrency';
+import { fill, MAX_PLACEHOLDERS, type PublishedTemplate, type Spend } from '#email/templates';
+import { runInTurn, type Hold } from '#platform/concurrency';
 import { invalid, Refusal } from '#platform/errors';
+import { BYTES_PER_CHARACTER } from '#platform/units';
 import { validated } from '#platform/validation';
 import { draftFrom, type Draft } from './draft.js';
 import { isGiven } from './fields.js';
@@ -10,9 +10,6 @@ import { TemplateUseDto } from './send-email.dto.js';
 
 /** Only a template that was stored before there was a limit on each can reach this. */
 const MAX_REQUEST_PLACEHOLDERS = MAX_BATCH * MAX_PLACEHOLDERS;
-/** As for a request's body: one letter outside Latin-1 doubles the memory of a whole text. */
-const BYTES_PER_CHARACTER = 2;
-const WORK_BETWEEN_PAUSES = 100_000;
 
 /** Refuses a whole batch, even a permissive one. */
 export class BatchTooLarge extends Refusal {
@@ -26,12 +23,11 @@ export class BatchTooLarge extends Refusal {
  * the limit and the memory that a body of that size would. Work on an email that is then refused
  * counts too, or a permissive batch could repeat it a hundred times.
  */
-export class TemplatedEmails implements FillBudget {
+export class TemplatedEmails {
   private readonly found = new Map<string, Promise<PublishedTemplate>>();
   private templatesSize = 0;
   private characters = 0;
   private placeholders = 0;
-  private workAtLastPause = 0;
 
   constructor(
     private readonly findPublished: (idOrAlias: string) => Promise<PublishedTemplate>,
@@ -47,7 +43,8 @@ export class TemplatedEmails implements FillBudget {
     const { id, variables } = validated(TemplateUseDto, email.template, field);
     const template = await this.find(id);
     const used = isGiven(email.subject) ? { ...template, subject: null } : template;
-    const { subject, html, text } = await fill(used, variables ?? {}, this, `${field}.variables`);
+    const spend = this.spending(template.accountId);
+    const { subject, html, text } = await fill(used, variables ?? {}, spend, `${field}.variables`);
     const written = {
       ...email,
       from: isGiven(email.from) ? email.from : template.from,
@@ -61,25 +58,22 @@ export class TemplatedEmails implements FillBudget {
     return { ...draft, subject: subject ?? draft.subject, templateId: template.id };
   }
 
-  spendPlaceholders(count: number): void {
-    this.placeholders += count;
-    if (this.placeholders > MAX_REQUEST_PLACEHOLDERS) {
-      throw new BatchTooLarge('A batch must not fill more than 1,000,000 placeholders');
-    }
-  }
-
-  async spendCharacters(count: number): Promise<void> {
-    this.characters += count;
-    if (this.characters > MAX_JSON_BYTES) {
-      throw new BatchTooLarge('A batch must not be larger than 20 MB with its templates filled in');
-    }
-    await this.hold().grow(BYTES_PER_CHARACTER * count);
-
-    // Nothing else in a batch need wait for I/O, so other requests would not run until its end.
-    const work = this.characters + this.placeholders;
-    if (work - this.workAtLastPause < WORK_BETWEEN_PAUSES) return;
-    this.workAtLastPause = work;
-    await setImmediate();
+  private spending(lane: string): Spend {
+    return async ({ placeholders = 0, characters = 0 }, step) => {
+      this.placeholders += placeholders;
+      if (this.placeholders > MAX_REQUEST_PLACEHOLDERS) {
+        throw new BatchTooLarge('A batch must not fill more than 1,000,000 placeholders');
+      }
+      this.characters += characters;
+      if (this.characters > MAX_JSON_BYTES) {
+        throw new BatchTooLarge(
+          'A batch must not be larger than 20 MB with its templates filled in',
+        );
+      }
+      await this.hold().grow(BYTES_PER_CHARACTER * characters);
+      // Requests that waited for the same template or for memory all go on at the same moment.
+      return runInTurn(lane, step);
+    };
   }
 
   /** Reads each template once, so that all of a batch is made from one version. */
