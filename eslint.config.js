@@ -32,6 +32,7 @@ const EMAIL = within('email', [
   'templates',
   'resend-import',
   'messages',
+  'feedback',
 ]);
 const PAPER = within('paper', [
   'tables',

@@ -28,6 +28,7 @@ export { insertHandovers, insertHandoversFrom } from './sql/insert-handovers.js'
 export { lockHandovers } from './sql/lock-handovers.js';
 export { isPaused, setPaused } from './sql/pause.js';
 export { restartRepeatable } from './sql/restart-repeatable.js';
+export { lockFreeHandovers, reviseUnlessHandingOver, type Revision } from './sql/revise.js';
 export { wakeBlocked } from './sql/wake-blocked.js';
 export { channelFor, withTestChannel } from './test-channels.js';
 export { Channels } from './worker/channels.js';

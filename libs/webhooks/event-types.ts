@@ -1,8 +1,10 @@
 export const EVENT_TYPES = [
   'email.scheduled',
   'email.sent',
+  'email.delivered',
   'email.delivery_delayed',
   'email.bounced',
+  'email.complained',
   'email.failed',
   'email.suppressed',
   'email.unknown',
@@ -18,8 +20,7 @@ export const EVENT_TYPES = [
 
 export type EventType = (typeof EVENT_TYPES)[number];
 
-const RESEND_ONLY =
-  /^(email\.(delivered|complained|opened|clicked|received)|(contact|topic|inbox)\.[a-z.]{1,40})$/;
+const RESEND_ONLY = /^(email\.(opened|clicked|received)|(contact|topic|inbox)\.[a-z.]{1,40})$/;
 
 /** Resend sends it and we cannot know it. Code written for Resend may still subscribe to it. */
 export const isNeverSent = (type: string) => RESEND_ONLY.test(type);

@@ -25,6 +25,8 @@ const TABLES_BY_OWNER = {
     'pending_removals',
     'retention_cursor',
     'relay_refusals',
+    'email_events',
+    'reference_secret',
   ],
   'libs/email/relays': ['relay_paces', 'relay_usage'],
   'libs/paper/recipients': [

@@ -3,8 +3,11 @@ import { DomainsModule } from '#email/domains';
 import {
   Consequences,
   EmailChannel,
+  ReferenceSigner,
   RelayOutlet,
   Reopener,
+  ReportedModule,
+  ReturnRoute,
   Screening,
   TestOutlet,
 } from '#email/messages';
@@ -17,7 +20,7 @@ import { log } from '#platform/logging';
 import { WebhooksModule } from '#webhooks';
 
 @Module({
-  imports: [DomainsModule, SuppressionsModule, WebhooksModule],
+  imports: [DomainsModule, ReportedModule, SuppressionsModule, WebhooksModule],
   providers: [Screening, Consequences, Reopener],
 })
 export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDestroy {
@@ -31,6 +34,7 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
     private readonly screening: Screening,
     private readonly consequences: Consequences,
     private readonly reopener: Reopener,
+    private readonly signer: ReferenceSigner,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -46,7 +50,8 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
     this.router = new RelayRouter(
       configs.map((config) => new ManagedRelay(config, db, frozenAfterMs)),
     );
-    this.relays = new RelayOutlet(db, this.router, this.reopener);
+    const returnRoute = new ReturnRoute(this.signer, settings.bounceDomain);
+    this.relays = new RelayOutlet(db, this.router, this.reopener, returnRoute);
     this.relays.upkeep.start();
     this.serve(this.relays);
   }

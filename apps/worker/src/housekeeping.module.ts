@@ -1,5 +1,6 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DomainsModule, Verifier } from '#email/domains';
+import { ReportedModule, ReportRecorder } from '#email/messages';
 import { deleteLongExpiredKeys } from '#idempotency';
 import { Loop } from '#platform/concurrency';
 import { Database } from '#platform/database';
@@ -10,13 +11,14 @@ const KEYS_PER_PASS = 2000;
 const EVENTS_PER_PASS = 1000;
 
 /** Periodic work that hands nothing over. Each pass is bounded, and a full one is followed at once. */
-@Module({ imports: [DomainsModule], providers: [Retention] })
+@Module({ imports: [DomainsModule, ReportedModule], providers: [Retention] })
 export class HousekeepingModule implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loops: Loop[];
 
-  constructor(db: Database, verifier: Verifier, retention: Retention) {
+  constructor(db: Database, verifier: Verifier, retention: Retention, reports: ReportRecorder) {
     this.loops = [
       new Loop('Checking pending domains', 2000, () => verifier.checkDue()),
+      new Loop('Applying early reports', 1000, () => reports.applyWaiting()),
       new Loop('Removing old content', 60_000, () => retention.runOnce()),
       new Loop(
         'Removing expired keys',

@@ -7,8 +7,9 @@ import { notFound } from '#platform/errors';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { Email } from './email.entity.js';
 import { recipientsOf, type Progress } from './progress.js';
+import { findEvents } from './reported/sql/events.js';
 import { listEmails } from './sql/list-emails.js';
-import { summaryOf, type EmailSummary, type EmailView } from './views.js';
+import { eventViewOf, summaryOf, type EmailSummary, type EmailView } from './views.js';
 
 // Derived text is not stored, and making it from more HTML than this would hold up other requests.
 const MAX_DERIVED_ON_READ = 1_000_000;
@@ -24,6 +25,8 @@ export class Emails {
   async get(accountId: string, id: string): Promise<EmailView> {
     const email = await this.db.repository(Email).findOneBy({ id, accountId });
     if (!email) throw notFound('Email');
+    // Read first, so that the statuses are never older than the events.
+    const events = await findEvents(this.db, id);
     const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
     const delivery = { state, progress: progress as Progress | null };
     const { html, text, tags, envelopeTo } = email;
@@ -36,6 +39,7 @@ export class Emails {
       content_removed_at: email.contentRemovedAt,
       attempt,
       recipients: recipientsOf(envelopeTo, delivery),
+      events: events.map((event) => eventViewOf(envelopeTo, delivery.progress, event)),
     };
   }
 

@@ -2,6 +2,7 @@ import { saysNoSuchMailbox } from '#email/suppressions';
 import type { NewEvent } from '#webhooks';
 import type { Email } from './email.entity.js';
 import type { RecipientResult, Results } from './progress.js';
+import type { EmailEvent } from './reported/email-report.js';
 
 export type Reported = Pick<
   Email,
@@ -59,6 +60,35 @@ export const resultEvents = (email: Reported, news: Results, attempt: number) =>
     Object.entries(news).map(([address, result]) => [address, reportOf(result, attempt)]),
   );
 
+/** One event for each of these that has one. */
+export const reportEvents = (email: Reported, envelope: string[], events: EmailEvent[]) =>
+  eventsAbout(
+    email,
+    events.map((event) => [envelope[event.place] as string, reportOfEvent(event)]),
+  );
+
+function reportOfEvent({ kind, detail, bounce }: EmailEvent): Report | undefined {
+  const message = detail ?? '';
+  switch (kind) {
+    case 'delayed':
+      return ['email.delivery_delayed', { delayed: { message } }];
+    case 'delivered':
+      return ['email.delivered'];
+    case 'bounced':
+      return ['email.bounced', { bounce: { ...bounce, ...wordsOfBounce(message) } }];
+    case 'complained':
+      return ['email.complained'];
+    case 'relayed':
+      return undefined;
+  }
+}
+
+/** A diagnostic code starts with its type, which a report may have given already. */
+const wordsOfBounce = (message: string) => ({
+  message,
+  diagnosticCode: message ? [/^[\w-]+;/.test(message) ? message : `smtp; ${message}`] : [],
+});
+
 function reportOf({ status, reply }: RecipientResult, attempt: number): Report | undefined {
   const message = reply ?? '';
   switch (status) {
@@ -76,6 +106,8 @@ function reportOf({ status, reply }: RecipientResult, attempt: number): Report |
       return ['email.unknown', { unknown: { attempt, message } }];
     case 'queued':
     case 'canceled':
+    case 'delivered':
+    case 'complained':
       return undefined;
   }
 }
@@ -83,5 +115,5 @@ function reportOf({ status, reply }: RecipientResult, attempt: number): Report |
 function bounceFrom(reply: string) {
   const otherwise = /^\d+[ -]5\.2\.2\b/.test(reply) ? 'MailboxFull' : 'General';
   const subType = saysNoSuchMailbox(reply) ? 'NoEmail' : otherwise;
-  return { type: 'Permanent', subType, message: reply, diagnosticCode: [`smtp; ${reply}`] };
+  return { type: 'Permanent', subType, ...wordsOfBounce(reply) };
 }

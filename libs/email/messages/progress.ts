@@ -1,9 +1,19 @@
 import { withTestChannel, type HandoverState } from '#handover';
+import { isCopy, possibleCopiesAt } from './copies.js';
 
 export const EMAIL_CHANNEL = withTestChannel({ name: 'email', idsPerJob: 100 });
 
 export type RecipientStatus =
-  'queued' | 'deferred' | 'sent' | 'bounced' | 'failed' | 'suppressed' | 'canceled' | 'unknown';
+  | 'queued'
+  | 'deferred'
+  | 'sent'
+  | 'delivered'
+  | 'complained'
+  | 'bounced'
+  | 'failed'
+  | 'suppressed'
+  | 'canceled'
+  | 'unknown';
 
 export interface RecipientResult {
   status: RecipientStatus;
@@ -13,6 +23,17 @@ export interface RecipientResult {
   relayMessageId?: string;
   /** Refused in words that may be about the relay. This is the status unless that proves to be so. */
   unlessExcused?: 'bounced' | 'failed';
+  /** The round in which it was handed over: see `copies.ts`. The first is left out until a report comes. */
+  round?: number;
+  /** It is `sent`, and a report says that it is still on its way. */
+  delayed?: true;
+}
+
+/** A copy that was handed over, other than the one that its recipient's result describes. */
+export interface OtherCopy {
+  /** The recipient's index in the envelope. */
+  place: number;
+  result: RecipientResult;
 }
 
 export type Results = Record<string, RecipientResult>;
@@ -42,6 +63,9 @@ export interface Progress {
   resent?: true;
   /** Recipients whose result was saved with a mark, which commits no event or suppression. */
   unreported?: string[];
+  /** How often it has been queued again for someone to whom it had been handed over. */
+  round?: number;
+  otherCopies?: OtherCopy[];
 }
 
 /** Who the relay had agreed to take when the final dot was about to go. */
@@ -77,7 +101,7 @@ export const hasUnknown = (results: Results) =>
 export function stateFrom(envelope: string[], results: Results) {
   if (stillDue(envelope, results).length > 0) return 'queued';
   if (hasUnknown(results)) return 'unknown';
-  return withStatus(envelope, results, 'sent').length > 0 ? 'sent' : 'failed';
+  return Object.values(results).some(isCopy) ? 'sent' : 'failed';
 }
 
 interface DeliveryState {
@@ -89,14 +113,26 @@ export function recipientsOf(envelope: string[], { state, progress }: DeliverySt
   const results = { ...progress?.results };
   if (state === 'canceled')
     Object.assign(results, resultFor(stillDue(envelope, results), 'canceled', null));
-  return envelope.map((address) => {
+  return envelope.map((address, place) => {
     const { status = 'queued', reply = null, relay, relayMessageId } = results[address] ?? {};
-    return { address, status, reply, relay, relay_message_id: relayMessageId };
+    const copies = progress?.otherCopies ? possibleCopiesAt(envelope, progress, place) : 0;
+    const possible_copies = copies > 1 ? copies : undefined;
+    return { address, status, reply, relay, relay_message_id: relayMessageId, possible_copies };
   });
 }
 
+/** Of an email that the relay took: the gravest thing reported of any recipient, in whatever order. */
+function lastReportOf(results: Results) {
+  const copies = Object.values(results).filter(isCopy);
+  if (copies.some(({ status }) => status === 'complained')) return 'complained';
+  if (copies.some(({ status }) => status === 'bounced')) return 'bounced';
+  if (copies.some(({ delayed }) => delayed)) return 'delivery_delayed';
+  return copies.some(({ status }) => status === 'delivered') ? 'delivered' : 'sent';
+}
+
 export function lastEventOf({ state, progress }: DeliveryState, scheduledAt: Date | null) {
-  if (state === 'sent' || state === 'unknown' || state === 'canceled') return state;
+  if (state === 'sent') return lastReportOf(progress?.results ?? {});
+  if (state === 'unknown' || state === 'canceled') return state;
   const statuses = Object.values(progress?.results ?? {}).map(({ status }) => status);
   if (state === 'failed') {
     if (statuses.includes('bounced')) return 'bounced';

@@ -1,6 +1,8 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { Kind, referenceTo, Text, TextOrNull, TimeOrNull, Uuid } from '#platform/api-schema';
-import { lastEventOf, type RecipientStatus } from './progress.js';
+import { copiesAt, roundOf } from './copies.js';
+import { lastEventOf, type Progress, type RecipientStatus } from './progress.js';
+import type { EmailEvent } from './reported/email-report.js';
 import type { ListedEmail } from './sql/list-emails.js';
 
 const Addresses = (...example: string[]) => ApiProperty({ type: [String], example });
@@ -43,6 +45,18 @@ class EmailRecipient {
   @ApiPropertyOptional({ description: 'The relay that took it, or may have' }) relay?: string;
   @ApiPropertyOptional({ description: "The id by which that relay's log knows it" })
   relay_message_id?: string;
+  @ApiPropertyOptional({ type: 'integer', description: 'Given if a resend may have made several' })
+  possible_copies?: number;
+}
+
+class EmailEventView {
+  @Text('delivered') type!: Exclude<EmailEvent['kind'], 'delayed'> | 'delivery_delayed';
+  @Text('ann@example.com') recipient!: string;
+  @Text('ses') source!: EmailEvent['source'];
+  @TextOrNull('What the report said, until retention or an erasure') message!: string | null;
+  @ApiProperty({ description: 'False if it is about a copy from before a resend or a retry' })
+  is_latest_copy!: boolean;
+  @ApiProperty() created_at!: Date;
 }
 
 export class EmailView extends EmailSummary {
@@ -53,6 +67,8 @@ export class EmailView extends EmailSummary {
   @TimeOrNull('Set by retention or an erasure') content_removed_at!: Date | null;
   @ApiProperty({ type: 'integer', description: 'Give it to `resolve`' }) attempt!: number;
   @ApiProperty({ type: [EmailRecipient] }) recipients!: EmailRecipient[];
+  @ApiProperty({ type: [EmailEventView], description: 'What reports have said, oldest first' })
+  events!: EmailEventView[];
 }
 
 export class AttachmentSummary {
@@ -68,6 +84,22 @@ export class AttachmentSummary {
 
 export class AttachmentView extends AttachmentSummary {
   @Kind('attachment') object!: 'attachment';
+}
+
+export function eventViewOf(
+  envelope: string[],
+  progress: Progress | null,
+  { kind, place, round, source, detail, createdAt }: EmailEvent & { createdAt: Date },
+): EmailEventView {
+  const [latest = { round }] = progress ? copiesAt(envelope, progress, place) : [];
+  return {
+    type: kind === 'delayed' ? 'delivery_delayed' : kind,
+    recipient: envelope[place] as string,
+    source,
+    message: detail,
+    is_latest_copy: roundOf(latest) === round,
+    created_at: createdAt,
+  };
 }
 
 export const summaryOf = (

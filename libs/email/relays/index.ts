@@ -1,9 +1,9 @@
 export { FolderRelay } from './folder-relay.js';
 export type { HoldCause } from './holds.js';
 export { ManagedRelay, type Connection } from './managed-relay.js';
-export { readRelayConfigs } from './relay-config.js';
+export { readRelayConfigs, type RelayConfig } from './relay-config.js';
 export { RelayRouter, type Blocked, type Routable } from './relay-router.js';
-export type { Attempt, Refusals, Step } from './relay.js';
+export type { Attempt, Outgoing, Refusals, Step } from './relay.js';
 export {
   blameOf,
   isPermanent,

@@ -7,6 +7,8 @@ export interface Provider {
   connections?: number;
   /** Headers that the provider replaces, which would break a DKIM signature that covered them. */
   unsignedHeaders: string[];
+  /** It refuses a MAIL FROM that is not one of its mailboxes, so it gets no signed return path. */
+  needsOwnSender?: true;
 }
 
 export const PROVIDERS = {
@@ -37,6 +39,7 @@ export const PROVIDERS = {
     hosts: /^(smtp(-legacy)?\.office365\.(com|us)|smtp-mail\.outlook\.com)$/,
     maxRecipients: 500,
     connections: 3,
+    needsOwnSender: true,
     unsignedHeaders: ['message-id'],
   },
 } satisfies Record<string, Provider>;

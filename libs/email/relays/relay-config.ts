@@ -34,6 +34,12 @@ export interface RelayConfig {
   maxRecipients?: number;
   /** Lower-case names of the headers that the relay replaces, which DKIM must leave out. */
   unsignedHeaders: string[];
+  provider?: ProviderName;
+  needsOwnSender?: true;
+  /** Asks for a report on success as well as on delay and failure (RFC 3461). */
+  asksForDsn: boolean;
+  /** The SES configuration set, for mail that names none. */
+  configurationSet?: string;
 }
 
 type RelaySettings = Pick<Settings, 'smtpUrl' | 'smtpConnections' | 'publicUrl'>;
@@ -45,6 +51,8 @@ const OPTIONS = [
   'connections',
   'provider',
   'ehlo',
+  'dsn',
+  'configuration_set',
   ...OAUTH_OPTIONS,
 ] as const;
 type Options = UrlOptions<(typeof OPTIONS)[number]>;
@@ -88,6 +96,13 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
   );
   if (name === 'all')
     throw new Error('name must not be "all", which --relays reads as every relay');
+  const configurationSet = options.text(
+    'configuration_set',
+    'up to 64 letters, digits, "_" or "-"',
+    (value) => /^[\w-]{1,64}$/.test(value),
+  );
+  if (configurationSet && providerName !== 'ses')
+    throw new Error('configuration_set is for SES: add provider=ses');
   return {
     name:
       name ??
@@ -100,6 +115,10 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
     daily: options.wholeNumber('daily', 1_000_000_000),
     maxRecipients: provider?.maxRecipients,
     unsignedHeaders: provider?.unsignedHeaders ?? [],
+    provider: providerName,
+    needsOwnSender: provider?.needsOwnSender,
+    asksForDsn: options.text('dsn', '"success"', (value) => value === 'success') !== undefined,
+    configurationSet,
   };
 }
 

@@ -2,8 +2,10 @@ export interface Outgoing {
   from: string;
   to: string[];
   message: Buffer;
-  /** A DKIM header, to go before the message. Joining them would copy a message of any size. */
+  /** DKIM's header and the provider's, to go before the message. Joining them would copy a message of any size. */
   signature?: Buffer;
+  /** Asks for every kind of DSN under this ENVID, if the relay offers them. */
+  envelopeId?: string;
   needsUtf8: boolean;
   /** Only a message that came whole over SMTP can have such a body. */
   is8Bit?: boolean;

@@ -28,6 +28,20 @@ export function reasonToStop(outgoing: Outgoing, silence: Silence): Attempt | un
   return { ending: 'stalled', reply, refused: {} };
 }
 
+/**
+ * nodemailer has one ORCPT for all recipients, and reads it anew for each RCPT, just after taking that
+ * recipient from `rcptQueue`. It would replace `dsn` with a copy, so assigning to it does nothing.
+ */
+function askForDsn(envelope: Partial<SMTPConnectionEnvelope>, to: string[], envid: string): void {
+  const get = () => {
+    const recipient = to[to.length - (envelope.rcptQueue?.length ?? 0) - 1] ?? '';
+    // The rfc822 type of address is for ASCII alone.
+    const orcpt = /^[ -~]+$/.test(recipient) ? `rfc822;${recipient}` : null;
+    return { ret: 'HDRS', envid, notify: 'SUCCESS,DELAY,FAILURE', orcpt };
+  };
+  Object.defineProperty(envelope, 'dsn', { get, set: () => undefined });
+}
+
 /** One connection to the relay, sending one message at a time. */
 export class SmtpSession {
   /** It has carried a message. Some relays allow only so many for each connection. */
@@ -98,6 +112,7 @@ export class SmtpSession {
       size: message.length + (signature?.length ?? 0),
       use8BitMime: outgoing.is8Bit,
     };
+    if (outgoing.envelopeId) askForDsn(envelope, to, outgoing.envelopeId);
     // Once MAIL is refused, a pipelined RCPT gets a 503 that says nothing about its recipient.
     const refused = (): Refusals =>
       Object.fromEntries(

@@ -2,7 +2,7 @@ export { saysNoSuchMailbox } from './no-such-mailbox.js';
 export { hasSuppressions } from './sql/find-suppressed.js';
 export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
 export { SuppressionsModule } from './suppressions.module.js';
-export { Suppressions, type Addressee } from './suppressions.js';
+export { Suppressions, type CausedSuppression } from './suppressions.js';
 export {
   AddedSuppressions,
   DeletedSuppression,

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-export type Origin = 'bounce' | 'manual';
+export type Origin = 'bounce' | 'complaint' | 'manual';
 
 @Entity('suppressions')
 export class Suppression {
@@ -8,7 +8,7 @@ export class Suppression {
   @Column('uuid') accountId!: string;
   @Column('text') email!: string;
   @Column('text') origin!: Origin;
-  /** The email whose bounce caused it. */
+  /** The email whose bounce or complaint caused it. */
   @Column('uuid', { nullable: true }) sourceId!: string | null;
   @Column('timestamptz') createdAt!: Date;
 }

@@ -28,6 +28,11 @@ export interface Addressee {
   address: string;
 }
 
+export interface CausedSuppression extends Addressee {
+  emailId: string;
+  origin: Exclude<Origin, 'manual'>;
+}
+
 const ORIGINS = ['bounce', 'complaint', 'manual'];
 
 // A local part may in theory be case-sensitive, but mailing someone who asked us to stop is worse.
@@ -74,15 +79,15 @@ export class Suppressions {
     return { data: await this.addByHand(accountId, readEmails(emails)) };
   }
 
-  /** For the transaction that records the bounces. Gives the events to store in it. */
-  async addBounced(tx: Sql, bounces: (Addressee & { emailId: string })[]): Promise<NewEvent[]> {
-    if (bounces.length === 0) return [];
+  /** For the transaction that records the bounces or complaints. Gives the events to store in it. */
+  async addCaused(tx: Sql, caused: CausedSuppression[]): Promise<NewEvent[]> {
+    if (caused.length === 0) return [];
     const { events } = await insert(
       tx,
-      bounces.map(({ accountId, address, emailId }) => ({
+      caused.map(({ accountId, address, emailId, origin }) => ({
         accountId,
         email: foldCase(address),
-        origin: 'bounce',
+        origin,
         sourceId: emailId,
       })),
     );

@@ -7,7 +7,16 @@ import {
   type ValidatorSpec,
 } from 'envalid';
 import { messageOf } from '#platform/errors';
-import { dnsServers, flag, networks, oneOf, port, url, wholeNumber } from './validators.js';
+import {
+  dnsServers,
+  domainName,
+  flag,
+  networks,
+  oneOf,
+  port,
+  url,
+  wholeNumber,
+} from './validators.js';
 
 const optional = { default: undefined };
 
@@ -57,6 +66,8 @@ export class Settings extends Environment {
   readonly smtpIngressCert = this.read('SMTP_INGRESS_CERT', str(optional));
   /** The PEM file of that certificate's private key. */
   readonly smtpIngressKey = this.read('SMTP_INGRESS_KEY', str(optional));
+  /** Each email's return path becomes a signed address at this domain. */
+  readonly bounceDomain = this.read('BOUNCE_DOMAIN', domainName(optional));
   readonly printUrl = this.read('PRINT_URL', url('file', 'ipp', 'ipps', 'lob')(optional));
   /** A folder of fonts for scripts that the built-in ones lack; the same for API and workers. */
   readonly fontDir = this.read('FONT_DIR', str(optional));

@@ -1,5 +1,6 @@
 import { Resolver } from 'node:dns';
 import { isIP } from 'node:net';
+import { domainToASCII } from 'node:url';
 import { EnvError, makeExactValidator } from 'envalid';
 
 // envalid's own validators do not fit: `num` reads "10s" as 10, `port` refuses 0, and `url` prints
@@ -34,6 +35,13 @@ export const url = (...schemes: string[]) =>
     if (URL.canParse(value) && starts.some((start) => value.startsWith(start))) return value;
     throw new EnvError(`must be a valid URL that starts with ${starts.join(' or ')}`);
   });
+
+export const domainName = makeExactValidator((value) => {
+  const name = domainToASCII(value.replace(/\.$/, ''));
+  if (/^([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*$/.test(name) && !/[/?#\\]/.test(value))
+    return name;
+  throw new EnvError(`must be a domain, such as bounces.example.com, not ${JSON.stringify(value)}`);
+});
 
 export const dnsServers = makeExactValidator((value) => {
   const servers = value.split(/\s*,\s*/);

@@ -14,6 +14,7 @@ import { validated } from '#platform/validation';
 import { WebhookEvents } from '#webhooks';
 import { readSchedule } from '../accept/schedule.js';
 import { RescheduleDto } from '../accept/send-email.dto.js';
+import { nextRound } from '../copies.js';
 import { Email } from '../email.entity.js';
 import { isErased } from '../erased.js';
 import { resultEvents } from '../events.js';
@@ -109,7 +110,8 @@ export class EmailActions {
       if (action === 'resend' && state !== 'queued') {
         throw invalid('action', 'The recipient was erased, so this email cannot be resent');
       }
-      const progress: Progress = { results, resent: before.resent };
+      const again = nextRound(envelopeTo, before, action === 'resend' ? unknown : []);
+      const progress: Progress = { results, resent: before.resent, ...again };
       await amendUnlessHandingOver(tx, [{ id, state, detail, progress }]);
       resultEvents(await tx.manager.findOneByOrFail(Email, { id }), news, attempt).forEach(report);
       return state;

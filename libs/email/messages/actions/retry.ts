@@ -6,6 +6,7 @@ import {
   type RowAtAttempt,
 } from '#handover';
 import type { Database, Sql } from '#platform/database';
+import { nextRound } from '../copies.js';
 import type { Email } from '../email.entity.js';
 import { isErased } from '../erased.js';
 import {
@@ -70,7 +71,12 @@ export function reopened(
   );
   if (recipients.length === 0) return undefined;
   const results = { ...before.results, ...resultFor(recipients, 'queued', null) };
-  const progress: Progress = { results, resent: before.resent, unknownAt: before.unknownAt };
+  const progress: Progress = {
+    results,
+    resent: before.resent,
+    unknownAt: before.unknownAt,
+    ...nextRound(email.envelopeTo, before, recipients),
+  };
   const amendment: Amendment = {
     id,
     state: 'queued',
@@ -102,16 +108,20 @@ export async function retryEmails(db: Database, rows: RowAtAttempt[]): Promise<n
   return retried;
 }
 
-/** Failed and bounced emails that can be retried, oldest first. */
+/** Failed and bounced emails that can be retried, oldest first. One that bounced later is still `sent`. */
 export const findFailedEmails = (db: Database, { since, accountId, reply = '' }: FailedFilter) =>
   db.query<RowAtAttempt>(
-    `SELECT id, attempt FROM handovers h
-     WHERE state = 'failed' AND channel = 'email' AND updated_at >= $1
-       AND ($2::uuid IS NULL OR account_id = $2) AND (expires_at <= now()) IS NOT TRUE
+    `SELECT id, attempt FROM (
+       SELECT * FROM handovers WHERE state = 'failed' AND channel = 'email' AND updated_at >= $1
+       UNION ALL
+       SELECT * FROM handovers WHERE state = 'sent' AND channel = 'email'
+         AND id IN (SELECT email_id FROM email_events WHERE kind = 'bounced' AND created_at >= $1)
+     ) h
+     WHERE ($2::uuid IS NULL OR account_id = $2) AND (expires_at <= now()) IS NOT TRUE
        AND (SELECT content_removed_at IS NULL FROM emails WHERE id = h.id)
        AND EXISTS (
          SELECT FROM jsonb_each(progress -> 'results')
-         WHERE value ->> 'status' IN ('failed', 'bounced') AND strpos(lower(value ->> 'reply'), lower($3)) > 0)
+         WHERE value ->> 'status' IN ('failed', 'bounced') AND strpos(lower(coalesce(value ->> 'reply', '')), lower($3)) > 0)
      ORDER BY id`,
     [since, accountId ?? null, reply],
     120_000,

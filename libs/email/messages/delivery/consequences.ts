@@ -1,17 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import { saysNoSuchMailbox, Suppressions, type Addressee } from '#email/suppressions';
+import { saysNoSuchMailbox, Suppressions, type CausedSuppression } from '#email/suppressions';
 import type { Lease } from '#handover';
 import type { Transaction } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { resultEvents } from '../events.js';
-import type { Progress, Results } from '../progress.js';
+import { hasUnknown, type Progress, type Results } from '../progress.js';
+import type { EmailReport } from '../reported/email-report.js';
+import { ReportRecorder } from '../reported/report-recorder.js';
 import { loadReported, type LoadedEmail } from './sql/load-emails.js';
 
 export interface Consequence {
   emailId: string;
   attempt: number;
   news: Results;
-  goneMailboxes: (Addressee & { emailId: string })[];
+  goneMailboxes: CausedSuppression[];
+  /** Set if reports are to be applied in this commit: these, and any that wait for it. */
+  reports?: EmailReport[];
 }
 
 /** The results whose consequences are not committed yet. */
@@ -21,31 +25,44 @@ export function newsIn(results: Results, before: Progress | null): Results {
   return Object.fromEntries(Object.entries(results).filter(isNews));
 }
 
-/** What must commit together with an outcome: webhook events and automatic suppressions. */
+/** What must commit together with an outcome: webhook events, automatic suppressions and reports. */
 @Injectable()
 export class Consequences {
   constructor(
     private readonly events: WebhookEvents,
     private readonly suppressions: Suppressions,
+    private readonly recorder: ReportRecorder,
   ) {}
 
   /** The part of an outcome that carries them. With no news, or nobody to tell, it needs no transaction. */
-  of(lease: Lease<Progress>, email: LoadedEmail, results: Results) {
+  of(
+    lease: Lease<Progress>,
+    email: LoadedEmail,
+    { results, round }: Progress,
+    reports?: EmailReport[],
+  ) {
     const { id: emailId, accountId, attempt } = lease;
     const news = newsIn(results, lease.progress);
     const entries = Object.entries(news);
-    if (entries.length === 0) return undefined;
+    // A report that waits may settle an unknown or stop a resend, so it cannot be left for later.
+    if (round !== undefined || hasUnknown(results)) reports ??= [];
+    if (entries.length === 0 && !reports) return undefined;
     const goneMailboxes = entries
       .filter(([, { status, reply }]) => status === 'bounced' && saysNoSuchMailbox(reply ?? ''))
-      .map(([address]) => ({ accountId, address, emailId }));
-    const alongside: Consequence = { emailId, attempt, news, goneMailboxes };
-    return { alongside, onlyIfWanted: !email.hasWebhook && goneMailboxes.length === 0 };
+      .map(([address]) => ({ accountId, address, emailId, origin: 'bounce' as const }));
+    const alongside: Consequence = { emailId, attempt, news, goneMailboxes, reports };
+    return { alongside, onlyIfWanted: !email.hasWebhook && goneMailboxes.length === 0 && !reports };
   }
 
   async store(tx: Transaction, all: Consequence[]) {
-    const added = await this.suppressions.addBounced(
+    const added = await this.suppressions.addCaused(
       tx,
       all.flatMap(({ goneMailboxes }) => goneMailboxes),
+    );
+    const reported = await this.recorder.recordLocked(
+      tx,
+      all.flatMap(({ emailId, reports }) => (reports ? emailId : [])),
+      all.flatMap(({ reports = [] }) => reports),
     );
     const emails = await loadReported(
       tx,
@@ -54,8 +71,11 @@ export class Consequences {
     const byId = new Map(emails.map((email) => [email.id, email]));
     const events = all.flatMap(({ emailId, news, attempt }) => {
       const email = byId.get(emailId);
-      return email ? resultEvents(email, news, attempt) : [];
+      // Nobody need hear of an unknown or a resend that is over within the same commit.
+      const settled = reported.emails.get(emailId)?.settled ?? [];
+      const lasting = Object.entries(news).filter(([address]) => !settled.includes(address));
+      return email ? resultEvents(email, Object.fromEntries(lasting), attempt) : [];
     });
-    return this.events.store(tx, [...events, ...added]);
+    return this.events.store(tx, [...events, ...added, ...reported.events]);
   }
 }

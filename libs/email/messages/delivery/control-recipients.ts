@@ -3,6 +3,7 @@ import type { Doubt } from './read-attempt.js';
 
 interface Refused {
   email: { envelopeFrom: string };
+  from: string;
   mail: Routable;
   relay: ManagedRelay;
   doubt: Doubt;
@@ -19,6 +20,7 @@ interface Refused {
  */
 export async function findWhoIsRefused({
   email,
+  from,
   mail,
   relay,
   doubt,
@@ -29,7 +31,7 @@ export async function findWhoIsRefused({
   const postmaster = `postmaster${recipient.slice(recipient.lastIndexOf('@'))}`;
   const answer = { hasTakenAny: false };
   const { refused } = await relay.relay.send({
-    from: email.envelopeFrom,
+    from,
     to: [...new Set([recipient, control, ...(knownGood ? [] : [postmaster])])],
     message: Buffer.alloc(0),
     needsUtf8: false,

@@ -118,7 +118,8 @@ export class EmailChannel implements Channel<Progress, Mark> {
   ): Promise<void> {
     const results = outcome.progress?.results;
     outcome.partlyUnknown = results && hasUnknown(results);
-    if (results) Object.assign(outcome, this.consequences.of(lease, email, results));
+    if (outcome.progress)
+      Object.assign(outcome, this.consequences.of(lease, email, outcome.progress));
     const recorded = await lease.record(outcome);
     const { id: emailId, attempt } = lease;
     log[outcome.state === 'unknown' ? 'warn' : 'info'](

@@ -2,6 +2,7 @@ import type { SenderPermission } from '#email/domains';
 import type { Attempt, Connection, Refusals, RelayRouter, Routable } from '#email/relays';
 import type { Lease, Outcome } from '#handover';
 import type { Sql } from '#platform/database';
+import { roundOf } from '../copies.js';
 import type { Mark, Progress } from '../progress.js';
 import { newsIn } from './consequences.js';
 import { buildMessage } from './message.js';
@@ -9,6 +10,7 @@ import { readAttempt, readRefusals, shortened, type Doubt } from './read-attempt
 import { RefusalJudge } from './refusal-judge.js';
 import type { RefusalLog } from './refusal-log.js';
 import type { RelayUpkeep } from './relay-upkeep.js';
+import type { ReturnRoute } from './return-route.js';
 import type { LoadedEmail } from './sql/load-emails.js';
 import {
   afterAttempt,
@@ -21,6 +23,9 @@ import {
 
 const MINUTE_MS = 60_000;
 const RANKS = { high: 0, normal: 1, bulk: 2 };
+
+const joined = (first?: Buffer, second?: Buffer) =>
+  first && second ? Buffer.concat([first, second]) : (first ?? second);
 
 export type EmailLease = Lease<Progress, Mark>;
 
@@ -45,6 +50,7 @@ export class EmailSender {
     private readonly router: RelayRouter,
     private readonly refusals: RefusalLog,
     private readonly upkeep: RelayUpkeep,
+    private readonly returnRoute: ReturnRoute,
   ) {
     this.judge = new RefusalJudge(db, router, refusals);
   }
@@ -99,12 +105,19 @@ export class EmailSender {
   ) {
     const built = await buildMessage(this.db, email, to);
     if (typeof built === 'string') return built;
-    return relay.relay.send({
-      message: built.message,
+    const routed = this.returnRoute.isOpen(relay.config)
+      ? await this.returnRoute.add(email, roundOf(progress), built.message, relay.config)
+      : undefined;
+    const message = routed?.message ?? built.message;
+    const signature = await sign?.(message, relay.config.unsignedHeaders);
+    const from = routed?.from ?? email.envelopeFrom;
+    const attempt = await relay.relay.send({
+      message,
       needsUtf8: built.needsUtf8,
       is8Bit: built.is8Bit,
-      signature: await sign?.(built.message, relay.config.unsignedHeaders),
-      from: email.envelopeFrom,
+      signature: joined(signature, routed?.headers),
+      envelopeId: routed?.envelopeId,
+      from,
       to,
       abandoned: () => lease.revoked,
       // With nowhere else to go, later attempts wait up to the five minutes that RFC 5321 allows.
@@ -121,6 +134,7 @@ export class EmailSender {
         );
       },
     });
+    return Object.assign(attempt, { from });
   }
 
   private noteAccepted(
@@ -140,14 +154,15 @@ export class EmailSender {
     mail: Routable,
     { relay }: Connection,
     to: string[],
-    attempt: Attempt,
+    attempt: Attempt & { from: string },
   ): Promise<Outcome<Progress>> {
-    const reading = readAttempt(to, relay.name, attempt);
+    const reading = readAttempt(to, relay.name, attempt, progress.round);
     const reply = shortened(attempt.reply);
 
     const rule = (doubt: Doubt) =>
       this.judge.rule({
         email,
+        from: attempt.from,
         mail,
         relay,
         doubt,

@@ -75,7 +75,12 @@ export function readRefusals(to: string[], refused: Refusals): Reading {
   return reading;
 }
 
-export function readAttempt(to: string[], relay: string, attempt: Attempt): Reading {
+export function readAttempt(
+  to: string[],
+  relay: string,
+  attempt: Attempt,
+  round?: number,
+): Reading {
   const reading = readRefusals(to, attempt.refused);
   const rest = to.filter((address) => !(address in attempt.refused));
   const reply = shortened(attempt.reply);
@@ -93,6 +98,7 @@ export function readAttempt(to: string[], relay: string, attempt: Attempt): Read
           reply,
           relay,
           relayMessageId: attempt.relayMessageId,
+          round,
         };
       }
       return reading;

@@ -24,6 +24,8 @@ const MAX_THROTTLINGS = 3;
 
 export interface Case {
   email: LoadedEmail;
+  /** The envelope sender that the relay was given. */
+  from: string;
   mail: Routable;
   relay: ManagedRelay;
   doubt: Doubt;

@@ -6,6 +6,7 @@ import { EmailSender, type Sending } from './email-sender.js';
 import { RefusalLog } from './refusal-log.js';
 import { RelayUpkeep } from './relay-upkeep.js';
 import type { Reopener } from './reopener.js';
+import type { ReturnRoute } from './return-route.js';
 
 /** Where live email goes. */
 export class RelayOutlet implements Outlet {
@@ -18,10 +19,11 @@ export class RelayOutlet implements Outlet {
     db: Sql,
     private readonly router: RelayRouter,
     reopener: Reopener,
+    returnRoute: ReturnRoute,
   ) {
     const refusals = new RefusalLog(db);
     this.upkeep = new RelayUpkeep(db, router, refusals, reopener);
-    this.sender = new EmailSender(db, router, refusals, this.upkeep);
+    this.sender = new EmailSender(db, router, refusals, this.upkeep, returnRoute);
     const connections = Math.max(...router.relays.map(({ config }) => config.connections));
     // An account has a lane for each priority, and all three together must not fill the worker.
     this.capacity = { perLane: connections * 10, total: connections * 40 };

@@ -3,10 +3,12 @@ import { Senders, type SenderPermission } from '#email/domains';
 import { Suppressions } from '#email/suppressions';
 import type { Lease } from '#handover';
 import { stillDue, type Progress, type Results } from '../progress.js';
+import { authorOf, hasOwnReturnPath } from '../return-path.js';
 import type { LoadedEmail } from './sql/load-emails.js';
 
 const WHY_SUPPRESSED = {
   bounce: 'The address is on the suppression list, because mail to it bounced',
+  complaint: 'The address is on the suppression list, because its owner reported mail as spam',
   manual: 'The address is on the suppression list',
 };
 
@@ -42,9 +44,12 @@ export class Screening {
     return found;
   }
 
-  /** It goes by the From header, which is what a reader sees and what DMARC checks. */
-  sender(accountId: string, { from }: LoadedEmail): Promise<SenderPermission> {
-    const address = from.endsWith('>') ? from.slice(from.lastIndexOf('<') + 1, -1) : from;
-    return this.senders.permissionFor(accountId, address);
+  /** The From header decides the signature, as it is what a reader sees and what DMARC checks. */
+  async sender(accountId: string, email: LoadedEmail): Promise<SenderPermission> {
+    if (hasOwnReturnPath(email)) {
+      const { refusal } = await this.senders.permissionFor(accountId, email.envelopeFrom);
+      if (refusal) return { refusal };
+    }
+    return this.senders.permissionFor(accountId, authorOf(email));
   }
 }

@@ -1,5 +1,6 @@
 import { wordingOf } from '#email/relays';
 import type { Outcome } from '#handover';
+import { nextRound } from '../copies.js';
 import {
   mapResults,
   resultFor,
@@ -182,19 +183,21 @@ export function afterSilence(
   { relay, recipients, attempt }: { relay: string; recipients: string[]; attempt: number },
   why: string,
 ): Outcome<Progress> {
+  const unknown = mapResults(resultFor(recipients, 'unknown', why), (result) => ({
+    ...result,
+    relay,
+    round: progress.round,
+  }));
   if (email.resendOnUnknown && !progress.resent) {
+    const round = nextRound(email.envelopeTo, withResults(progress, unknown), recipients);
     const detail = `${why}. Resending once, as Sendonce-On-Unknown asked.`;
     return conclude(
       email,
-      { ...progress, resent: true, deferredBy: relay },
+      { ...progress, ...round, resent: true, deferredBy: relay },
       resultFor(recipients, 'deferred', why),
       detail,
     );
   }
-  const unknown = mapResults(resultFor(recipients, 'unknown', why), (result) => ({
-    ...result,
-    relay,
-  }));
   return conclude(email, { ...progress, unknownAt: attempt }, unknown, why);
 }
 

@@ -1,6 +1,7 @@
 import { cancelUnmarked, requeueClaimed } from '#handover';
 import { eraseExpiredKeys } from '#idempotency';
 import { ERASED, type Database, type Transaction } from '#platform/database';
+import { removeReportedWords } from '../reported/remove-words.js';
 import { queueErasures } from '../retention/sql/pending-removals.js';
 import type { AddressMatcher } from './address-matcher.js';
 import { eraseContent } from './erase-content.js';
@@ -42,6 +43,7 @@ async function eraseTogether(
   const finished = emails.filter(({ othersWait }) => !othersWait);
 
   await readdressEmails(tx, emails);
+  await removeReportedWords(tx, idsOf(emails));
   // A worker that has claimed one has the old envelope in memory, so both of these end its lease.
   await cancelUnmarked(tx, idsOf(finished), ERASED);
   await requeueClaimed(tx, idsOf(finishing), 'A recipient was erased');

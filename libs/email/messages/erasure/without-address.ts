@@ -2,7 +2,13 @@ import type { HandoverState } from '#handover';
 import { ERASED } from '#platform/database';
 import type { Email } from '../email.entity.js';
 import { erasedAddress, isErased } from '../erased.js';
-import { stillDue, withStatus, type Mark, type Progress } from '../progress.js';
+import {
+  stillDue,
+  withStatus,
+  type Mark,
+  type Progress,
+  type RecipientResult,
+} from '../progress.js';
 import type { AddressMatcher } from './address-matcher.js';
 
 export type AddressedEmail = Pick<
@@ -29,12 +35,17 @@ export function withoutAddress(email: AddressedEmail, address: AddressMatcher) {
   const others = (mailboxes: string[]) => mailboxes.filter((one) => !address.is(one));
 
   const due = stillDue(email.envelopeTo, before).filter((one) => address.is(one));
+  const withoutName = (one: string, { reply, ...result }: RecipientResult) => ({
+    ...result,
+    reply: reply && (address.is(one) ? ERASED : address.eraseFrom(reply)),
+  });
   const results = Object.fromEntries(
-    Object.entries(before).map(([one, { reply, ...result }]) => [
-      renamed(one),
-      { ...result, reply: reply && (address.is(one) ? ERASED : address.eraseFrom(reply)) },
-    ]),
+    Object.entries(before).map(([one, result]) => [renamed(one), withoutName(one, result)]),
   );
+  const otherCopies = progress?.otherCopies?.map(({ place, result }) => ({
+    place,
+    result: withoutName(email.envelopeTo[place] as string, result),
+  }));
   for (const one of due) results[renamed(one)] = { status: 'canceled', reply: ERASED };
 
   const envelopeTo = email.envelopeTo.map(renamed);
@@ -53,7 +64,7 @@ export function withoutAddress(email: AddressedEmail, address: AddressMatcher) {
     cc: others(email.cc),
     bcc: others(email.bcc),
     replyTo: others(email.replyTo),
-    progress: { ...progress, results, unreported: progress?.unreported?.map(renamed) },
+    progress: { ...progress, results, otherCopies, unreported: progress?.unreported?.map(renamed) },
     mark: mark && { ...mark, recipients: mark.recipients.map(renamed) },
     othersWait,
     stopped: isLive && due.length > 0,

@@ -1,5 +1,6 @@
 import type { Database } from '#platform/database';
 import { eraseContent } from '../erasure/erase-content.js';
+import { removeReportedWords } from '../reported/remove-words.js';
 import { takeDueRemovals } from './sql/pending-removals.js';
 import { removeEmailContent } from './sql/remove-email-content.js';
 
@@ -15,5 +16,6 @@ export const removeDueEmailContent = (db: Database, days: number | undefined, li
     const ids = ready.map(({ id }) => id);
     await eraseContent(tx, erased);
     await removeEmailContent(tx, ids);
+    await removeReportedWords(tx, ids);
     return due.length;
   });

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import {
+  findByRelayId,
+  ReferenceSigner,
+  ReportRecorder,
+  type EmailReport,
+  type Reference,
+  type ReportOutcome,
+} from '#email/messages';
+import type { Report } from '#email/reports';
+import { Grouper } from '#platform/concurrency';
+import { Database, isContention, isDataError } from '#platform/database';
+import { unavailable } from '#platform/errors';
+import { Tallies } from '#platform/tallies';
+
+/** `ignored` is a message that held no report. Each is counted as `report.SOURCE.OUTCOME`. */
+export type FeedbackOutcome = ReportOutcome | 'forged' | 'ignored';
+
+const LOCKED_WAIT_MS = 5000;
+const REPORTS_PER_COMMIT = 500;
+
+/** Takes reports from any source, finds the email that each is about, and commits them in groups. */
+@Injectable()
+export class Feedback {
+  private readonly groups = new Grouper(
+    (reports: EmailReport[]) =>
+      this.recorder.record(reports).catch((error: unknown) => {
+        if (isContention(error)) return reports.map(() => undefined);
+        throw error;
+      }),
+    { maxWeight: REPORTS_PER_COMMIT, splitOn: isDataError },
+  );
+
+  constructor(
+    private readonly db: Database,
+    private readonly signer: ReferenceSigner,
+    private readonly recorder: ReportRecorder,
+    private readonly tallies: Tallies,
+  ) {}
+
+  /** Resolves once all are committed. If it rejects, giving all of them again is safe. */
+  async take(reports: Report[]): Promise<FeedbackOutcome[]> {
+    // One at a time, so that a large post of reports with no reference cannot take every connection.
+    const references: (Reference | 'forged' | 'unmatched')[] = [];
+    for (const report of reports) references.push(await this.referenceIn(report));
+    return Promise.all(
+      references.map(async (reference, index) => {
+        const report = reports[index] as Report;
+        const outcome =
+          typeof reference === 'string' ? reference : await this.commit(about(reference, report));
+        this.count(report.source, outcome);
+        return outcome;
+      }),
+    );
+  }
+
+  /** The domain is not checked, so reports still come home after BOUNCE_DOMAIN has changed. */
+  async isSignedAddress(address: string): Promise<boolean> {
+    return typeof (await this.signer.read(address)) === 'object';
+  }
+
+  countIgnored(source: Report['source']): void {
+    this.count(source, 'ignored');
+  }
+
+  /** For a message that was turned away at its address. */
+  countForged(source: Report['source']): void {
+    this.count(source, 'forged');
+  }
+
+  private count(source: Report['source'], outcome: FeedbackOutcome): void {
+    this.tallies.add(`report.${source}.${outcome}`);
+  }
+
+  /**
+   * A Message-ID is never enough: any account can put another's on its own mail, and then have the
+   * provider report on that. A relay's own id counts only from the provider, who is logged in.
+   */
+  private async referenceIn(report: Report): Promise<Reference | 'forged' | 'unmatched'> {
+    const { signedAddress, echoedId, envelopeId, relayMessageId } = report.references;
+    if (report.source === 'mail' && signedAddress !== undefined)
+      return (await this.signer.read(signedAddress)) ?? 'forged';
+    const signed = await this.signer.read([echoedId, signedAddress, envelopeId].join(' '));
+    if (signed) return signed;
+    const [recipient] = report.recipients;
+    if (report.source === 'mail' || !relayMessageId || !recipient) return 'unmatched';
+    return (await findByRelayId(this.db, recipient, relayMessageId)) ?? 'unmatched';
+  }
+
+  private async commit(report: EmailReport): Promise<ReportOutcome> {
+    const deadline = performance.now() + LOCKED_WAIT_MS;
+    for (let waitMs = 5; ; waitMs = Math.min(2 * waitMs, 200)) {
+      const outcome = await this.groups.add(report);
+      if (outcome) return outcome;
+      if (performance.now() > deadline) throw unavailable('The email is busy. Retry shortly.');
+      await sleep(waitMs);
+    }
+  }
+}
+
+const about = (reference: Reference, report: Report): EmailReport => ({
+  ...reference,
+  source: report.source,
+  recipients: report.recipients,
+  isRecipientUncertain: report.isRecipientUncertain,
+  kind: report.kind,
+  isDropped: report.isDropped,
+  bounce: report.bounce,
+  suppresses: report.kind === 'complained' || (report.kind === 'bounced' && report.isMailboxDead),
+  detail: report.diagnostic,
+});

@@ -1,0 +1,102 @@
+import { Injectable } from '@nestjs/common';
+import { Suppressions } from '#email/suppressions';
+import { lockFreeHandovers, reviseUnlessHandingOver } from '#handover';
+import { Database, type Sql } from '#platform/database';
+import { WebhookEvents, type NewEvent } from '#webhooks';
+import { loadReported } from '../delivery/sql/load-emails.js';
+import { reportEvents, resultEvents } from '../events.js';
+import { resultFor } from '../progress.js';
+import type { EmailReport, ReportOutcome } from './email-report.js';
+import { ReportedEmail } from './reported-email.js';
+import { deleteEvents, findEndedWaits, loadEmailsToReport, saveEvents } from './sql/events.js';
+
+const EMAILS_PER_PASS = 500;
+
+/** Commits reports together with all that follows from them: statuses, suppressions and webhooks. */
+@Injectable()
+export class ReportRecorder {
+  constructor(
+    private readonly db: Database,
+    private readonly events: WebhookEvents,
+    private readonly suppressions: Suppressions,
+  ) {}
+
+  /** In one commit. A report has no outcome if its email is locked just now: give it again. */
+  record(reports: EmailReport[]): Promise<(ReportOutcome | undefined)[]> {
+    return this.commit(reports, []);
+  }
+
+  /** Applies reports that came before their hand-over's own record. True when more are waiting. */
+  async applyWaiting(): Promise<boolean> {
+    const ids = await findEndedWaits(this.db, EMAILS_PER_PASS);
+    if (ids.length > 0) await this.commit([], ids);
+    return ids.length === EMAILS_PER_PASS;
+  }
+
+  /**
+   * For a transaction that holds the locks on these emails' hand-overs. Applies their waiting events
+   * and these reports, and gives the webhook events that it must store.
+   */
+  async recordLocked(tx: Sql, ids: string[], reports: EmailReport[]) {
+    const stored = ids.length > 0 ? await loadEmailsToReport(tx, ids) : [];
+    const byId = new Map(stored.map((email) => [email.id, new ReportedEmail(email)]));
+    const outcomes = reports.map((report) => byId.get(report.emailId)?.take(report));
+    const emails = [...byId.values()];
+
+    await deleteEvents(
+      tx,
+      emails.flatMap(({ dropped }) => dropped),
+    );
+    await saveEvents(
+      tx,
+      emails.flatMap(({ saved }) => [...saved]),
+    );
+    await reviseUnlessHandingOver(
+      tx,
+      emails.flatMap((email) => email.revision() ?? []),
+    );
+    const suppressed = await this.suppressions.addCaused(
+      tx,
+      emails.flatMap((email) =>
+        email.suppressing.map((event) => ({
+          accountId: event.accountId,
+          address: email.addressOf(event),
+          emailId: event.emailId,
+          origin: event.kind === 'complained' ? 'complaint' : 'bounce',
+        })),
+      ),
+    );
+    const events = await webhookEventsOf(tx, byId);
+    return { outcomes, emails: byId, events: [...events, ...suppressed] };
+  }
+
+  private commit(reports: EmailReport[], otherIds: string[]) {
+    const ids = [...new Set([...reports.map(({ emailId }) => emailId), ...otherIds])];
+    return this.events.commitWith(async (tx, emit) => {
+      const locked = await lockFreeHandovers(tx, ids);
+      const { outcomes, emails, events } = await this.recordLocked(tx, locked, reports);
+      events.forEach(emit);
+      if (emails.size === ids.length) return outcomes;
+      // A database restored from a backup lacks emails whose references are rightly signed.
+      const existing = await tx.query<{ id: string }>('SELECT id FROM emails WHERE id = ANY ($1)', [
+        ids,
+      ]);
+      const exists = new Set(existing.map(({ id }) => id));
+      return reports.map(({ emailId }, at) => (exists.has(emailId) ? outcomes[at] : 'unmatched'));
+    });
+  }
+}
+
+async function webhookEventsOf(sql: Sql, emails: Map<string, ReportedEmail>): Promise<NewEvent[]> {
+  const ids = [...emails.values()]
+    .filter(({ stored, settled, news }) => stored.hasWebhook && settled.length + news.length > 0)
+    .map(({ stored }) => stored.id);
+  if (ids.length === 0) return [];
+  return (await loadReported(sql, ids)).flatMap((email) => {
+    const taken = emails.get(email.id) as ReportedEmail;
+    return [
+      ...resultEvents(email, resultFor(taken.settled, 'sent', null), 0),
+      ...reportEvents(email, taken.stored.envelopeTo, taken.news),
+    ];
+  });
+}
