@@ -133,7 +133,7 @@ export class Idempotency {
   private replay({ account }: KeyedRequest, newKey: NewKey, stored: StoredKey): Answer {
     const { resourceIds, response } = stored;
     const mismatch = stored.fingerprint !== newKey.fingerprint;
-    this.replays.add(stored.requestId, mismatch);
+    this.replays.add(account.id, stored.requestId, mismatch);
     if (mismatch) {
       log.warn(
         { accountId: account.id, route: newKey.route, resourceIds },

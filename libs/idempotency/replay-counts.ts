@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#platform/database';
+import { isTestAccount } from '#platform/ids';
 import { PeriodicallySaved, Tallies } from '#platform/tallies';
 
 interface Replays {
@@ -30,9 +31,10 @@ export class ReplayCounts extends PeriodicallySaved<Replays> {
     super();
   }
 
-  add(requestId: string, mismatch: boolean): void {
-    this.tallies.add('replay');
-    if (mismatch) this.tallies.add('mismatch');
+  add(accountId: string, requestId: string, mismatch: boolean): void {
+    const isTest = isTestAccount(accountId);
+    this.tallies.add(isTest ? 'test-replay' : 'replay');
+    if (mismatch) this.tallies.add(isTest ? 'test-mismatch' : 'mismatch');
     const now = Date.now() / 1000;
     const name = mismatch ? `!${requestId}` : requestId;
     const { count = 0, first_at = now } = this.unsaved.get(name) ?? {};

@@ -1,4 +1,4 @@
-import { newId } from '#platform/ids';
+import { isTestAccount, newId } from '#platform/ids';
 import { payloadAt, type Bundle, type EventData } from './bundle.js';
 import type { EventType } from './event-types.js';
 import type { Subscriber } from './sql/find-subscribers.js';
@@ -66,8 +66,13 @@ function runsIn(events: NewEvent[]) {
   return runs;
 }
 
-const bundleOf = ({ shared, data }: NewEvent, events: NewEvent[], createdAt: string): Bundle => ({
+const bundleOf = (
+  { accountId, shared, data }: NewEvent,
+  events: NewEvent[],
+  createdAt: string,
+): Bundle => ({
   created_at: createdAt,
+  test: isTestAccount(accountId) || undefined,
   data: (shared ?? data) as EventData,
   events: events.map(({ type, data }) => ({ type, data: shared ? (data as EventData) : {} })),
 });

@@ -6,6 +6,8 @@ export type EventData = Record<string, unknown>;
  */
 export interface Bundle {
   created_at: string;
+  /** Left out for live mail. */
+  test?: true;
   data: EventData;
   events: { type: string; data: EventData }[];
 }

@@ -101,6 +101,12 @@ class Stack {
     return Object.assign(this.client(apiKey), { id, name });
   }
 
+  /** A client with a new test key of that account. */
+  async testKey(account) {
+    const { body } = await account.post('/api-keys', { name: 'staging', mode: 'test' });
+    return this.client(body.token);
+  }
+
   /** Runs when the stack stops, last in first out. */
   defer(cleanUp) {
     this.#cleanUps.push(cleanUp);

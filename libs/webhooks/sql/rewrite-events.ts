@@ -1,4 +1,5 @@
 import { ERASED, type Sql } from '#platform/database';
+import { liveAccountOf } from '#platform/ids';
 import type { Bundle, EventData } from '../bundle.js';
 
 /**
@@ -49,11 +50,17 @@ export async function rewriteEvents(
     [...changedOf(bundles, rewrite), ERASED],
   );
 
+  // A live webhook may hold test events too. Its hand-over says whose an event is, as an email's id does.
+  const isOwn =
+    'emailIds' in filter
+      ? 'true'
+      : '(SELECT account_id FROM handovers WHERE id = webhook_events.id) = ANY ($1)';
   const events = await sql.query<Stored>(
     `SELECT id, payload FROM webhook_events
-     WHERE webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1))) AND ${condition}
+     WHERE webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1::uuid[] || $3::uuid[])))
+       AND ${condition} AND ${isOwn}
      ORDER BY id FOR NO KEY UPDATE`,
-    [accountIds, value],
+    [accountIds, value, accountIds.map(liveAccountOf)],
   );
   await sql.query(
     `WITH answers AS (UPDATE webhook_attempts SET response = $3 WHERE event_id = ANY ($1))

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Quotas, RateLimiter, type Caller } from '#accounts';
-import { Jobs } from '#handover';
+import { channelFor, Jobs } from '#handover';
 import { Idempotency, type Answer, type KeyPolicy } from '#idempotency';
 import { FairShare, runInTurn, type Hold } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
@@ -91,17 +91,18 @@ export class Acceptor {
 
   private async accept(
     policy: KeyPolicy,
-    { caller: { account }, keyHeader, header, body }: SendRequest,
+    { caller, keyHeader, header, body }: SendRequest,
     prepare: () => Promise<Prepared>,
     isExpensive = false,
   ): Promise<Answer> {
+    const account = caller.emailAccount;
     const lookFirst = isExpensive || account.rateLimit !== null;
     const idsByLane = new Map<string, string[]>();
     const answer = await this.idempotency.once(
       policy,
       { account, keyHeader, body, lookFirst },
       async (newKey) => {
-        await this.limiter.admit(account);
+        await this.limiter.admit(caller.account);
         const options = readSendOptions(header, policy === BATCH_KEYS);
         const { drafts, response } = await prepare();
         for (const draft of drafts) {
@@ -119,7 +120,8 @@ export class Acceptor {
       },
     );
     if (!answer.replayed) {
-      for (const [lane, ids] of idsByLane) this.jobs.enqueue(EMAIL_CHANNEL, lane, ids);
+      const channel = channelFor(EMAIL_CHANNEL, account.id);
+      for (const [lane, ids] of idsByLane) this.jobs.enqueue(channel, lane, ids);
     }
     return answer;
   }
