@@ -10,14 +10,12 @@ import { assertRoomForOneMore, ownedBy, readNewWebhook } from './webhooks.js';
 interface AdoptedWebhook {
   /** As for `POST /webhooks`. */
   body: unknown;
-  isEnabled: boolean;
   /** Kept if it is one, so that the receiver needs no change. */
   signingSecret: unknown;
 }
 
-const settingsOf = (outbound: Outbound, { body, isEnabled, signingSecret }: AdoptedWebhook) => ({
+const settingsOf = (outbound: Outbound, { body, signingSecret }: AdoptedWebhook) => ({
   ...readNewWebhook(outbound, body),
-  status: isEnabled ? ('enabled' as const) : ('disabled' as const),
   ...(isSigningSecret(signingSecret) && { signingSecret }),
 });
 

@@ -1,4 +1,5 @@
 import type { Outcome } from '#handover';
+import { retryAfterSeconds } from '#platform/http-client';
 import type { WebhookAttempt } from './webhook-attempt.entity.js';
 
 const MINUTE = 60;
@@ -36,12 +37,11 @@ export function outcomeOf(
   if (httpStatusCode >= 200 && httpStatusCode < 300) return { state: 'sent', detail };
   const scheduled = RETRY_SECONDS[failures];
   if (scheduled === undefined || httpStatusCode === GONE) return { state: 'failed', detail };
-  const seconds = Math.max(scheduled, Math.min(secondsIn(retryAfter), MAX_RETRY_AFTER_SECONDS));
+  const seconds = Math.max(
+    scheduled,
+    Math.min(retryAfterSeconds(retryAfter), MAX_RETRY_AFTER_SECONDS),
+  );
   // Spread out, so that an endpoint that comes back is not met by every retry at once.
   const delayMs = seconds * (1000 + 100 * Math.random());
   return { state: 'queued', delayMs, detail, progress: { failures: failures + 1 } };
 }
-
-/** `Retry-After` is a number of seconds or a date. Anything else asks for no wait. */
-const secondsIn = (retryAfter: string) =>
-  /^\d+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000 || 0;

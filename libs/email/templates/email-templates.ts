@@ -2,14 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { In, type FindOptionsSelect } from 'typeorm';
 import { assertMayChange } from '#accounts';
-import { FairSemaphore, type Hold } from '#platform/concurrency';
+import { FairSemaphore } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { isId, newId, withLiveAccount } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
-import { BYTES_PER_CHARACTER } from '#platform/units';
 import { isRecord, isStorableText, validated } from '#platform/validation';
-import { BLANK, edited, lengthOf, type TemplateContent } from './content.js';
+import { BLANK, edited, type TemplateContent } from './content.js';
 import { EmailTemplate } from './email-template.entity.js';
 import { parseTemplate, type ParsedTemplate } from './parsed-template.js';
 import { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
@@ -64,10 +63,8 @@ export class EmailTemplates {
     );
   }
 
-  /** The answer counts in `hold` until the client has read it. */
-  async get(accountId: string, idOrAlias: string, hold: Hold): Promise<EmailTemplateView> {
+  async get(accountId: string, idOrAlias: string): Promise<EmailTemplateView> {
     const template = await this.contentWork.take(accountId, () => this.find(accountId, idOrAlias));
-    await hold.grow(BYTES_PER_CHARACTER * lengthOf(template.draft));
     return viewOf(template);
   }
 

@@ -38,6 +38,10 @@ export interface HttpResponse {
 export const basicAuth = ({ username, password }: URL) =>
   `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
 
+/** `Retry-After` is a number of seconds or a date. Anything else asks for no wait. */
+export const retryAfterSeconds = (retryAfter: string) =>
+  /^\d+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000 || 0;
+
 /**
  * Every outbound HTTP request goes through this class. It sends a request once, follows no redirect,
  * and uses no proxy from the environment, which would connect on our behalf past the address guard.

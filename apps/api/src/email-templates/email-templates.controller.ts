@@ -1,6 +1,5 @@
-import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
 import {
   CreateEmailTemplateDto,
   DeletedEmailTemplate,
@@ -12,7 +11,6 @@ import {
 } from '#email/templates';
 import type { ListQuery } from '#platform/paging';
 import { ApiListOf, ApiView } from '../http/api-docs.js';
-import { holdFor } from '../http/admission.js';
 import { AccountId, JsonBody, Route } from '../http/route.js';
 import { UpdateBody } from '../http/update-body.js';
 
@@ -41,12 +39,8 @@ export class EmailTemplatesController {
   @Get(':idOrAlias')
   @ApiOperation({ summary: "Get a template's latest version" })
   @ApiView(EmailTemplateView)
-  get(
-    @AccountId() accountId: string,
-    @Param('idOrAlias') idOrAlias: string,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ) {
-    return this.templates.get(accountId, idOrAlias, holdFor(reply));
+  get(@AccountId() accountId: string, @Param('idOrAlias') idOrAlias: string) {
+    return this.templates.get(accountId, idOrAlias);
   }
 
   @Patch(':idOrAlias')
