@@ -30,6 +30,8 @@ export interface Summary {
  * would break signatures, invitations and whatever else the parser does not know.
  */
 export class Submission {
+  /** The Return-Path that its author gave it. In a message with a Received, it is from an earlier delivery. */
+  readonly returnPath: Mailbox | undefined;
   private fields: { name: string; source: string }[];
   private readonly body: Buffer;
 
@@ -56,8 +58,11 @@ export class Submission {
         const name = FIELD_NAME.exec(source)?.[0].toLowerCase();
         if (!name) throw invalid('headers', `Header ${index + 1} is not of the form "Name: value"`);
         return { name, source: `${source}\r\n` };
-      })
-      .filter(({ name }) => !REMOVED_HEADERS.has(name));
+      });
+    const [returnPath = ''] =
+      this.valuesOf('received').length > 0 ? [] : this.valuesOf('return-path');
+    this.returnPath = parseMailbox(returnPath);
+    this.fields = this.fields.filter(({ name }) => !REMOVED_HEADERS.has(name));
   }
 
   /** Takes a header that is meant for this server out of the message, and gives its value. */

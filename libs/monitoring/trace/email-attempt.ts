@@ -1,4 +1,6 @@
+import type { EmailEvent } from '#email/messages';
 import type { HistoryEntry } from '#handover';
+import type { TimelineEntry } from './timeline.js';
 import { OUTCOMES, type Tone } from './verdict.js';
 
 const TAKEN = /^(2\d\d|Captured as )/;
@@ -17,4 +19,21 @@ export function emailAttemptOutcome({ state, detail }: HistoryEntry): [Tone, str
   if (state === 'unknown') return ['doubt', 'ended, with some recipients still unknown'];
   if (state === 'queued' && NO_RELAY.test(detail)) return ['wait', 'relay not available'];
   return OUTCOMES[state];
+}
+
+const REPORTS: Record<EmailEvent['kind'], [Tone, string]> = {
+  relayed: ['good', 'passed on for'],
+  delayed: ['wait', 'delayed for'],
+  delivered: ['good', 'delivered to'],
+  bounced: ['bad', 'bounced for'],
+  complained: ['bad', 'reported as spam by'],
+};
+
+export function reportEntry(
+  { envelopeTo }: { envelopeTo: string[] },
+  { kind, place, source, detail, createdAt }: EmailEvent & { createdAt: Date },
+): TimelineEntry {
+  const [tone, what] = REPORTS[kind];
+  const title = `Report from ${source}: ${what} ${envelopeTo[place] as string}`;
+  return { at: createdAt, tone, title, detail: detail ?? undefined };
 }

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { lastEventOf, recipientsOf } from '#email/messages';
+import { extraCopiesOf, findEvents, isTaken, lastEventOf, recipientsOf } from '#email/messages';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { pageOf, type PageQuery } from '#platform/paging';
-import { emailAttemptOutcome } from './email-attempt.js';
+import { emailAttemptOutcome, reportEntry } from './email-attempt.js';
 import { findEmails, type EmailFilter, type EmailRow } from './sql/find-emails.js';
 import { findReplays } from './sql/find-replays.js';
 import { timelineOf } from './timeline.js';
@@ -27,11 +27,12 @@ function unknownOf(row: EmailRow, all: Recipients) {
 
 function summaryOf(row: EmailRow) {
   const recipients = recipientsOf(row.envelopeTo, row);
-  const sentTo = recipients.filter(({ status }) => status === 'sent').length;
+  const sentTo = Object.values(row.progress?.results ?? {}).filter(isTaken).length;
   const unknown = unknownOf(row, recipients);
   const verdict = verdictOf({
     ...row,
     resentUnasked: row.progress?.resent,
+    extraCopies: extraCopiesOf(row.progress),
     partlySent: sentTo > 0 && sentTo < recipients.length,
     partlyUnknown: unknown !== undefined,
   });
@@ -57,7 +58,8 @@ export class EmailTraces {
     const [row] = await findEmails(this.db, { ids: [id] });
     if (!row) throw notFound('Email');
     const replays = await findReplays(this.db, row.requestId);
-    const timeline = timelineOf({ ...row, replays }, row.history, [], emailAttemptOutcome);
+    const reports = (await findEvents(this.db, id)).map((event) => reportEntry(row, event));
+    const timeline = timelineOf({ ...row, replays }, row.history, reports, emailAttemptOutcome);
     return { ...summaryOf(row), timeline };
   }
 }

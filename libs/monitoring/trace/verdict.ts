@@ -7,6 +7,8 @@ export interface HandoverSummary {
   history: HistoryEntry[];
   /** It was resent without a person asking, which the history shows only as a retry. */
   resentUnasked?: boolean;
+  /** How many earlier copies may have arrived, where that is known better than the history tells. */
+  extraCopies?: number;
   /** Some of its recipients have it, and some do not. */
   partlySent?: boolean;
   /** Some of its recipients are unknown, whatever the state of the rest. */
@@ -37,7 +39,7 @@ function countResends(history: HistoryEntry[]): number {
 /** Answers "did this go out, and how many times?". An attempt with no clear answer may have. */
 export function verdictOf(summary: HandoverSummary) {
   const { state, history, resentUnasked, partlySent, partlyUnknown } = summary;
-  const possibleCopies = countResends(history) + (resentUnasked ? 1 : 0);
+  const possibleCopies = summary.extraCopies ?? countResends(history) + (resentUnasked ? 1 : 0);
   const atMost = times(possibleCopies + 1);
   const say = (tone: Tone, text: string) => ({ tone, text });
 

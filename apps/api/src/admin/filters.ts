@@ -12,6 +12,8 @@ const UNITS = [
 
 const TONES: Record<string, string> = {
   sent: 'good',
+  delivered: 'good',
+  complained: 'bad',
   completed: 'good',
   failed: 'bad',
   bounced: 'bad',

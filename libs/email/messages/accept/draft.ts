@@ -77,7 +77,7 @@ export function draftFrom(input: unknown, path = ''): Draft {
   return {
     id,
     messageId: own?.messageId ?? messageIdFor(id, from),
-    envelopeFrom: from.address,
+    envelopeFrom: (own?.returnPath ?? from).address,
     envelopeTo: distinct([...to, ...cc, ...bcc]),
     from: formatMailbox(from),
     to: to.map(formatMailbox),

@@ -5,6 +5,8 @@ import { EmailTemplates } from '#email/templates';
 import { runInLane, runInTurn, type Hold } from '#platform/concurrency';
 import { invalid, Refusal } from '#platform/errors';
 import { isRecord } from '#platform/validation';
+import { holdsReference } from '../reported/references.js';
+import { authorOf, hasOwnReturnPath } from '../return-path.js';
 import { AttachmentReader } from './attachments.js';
 import { draftFrom, type Draft } from './draft.js';
 import { isGiven, readArray } from './fields.js';
@@ -80,7 +82,15 @@ export class Drafter {
   }
 
   async permitted({ account, domainId }: Caller, draft: Draft): Promise<Draft> {
-    await this.senders.assertMaySend({ accountId: account.id, domainId }, draft.envelopeFrom);
+    await this.senders.assertMaySend({ accountId: account.id, domainId }, authorOf(draft));
+    // Its bounces would be taken for reports about the email that the address names.
+    if (holdsReference(draft.envelopeFrom))
+      throw invalid('from', 'A signed bounce address cannot be used as From or as a return path');
+    if (hasOwnReturnPath(draft))
+      await this.senders.assertMaySend(
+        { accountId: account.id, domainId: null },
+        draft.envelopeFrom,
+      );
     return draft;
   }
 

@@ -49,6 +49,7 @@ export function readHeaders(field: string, input: unknown) {
   const headers: [string, string][] = [];
   let messageId: string | undefined;
   let replyTo: Mailbox[] | undefined;
+  let returnPath: Mailbox | undefined;
   let priority: Priority | undefined;
   let hasListUnsubscribe = false;
   let length = 0;
@@ -67,6 +68,8 @@ export function readHeaders(field: string, input: unknown) {
       messageId = text;
     } else if (lowerName === 'reply-to') {
       replyTo = [readMailbox(path, text)];
+    } else if (lowerName === 'return-path') {
+      returnPath = text === '' || text === '<>' ? undefined : readMailbox(path, text);
     } else if (lowerName === 'sendonce-priority') {
       priority = readPriority(path, text);
     } else if (!WRITTEN_ANEW.has(lowerName)) {
@@ -76,5 +79,12 @@ export function readHeaders(field: string, input: unknown) {
       headers.push([name, text]);
     }
   }
-  return { headers: Object.fromEntries(headers), messageId, replyTo, priority, hasListUnsubscribe };
+  return {
+    headers: Object.fromEntries(headers),
+    messageId,
+    replyTo,
+    returnPath,
+    priority,
+    hasListUnsubscribe,
+  };
 }

@@ -2,6 +2,7 @@ import { formatMailbox, Submission, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { isStorableText } from '#platform/validation';
+import { hasOwnReturnPath } from '../return-path.js';
 import { distinct, messageIdFor, type Draft } from './draft.js';
 import { MAX_ENCODED_BYTES } from './limits.js';
 import { RELAY_COMMAND_HEADERS, relayCommandFault } from './relay-commands.js';
@@ -43,7 +44,7 @@ export async function readSubmitted(envelope: Envelope, message: Buffer) {
     return {
       id,
       messageId,
-      envelopeFrom: bounceAddress(envelope.from, from),
+      envelopeFrom: returnPathOf(from, envelope.from, submission.returnPath),
       envelopeTo,
       from: formatMailbox(from),
       to: to.map(formatMailbox),
@@ -76,10 +77,10 @@ function refuseRelayCommands(submission: Submission): void {
   }
 }
 
-/** MAIL FROM counts only at the author's domain, which is the one checked against the account. */
-function bounceAddress(mailFrom: Mailbox | undefined, author: Mailbox): string {
-  const domain = author.address.slice(author.address.lastIndexOf('@'));
-  return mailFrom?.address.endsWith(domain) ? mailFrom.address : author.address;
+/** The first of the addresses given that the sender has really chosen. */
+function returnPathOf({ address: from }: Mailbox, ...given: (Mailbox | undefined)[]): string {
+  const own = given.find((one) => one && hasOwnReturnPath({ from, envelopeFrom: one.address }));
+  return own?.address ?? from;
 }
 
 function keyIn(headers: Map<string, string | undefined>): string | undefined {
