@@ -146,7 +146,7 @@ test('a large attachment arrives whole, and a bare message gains its Date and id
   const envelope = { from: 'root@elsewhere.test', to: 'bare@example.test' };
   const sent = await transport().sendMail({ envelope, raw: 'From: a@example.test\n\nHi' });
   const bare = await arrival(envelope.to);
-  expect(bare.from).toBe('a@example.test');
+  expect(bare.from).toBe(envelope.from);
   expect(declared.get(bare.from)).toBeUndefined();
   expect(await PostalMime.parse(bare.raw)).toMatchObject({
     messageId: `<${idOf(sent)}@example.test>`,
