@@ -4,7 +4,10 @@ import { anyOf } from './words.js';
 // and East Asia. A language that can say NO_SUCH_MAILBOX must be in OTHER_CAUSE too, or "the sender's
 // address does not exist" would pass for a dead recipient.
 
-const WHO = String.raw`(?:user(?: ?name| ?id)?|mail ?box|recipient|account|address(?:ee)?|alias|local.?part)s?`;
+const WHO = String.raw`(?:user(?: ?name| ?id)?|mail ?box|recipient|account|address(?:ee)?|alias|person|local.?part)s?`;
+/** As in "the account that you tried to reach". Any other word may change what is not found. */
+const FILLER =
+  '(?:that|you|your|sent|message|tried|to|reach|entered|specified|given|name|is|was|does)';
 
 const FOREIGN_WHO = anyOf(
   'benutzer|empf(?:ä|ae)nger|postfach|adres|konto|gebruiker|ontvanger|postbus|användare|mottagare|bruger|bruker|modtager|mottaker',
@@ -24,12 +27,12 @@ const FOREIGN_MISSING = anyOf(
 ).source;
 
 /** The rest of a clause, short enough that its subject has not changed. */
-const NEARBY = '[^.:;!。]{0,40}';
+const NEARBY = '[^.:;!。]{0,70}';
 
 export const NO_SUCH_MAILBOX = anyOf(
   String.raw`\b(?:no such|unknown(?: or illegal)?|non-?existent|unrecogni[sz]ed) (?:local |virtual |e-?mail |to )?${WHO}\b(?! error)`,
   String.raw`\b${WHO} (?:name )?(?:is |was )?(?:unknown|not known|not recogni[sz]ed|non-?existent)\b`,
-  String.raw`\b${WHO}\b(?: [\w'-]+){0,6} (?:(?:does ?n.?t|not|no longer) exists?|(?:not|wasn't|(?:could ?n.?t|can ?not) be) found|not listed in)\b`,
+  String.raw`\b${WHO}\b(?: ${FILLER}){0,6} (?:(?:does ?n.?t|not|no longer) exists?|(?:not|wasn't|(?:could ?n.?t|can ?not) be) found|not listed in)\b`,
   String.raw`\b(?:invalid|not a valid) (?:(?:final|local|delivery) ){0,2}(?:recipient|mailbox|user(?: ?id)?)\b`,
   String.raw`\b(?:recipient|mailbox) (?:is )?invalid\b|bad destination mailbox`,
   String.raw`\bno ${WHO} (?:here|found|by that name)\b`,

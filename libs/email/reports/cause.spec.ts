@@ -65,6 +65,7 @@ it.each([
     '550 5.1.351 Remote server returned unknown recipient or mailbox unavailable -> 550 No',
     undefined,
   ],
+  ['550 The recipient server certificate was not found', undefined],
   ['550 <user-unknown@example.test> refused by 10.5.1.1', undefined],
 ])('reads "%s" as %s', (text, cause) => expect(causeIn(text)).toBe(cause));
 

@@ -3,7 +3,7 @@ import { bounceOf, causeIn, classOf, REPLY_CODE } from '../cause.js';
 import { MAX_RECIPIENTS, type Finding } from '../make-report.js';
 import type { ReportKind } from '../report.js';
 import { wordsOf } from '../words.js';
-import { addressesIn, valueOf } from './fields.js';
+import { addressesIn, valueOf, type Field } from './fields.js';
 import {
   AUTO_REPLY,
   COMPLAINT,
@@ -44,8 +44,8 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
   };
 
   if (listed.length === 0) {
-    const named = withoutSenders(addressesIn(notice));
-    return [{ ...about(named, notice), isRecipientUncertain: named.length > 1 }];
+    const named = withoutSenders(addressesIn(notice)).filter((address) => !isRole(address));
+    return [about(named.length === 1 ? named : [], notice)];
   }
   // With one recipient, the cause may also come before their address.
   const shared = listed.length === 1 ? [notice] : [];
@@ -67,13 +67,21 @@ export function isReply(mail: Mail, { notice, original }: Sections): boolean {
     /^auto-replied/i.test(mail.header('auto-submitted')) &&
     !tellsOfTrouble(subject) &&
     !valueOf(original, 'message-id');
-  return isMarked || isAutomatic || REPLY.test(subject);
+  const isFromRecipient = namesRecipient(mail.header('from'), original);
+  return isMarked || isAutomatic || isFromRecipient || REPLY.test(subject);
 }
+
+function namesRecipient(text: string, original: Field[]): boolean {
+  const recipients = new Set(addressesIn(`${valueOf(original, 'to')} ${valueOf(original, 'cc')}`));
+  return addressesIn(text).some((address) => recipients.has(address));
+}
+
+const isRole = (address: string) => MAIL_SYSTEM.test(address.replace(/@\S*/g, ''));
 
 const isFromMailSystem = (mail: Mail) =>
   mail.header('x-failed-recipients') !== '' ||
   /^$|<>/.test(mail.header('from')) ||
-  MAIL_SYSTEM.test(mail.header('from').slice(0, MAX_HEADER_LENGTH).replace(/@\S*/g, ''));
+  isRole(mail.header('from').slice(0, MAX_HEADER_LENGTH));
 
 const quotesRefusal = (notice: string) =>
   REPLY_CODE.test(notice) && causeIn(replyIn(notice) ?? '') !== undefined;
@@ -93,12 +101,17 @@ function kindOf(mail: Mail, { notice, original }: Sections): ReportKind | undefi
   if (!hasSubject && !hasWords && (SUCCEEDED.test(subject) || SUCCEEDED.test(words)))
     return isFromSystem ? 'relayed' : undefined;
 
-  // This holds in a language that has no wordings here.
-  const returnsEmail = valueOf(original, 'message-id') !== '' && notice.includes('@');
+  const hasRefusal = quotesRefusal(notice);
+  // These two hold even in a language that has no wordings here.
+  const hasFormOfReport =
+    notice.includes('@') && (hasRefusal || valueOf(original, 'message-id') !== '');
+  const isFromGateway =
+    hasRefusal ||
+    namesRecipient(notice, original) ||
+    (hasFormOfReport && /no.?reply/i.test(mail.header('from')));
   const isReport = isFromSystem
-    ? hasSubject || hasWords || returnsEmail || quotesRefusal(notice)
-    : (hasSubject && hasWords) ||
-      ((hasSubject || FAILED.test(words)) && (returnsEmail || quotesRefusal(notice)));
+    ? hasSubject || hasFormOfReport || (hasWords && (hasOriginal || notice.includes('@')))
+    : (hasSubject && (hasWords || hasFormOfReport)) || (FAILED.test(words) && isFromGateway);
   if (!isReport) return undefined;
   const isDelay = DELAYED.test(subject) || (DELAYED.test(words) && classOf(notice) !== '5');
   return isDelay && !GIVEN_UP.test(words) ? 'delayed' : 'bounced';

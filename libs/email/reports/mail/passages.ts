@@ -7,7 +7,7 @@ const MAX_REPLY_LINES = 12;
 
 /** A line that starts with an address, after a bullet, a label or the command that named it. */
 const STARTS_WITH_ADDRESS =
-  /^[\s*>"'<[|-]{0,20}(?:(?:rcpt to|recipient|5\d\d(?: [\d.]{5,7})?):? {0,9}<?)?[^\s@:<]{1,128}@/i;
+  /^[\s*>"'<[|-]{0,20}(?:(?:rcpt to|(?:failed )?(?:recipient|address)|5\d\d(?: [\d.]{5,7})?):? {0,9}<?)?[^\s@:<]{1,128}@/i;
 const STARTS_NEW_EXCHANGE = /^\s*(?:$|>>>|<<<|[-=*]{3}|[45]\d\d[ -])/;
 const IS_CONTINUED = /\b[45]\d\d-/;
 const REFUSED_AT_MAIL = /(?:after|>>>|reply\s+to)\s+mail\s+from|\[mail_from\]|sender was rejected/i;

@@ -9,6 +9,7 @@ const DATE = 'Date: Tue, 5 Jan 2027 10:00:00 +0000';
 const ORIGINAL = `Received: from app by relay.example.test
 Message-ID: <first@example.test>
 From: Shop <shop@example.test>
+To: ann@example.test
 Subject: Your order
 
 Hello`;
@@ -277,10 +278,21 @@ describe('other mail', () => {
     ]);
   });
 
+  it('is a reply if it comes from the recipient, and a bounce if a gateway sends the same', async () => {
+    const text = `ann@example.test cannot be delivered to: the mailbox no longer exists.\n\n${ORIGINAL}`;
+    expect(await told(plain(text, 'From: ann@example.test'))).toEqual(['relayed ann@example.test']);
+    expect(await told(plain(text, 'From: no-reply@example.test'))).toEqual([
+      'bounced NoEmail ann@example.test',
+    ]);
+  });
+
   it.each([
     '',
     plain('Your parcel could not be delivered.', 'From: a@example.test\nSubject: Hello'),
-    plain('Thank you for writing. Call 555 0100.', 'From: postmaster@example.test'),
+    plain(
+      'Thank you for writing. If mail bounced with 550 User unknown, retype it.',
+      'From: postmaster@example.test',
+    ),
   ])('holds no report: %j', async (message) => expect(await told(message)).toEqual([]));
 
   it('gives only what can be stored, however it is damaged', async () => {

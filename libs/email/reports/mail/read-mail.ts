@@ -1,3 +1,5 @@
+import { runInTurn } from '#platform/concurrency';
+import { KB } from '#platform/units';
 import { kindOfFeedback, makeReport, type Finding } from '../make-report.js';
 import { Payload } from '../providers/payload.js';
 import { sesFindings } from '../providers/ses.js';
@@ -9,11 +11,16 @@ import { splitMail, type Mail } from './parts.js';
 import { sectionsOf, type Sections } from './sections.js';
 
 /** A report comes first in its message. The rest is the returned email, which may be huge. */
-export const READ_MAIL_BYTES = 512 * 1024;
+export const READ_MAIL_BYTES = 512 * KB;
 
 /** The reports in a message that came to a signed address. */
 export async function readMail(message: Buffer, signedAddress: string): Promise<Report[]> {
   const mail = await splitMail(message.subarray(0, READ_MAIL_BYTES));
+  // Anyone who has had an email can write to its signed address, and so must wait their turn.
+  return runInTurn('reports by mail', () => reportsIn(mail, signedAddress));
+}
+
+function reportsIn(mail: Mail, signedAddress: string): Report[] {
   const sections = sectionsOf(mail.parts);
   const references = { signedAddress, ...referencesIn(sections) };
   const senders = [signedAddress.toLowerCase(), ...addressesIn(valueOf(sections.original, 'from'))];

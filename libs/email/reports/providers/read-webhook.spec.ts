@@ -97,7 +97,6 @@ it.each([
   ['ses', 'dropped', ses('Reject')],
   ['ses', 'NoEmail', sesBounce('Permanent', 'General')],
   ['ses', 'General', sesBounce('Permanent', 'General', BLOCK)],
-  ['ses', 'General', sesBounce('Permanent', 'General', '550 No')],
   ['ses', 'dropped', sesBounce('Permanent', 'OnAccountSuppressionList', DEAD)],
   ['ses', 'MailboxFull', sesBounce('Transient', 'MailboxFull')],
   ['ses', 'General', sesBounce('Transient', 'General', DEAD)],

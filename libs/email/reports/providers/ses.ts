@@ -85,13 +85,10 @@ function outcomeOfBounce(bounce: Payload, recipient: Payload): Outcome {
   const type = bounce.text('bounceType');
   const subType = bounce.text('bounceSubType');
   const said = `${recipient.text('diagnosticCode')} ${recipient.text('status')}`.trim();
-  if (subType.includes('Suppress')) return DROPPED;
+  if (/Suppress|Unsubscribed/.test(subType)) return DROPPED;
   if (recipient.text('action') === 'delayed') return { kind: 'delayed' };
-  if (type === 'Permanent') {
-    const isOnlyEvidence = subType === 'General' && !said;
-    const label = subType === 'NoEmail' || isOnlyEvidence ? 'NoEmail' : 'General';
-    return bounced(said, label);
-  }
+  // SES keeps Permanent for mailboxes that do not exist, and calls a block Transient.
+  if (type === 'Permanent') return bounced(said, 'NoEmail');
   if (type !== 'Transient') return bounced(said);
   // This is how SES passes on an out-of-office reply: no server has reported a failure.
   if (subType === 'General' && !said && !recipient.text('action')) return { kind: 'relayed' };
