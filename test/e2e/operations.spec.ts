@@ -13,7 +13,11 @@ beforeAll(async () => {
     apis: 0,
     workers: 0,
     proxy: ['postgres', 'redis'],
-    env: ({ folder }) => ({ ALLOW_PRIVATE_URLS: 'true', ROUTES_FILE: join(folder, 'routes') }),
+    env: ({ folder }) => ({
+      ALLOW_PRIVATE_URLS: 'true',
+      FEEDBACK_PASSWORD: 'open',
+      ROUTES_FILE: join(folder, 'routes'),
+    }),
   });
   await Promise.all([
     stack.addApi({ NODE_OPTIONS: `--import "${resolve('test/support/note-routes.js')}"` }),

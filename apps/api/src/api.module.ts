@@ -29,6 +29,7 @@ import { AttachmentsController } from './emails/attachments.controller.js';
 import { EmailsController } from './emails/emails.controller.js';
 import { UnsupportedController } from './emails/unsupported.controller.js';
 import { ErasuresController } from './erasures/erasures.controller.js';
+import { FeedbackInModule } from './feedback/feedback-in.module.js';
 import { HealthController } from './health/health.controller.js';
 import { IdempotencyKeysController } from './idempotency-keys/idempotency-keys.controller.js';
 import { LetterImagesController } from './letter-templates/letter-images.controller.js';
@@ -62,6 +63,7 @@ import { WebhooksController } from './webhooks/webhooks.controller.js';
     WebhooksModule,
     AdminModule,
     SmtpInModule,
+    FeedbackInModule,
   ],
   controllers: [
     // Email, in Resend's wire format

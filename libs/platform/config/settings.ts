@@ -68,6 +68,10 @@ export class Settings extends Environment {
   readonly smtpIngressKey = this.read('SMTP_INGRESS_KEY', str(optional));
   /** Each email's return path becomes a signed address at this domain. */
   readonly bounceDomain = this.read('BOUNCE_DOMAIN', domainName(optional));
+  /** Takes mail for the signed addresses at BOUNCE_DOMAIN, with no login. */
+  readonly smtpFeedbackPort = this.read('SMTP_FEEDBACK_PORT', port(optional));
+  /** Opens the `/feedback` routes, to HTTP Basic with any user name. */
+  readonly feedbackPassword = this.read('FEEDBACK_PASSWORD', str(optional));
   readonly printUrl = this.read('PRINT_URL', url('file', 'ipp', 'ipps', 'lob')(optional));
   /** A folder of fonts for scripts that the built-in ones lack; the same for API and workers. */
   readonly fontDir = this.read('FONT_DIR', str(optional));

@@ -18,7 +18,7 @@ const answer = (schema: SchemaObject, status: number) =>
   ApiResponse({ status, description: STATUS_CODES[status], schema });
 
 /** One example cannot say which values may be null, so any may be but an id or a kind. */
-function schemaOf(example: unknown, name = ''): SchemaObject {
+export function schemaOf(example: unknown, name = ''): SchemaObject {
   if (example === null || example === undefined) return {};
   if (Array.isArray(example)) return { type: 'array', items: schemaOf(example[0]) };
   if (typeof example === 'object') {

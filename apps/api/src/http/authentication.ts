@@ -4,8 +4,8 @@ import { Refusal } from '#platform/errors';
 import { isResendRequest } from './dialect.js';
 import type { RouteRules } from './route.js';
 
-// The admin routes have a guard of their own. These are matched route patterns, never raw URLs.
-const WITHOUT_API_KEY = /^\/(admin|metrics|docs|openapi\.json)(\/|$)/;
+// Admin and feedback have guards of their own. These are matched route patterns, never raw URLs.
+const WITHOUT_API_KEY = /^\/(admin|feedback|metrics|docs|openapi\.json)(\/|$)/;
 
 function tokenOf({ headers }: FastifyRequest): string | undefined {
   const given = headers['x-api-key'];

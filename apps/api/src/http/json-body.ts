@@ -11,7 +11,7 @@ import { MAX_VALUES, parseAtOnce, parseInPieces } from './json-pieces.js';
 const PARSED_COST = 2;
 const ATTACHMENTS = Buffer.from('"attachments"');
 
-function overLimit(limit: number): Refusal {
+export function overLimit(limit: number): Refusal {
   const size = limit < MB ? `${limit / KB} kB` : `${Math.floor(limit / MB)} MB`;
   const message = `The request body is over this route's limit of ${size}`;
   return new Refusal(413, 'payload_too_large', message);

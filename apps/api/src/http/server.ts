@@ -2,8 +2,9 @@ import multipart from '@fastify/multipart';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
-import type { Settings } from '#platform/config';
+import { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
+import { guardFeedback } from '../feedback/guard.js';
 import { RequestMetrics } from '../metrics/request-metrics.js';
 import { mountOpenApi } from '../openapi/openapi.js';
 import { admitAndLog } from './admission.js';
@@ -37,6 +38,7 @@ export async function configureHttp(app: NestFastifyApplication): Promise<void> 
   shareHandlers(server);
   parseJsonBodies(server);
   requireApiKeys(server, app.get(Authenticator), app.get(RateLimiter));
+  guardFeedback(server, app.get(Settings));
   await server.register(multipart);
   await mountAdmin(app);
   mountOpenApi(app);

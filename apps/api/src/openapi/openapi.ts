@@ -38,6 +38,11 @@ function buildDocument(app: INestApplication): OpenAPIObject {
     .addSecurity('bearer', { type: 'http', scheme: 'bearer', description: 'An API key' })
     .addSecurity('apiKey', { type: 'apiKey', in: 'header', name: 'x-api-key' })
     .addSecurity('admin', { type: 'http', scheme: 'basic', description: 'admin, ADMIN_PASSWORD' })
+    .addSecurity('feedback', {
+      type: 'http',
+      scheme: 'basic',
+      description: 'Any user, FEEDBACK_PASSWORD',
+    })
     .addSecurityRequirements('bearer')
     .addSecurityRequirements('apiKey')
     .build();

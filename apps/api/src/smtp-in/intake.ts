@@ -17,17 +17,23 @@ export class Intake {
     private readonly windowMs = LeastRate.WINDOW_MS,
   ) {}
 
-  async hold<T>(lane: string, stream: Readable, use: (message: Buffer) => Promise<T>): Promise<T> {
+  /** With `keptBytes`, `use` is given only the start of a longer message. */
+  async hold<T>(
+    lane: string,
+    stream: Readable,
+    use: (message: Buffer) => Promise<T>,
+    keptBytes = Infinity,
+  ): Promise<T> {
     const hold = this.budget.open(lane);
     try {
-      return await use(await this.read(stream, hold));
+      return await use(await this.read(stream, hold, keptBytes));
     } finally {
       hold.release();
     }
   }
 
   /** SMTP cannot answer before the last byte, so a refused message is still read, and dropped. */
-  private async read(stream: Readable, hold: Hold): Promise<Buffer> {
+  private async read(stream: Readable, hold: Hold, keptBytes: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     const rate = new LeastRate(this.windowMs);
     let refusal: Error | undefined;
@@ -44,12 +50,13 @@ export class Intake {
     }, this.windowMs / 10);
     try {
       for await (const chunk of stream as AsyncIterable<Buffer>) {
+        const isKept = size < keptBytes;
         size += chunk.length;
         if (refusal) continue;
-        chunks.push(chunk);
+        if (isKept) chunks.push(chunk);
         awaitsClient = false;
         if (size > this.limit) drop(552, `The message is larger than ${this.limit} bytes`);
-        else if (!(await hasRoom(hold, chunk.length)))
+        else if (isKept && !(await hasRoom(hold, chunk.length)))
           drop(452, 'The server is overloaded. Retry shortly.');
         awaitsClient = true;
       }

@@ -1,20 +1,14 @@
-import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
 import type { SMTPServerDataStream, SMTPServerOptions, SMTPServerSession } from 'smtp-server';
 import type { Caller } from '#accounts';
-import { MAX_ENCODED_BYTES, type Envelope } from '#email/messages';
+import type { Envelope } from '#email/messages';
 import { MAX_MAILBOXES, parseMailbox } from '#email/mime';
 import type { Answer } from '#idempotency';
 import { isLoopback } from '#platform/config';
-import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import type { Intake } from './intake.js';
-import { LimitedServer, type ServerLimits } from './limited-server.js';
+import type { ServerLimits } from './limited-server.js';
+import { SmtpPort, type Certificate } from './port.js';
 import { reply, replyFor } from './replies.js';
-
-const LIMITS: ServerLimits = { maxPerLane: 500, keylessMs: 30_000 };
-const IDLE_MS = 5 * 60 * 1000;
-const DRAIN_MS = 20_000;
 
 interface Login {
   token: string;
@@ -22,7 +16,7 @@ interface Login {
 }
 
 export interface ListenerOptions {
-  certificate?: { cert: Buffer; key: Buffer };
+  certificate?: Certificate;
   /** TLS from the first byte, as on port 465, in place of STARTTLS. */
   implicitTls?: boolean;
   /** Who may log in without TLS. Left out, it is this machine alone. */
@@ -33,31 +27,19 @@ export interface ListenerOptions {
   submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer>;
 }
 
-/** One SMTP port. The user name is ignored, and the password is an API key. */
+/** One port for submitting mail. The user name is ignored, and the password is an API key. */
 export class Listener {
-  private readonly server: LimitedServer;
-  private readonly receiving = new Set<SMTPServerSession>();
-  private closing = false;
+  private readonly port: SmtpPort;
 
   constructor(private readonly options: ListenerOptions) {
-    const { certificate, implicitTls, isLocal = isLoopback, limits = LIMITS } = options;
+    const { certificate, implicitTls, isLocal = isLoopback, limits } = options;
     const mayLogIn = (session: SMTPServerSession) =>
       session.secure || isLocal(session.remoteAddress);
 
-    const serverOptions: SMTPServerOptions = {
-      ...certificate,
+    const server: SMTPServerOptions = {
       secure: implicitTls,
-      minVersion: 'TLSv1.2',
-      // The library would otherwise offer a certificate whose private key is published.
-      disabledCommands: certificate ? [] : ['STARTTLS'],
       allowInsecureAuth: true,
-      banner: 'Sendonce',
-      logger: false,
-      disableReverseLookup: true,
-      size: MAX_ENCODED_BYTES,
       maxRecipients: 3 * MAX_MAILBOXES,
-      socketTimeout: IDLE_MS,
-      closeTimeout: DRAIN_MS,
 
       onConnect: (session, done) => {
         if (mayLogIn(session)) done();
@@ -78,7 +60,7 @@ export class Listener {
           (caller) => {
             if (!caller) return done(reply(535, 'The password must be a valid API key'));
             const login: Login = { token: password ?? '', accountId: caller.account.id };
-            this.server.assign(session, login.accountId);
+            this.port.assign(session, login.accountId);
             done(null, { user: login });
           },
           (error: unknown) => done(reply(454, replyFor(error, session.id).message)),
@@ -89,41 +71,16 @@ export class Listener {
         done(session.user ? null : reply(530, 'Issue STARTTLS and log in first')),
       onRcptTo: ({ address }, _session, done) =>
         done(parseMailbox(address) ? null : reply(553, 'That is not a valid address')),
-      onData: (stream, session, done) => {
-        this.receiving.add(session);
-        void this.receive(stream, session)
-          .then(
-            (text) => done(null, text),
-            (error: unknown) => done(stream.errored ?? replyFor(error, session.id)),
-          )
-          .finally(() => {
-            this.receiving.delete(session);
-            if (this.closing) setImmediate(() => this.dismissIdle());
-          });
-      },
     };
-    this.server = new LimitedServer(serverOptions, limits);
-    this.server.on('error', (error) => log.debug(`SMTP connection: ${messageOf(error)}`));
+    this.port = new SmtpPort({ certificate, limits, server, receive: this.receive.bind(this) });
   }
 
-  async listen(port: number, host: string): Promise<number> {
-    const socket = this.server.listen(port, host);
-    await once(socket, 'listening');
-    return (socket.address() as AddressInfo).port;
+  listen(port: number, host: string): Promise<number> {
+    return this.port.listen(port, host);
   }
 
-  /** Messages under way get their answer. Idle clients are told to come back later. */
-  async close(): Promise<void> {
-    this.closing = true;
-    const closed = new Promise<void>((resolve) => this.server.close(resolve));
-    this.dismissIdle();
-    await closed;
-  }
-
-  private dismissIdle(): void {
-    for (const connection of this.server.connections) {
-      if (!this.receiving.has(connection.session)) connection.send(421, 'Server shutting down');
-    }
+  close(): Promise<void> {
+    return this.port.close();
   }
 
   private receive(stream: SMTPServerDataStream, session: SMTPServerSession): Promise<string> {

@@ -52,7 +52,11 @@ export class SmtpInModule implements OnApplicationBootstrap, OnModuleDestroy {
   }
 }
 
-async function readCertificate({ smtpIngressCert, smtpIngressKey, smtpIngressTlsPort }: Settings) {
+export async function readCertificate({
+  smtpIngressCert,
+  smtpIngressKey,
+  smtpIngressTlsPort,
+}: Settings) {
   if (!smtpIngressCert && !smtpIngressKey && smtpIngressTlsPort === undefined) return undefined;
   const certPath = required(smtpIngressCert, 'SMTP_INGRESS_CERT');
   const keyPath = required(smtpIngressKey, 'SMTP_INGRESS_KEY');

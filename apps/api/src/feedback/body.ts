@@ -1,0 +1,44 @@
+import type { FastifyReply } from 'fastify';
+import { messageOf, Refusal } from '#platform/errors';
+import { MB } from '#platform/units';
+import { clientGone, holdFor } from '../http/admission.js';
+import { overLimit } from '../http/json-body.js';
+
+/** Postmark may include the whole bounce. SendGrid's batches stay under 1 MB. */
+const MAX_EVENTS_BYTES = 5 * MB;
+
+/** The start of a request's body. The rest is read and dropped, up to the limit. */
+export async function readBody(reply: FastifyReply, limit: number, keptBytes = limit) {
+  const { raw, headers } = reply.request;
+  if (Number(headers['content-length']) > limit) throw overLimit(limit);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      const isKept = size < keptBytes;
+      size += chunk.length;
+      if (size > limit) throw overLimit(limit);
+      if (!isKept) continue;
+      chunks.push(chunk);
+      await holdFor(reply).grow(chunk.length);
+    }
+  } catch (error) {
+    raw.resume();
+    throw error instanceof Refusal ? error : clientGone();
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * The usual parser refuses a body for one NUL or one byte that is not UTF-8. A provider passes on
+ * whatever a mail server said, and the other events in its batch would be lost with that one.
+ */
+export async function readEvents(reply: FastifyReply): Promise<unknown> {
+  const text = new TextDecoder().decode(await readBody(reply, MAX_EVENTS_BYTES));
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const fault = `The request body is not valid JSON: ${messageOf(error)}`;
+    throw new Refusal(400, 'validation_error', fault);
+  }
+}
