@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { startStack, until } from '../support/index.js';
+import { filesOpenIn } from '../support/processes.js';
 
 let stack, account, uploads;
 beforeAll(async () => {
@@ -16,6 +17,8 @@ beforeAll(async () => {
   account = await stack.account();
 });
 afterAll(() => stack?.stop());
+
+const openUploads = () => stack.apis.flatMap(({ pid }) => filesOpenIn(uploads, pid)).length;
 
 const HEADER = 'Name,Address,City,State,ZIP';
 const ann = {
@@ -156,7 +159,7 @@ test('imports that wait leave the pool to other requests', async () => {
   try {
     await until(
       async () =>
-        readdirSync(uploads).length === 6 &&
+        openUploads() === 6 &&
         (await stack.sql('SELECT FROM pg_locks WHERE NOT granted')).length > 0,
     );
     expect(await countOf(ids[0])).toBe(0);
@@ -200,7 +203,7 @@ test('bad uploads are refused by name and leave no file behind', async () => {
     [413, 'file'],
     [400, undefined],
   ]);
-  expect(readdirSync(uploads)).toEqual([]);
+  expect([readdirSync(uploads), openUploads()]).toEqual([[], 0]);
 });
 
 test('an upload that the client abandons stores nothing and leaves no file behind', async () => {
@@ -214,9 +217,10 @@ test('an upload that the client abandons stores nothing and leaves no file behin
   upload.write(
     `--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n${people(50)}`,
   );
-  await until(() => readdirSync(uploads, { recursive: true }).length === 2);
+  // With no name even while it is written, it cannot outlive a process that is killed.
+  await until(() => openUploads() === 1 && readdirSync(uploads).length === 0);
   upload.destroy();
-  await until(() => readdirSync(uploads).length === 0);
+  await until(() => openUploads() === 0);
   expect(await storedIn(id)).toBe(0);
 });
 

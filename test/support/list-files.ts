@@ -1,4 +1,5 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
@@ -9,15 +10,17 @@ import { runImport } from '../../libs/paper/recipients/import/run-import.js';
 export async function readList(content: string | Uint8Array | object[], options: any = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'sendonce-import-'));
   const path = join(folder, 'list');
+  writeFileSync(path, Array.isArray(content) ? '' : content);
+  const file = { content: await open(path) };
   try {
-    if (!Array.isArray(content)) writeFileSync(path, content);
-    const source = Array.isArray(content) ? { rows: content } : { file: { path } };
+    const source = Array.isArray(content) ? { rows: content } : { file };
     const rows: any[] = [];
     const report = await readSource({ ...source, ...options }, (reading) =>
       runImport(reading, options.dedupe, { take: async (taken) => rows.push(...taken) }),
     );
     return { ...report, rows, recipients: rows.map((row) => ({ ...row, row: 0 })) };
   } finally {
+    await file.content.close();
     rmSync(folder, { recursive: true });
   }
 }

@@ -8,7 +8,7 @@ import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rende
 import { FairSemaphore } from '#platform/concurrency';
 import type { Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
-import { newId } from '#platform/ids';
+import { liveAccountOf, newId } from '#platform/ids';
 import { CampaignReader } from './campaign-reader.js';
 import { readRequest, type CampaignInput, type CampaignRequest } from './campaign-request.js';
 import type { CampaignImport, NewCampaignView } from './campaign-view.js';
@@ -30,7 +30,7 @@ const KEY_POLICY: KeyPolicy = {
 @Injectable()
 export class CampaignCreator {
   /** Freezing a long list holds a connection for seconds, and email needs the rest of the pool. */
-  private readonly freezing = new FairSemaphore(3);
+  private readonly freezing = new FairSemaphore(3, { perLane: 2 });
 
   constructor(
     private readonly idempotency: Idempotency,
@@ -62,7 +62,7 @@ export class CampaignCreator {
         });
       return input.file
         ? this.importer.inTurn(account.id, commit)
-        : this.freezing.take(account.id, commit);
+        : this.freezing.take(liveAccountOf(account.id), commit);
     });
 
     if (stored && !answer.replayed)

@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import { Injectable } from '@nestjs/common';
 import { Accounts } from '#accounts';
 import {
@@ -54,7 +55,12 @@ export class CampaignDrafts {
     private readonly creator: CampaignCreator,
   ) {}
 
-  async importFile(accountId: string, name: unknown, file: { path: string }, options: object) {
+  async importFile(
+    accountId: string,
+    name: unknown,
+    file: { content: FileHandle },
+    options: object,
+  ) {
     const list = validated(ListDto, { name });
     const source = Object.assign(validated(ImportOptionsDto, options), { file });
     const store = async (tx: Transaction) => {

@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import type { ImportSource } from '#paper/recipients';
 import { invalid } from '#platform/errors';
 import { validated } from '#platform/validation';
@@ -7,7 +8,7 @@ import { DestinationDto } from './qr/qr-code.dto.js';
 /** A request to create or preview a campaign, not yet checked. */
 export interface CampaignInput {
   fields: unknown;
-  file?: { path: string; filename: string; sha256: string };
+  file?: { content: FileHandle; filename: string; sha256: string };
 }
 
 export type CampaignRequest = ReturnType<typeof readRequest>;

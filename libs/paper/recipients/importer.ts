@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { FairSemaphore } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import type { Transaction } from '#platform/database';
-import { newId } from '#platform/ids';
+import { liveAccountOf, newId } from '#platform/ids';
 import type { Dedupe, Keys } from './address/keys.js';
 import { PastImport } from './import.entity.js';
 import type { ImportedRow } from './import/outcome.js';
@@ -31,12 +31,13 @@ export class Importer {
     settings: Settings,
   ) {
     // Parsing shares one thread, so a third import at once would add memory and no speed.
-    this.turns = new FairSemaphore(settings.databasePoolSize >= 6 ? 2 : 1);
+    // An account has one at a time, which leaves the other place to everyone else.
+    this.turns = new FairSemaphore(settings.databasePoolSize >= 6 ? 2 : 1, { perLane: 1 });
   }
 
   /** Wrap the whole transaction of an import in this, so that one that waits holds no connection. */
   inTurn<T>(accountId: string, work: () => Promise<T>): Promise<T> {
-    return this.turns.take(accountId, work);
+    return this.turns.take(liveAccountOf(accountId), work);
   }
 
   /** All of the rows that can be mailed are added, in one commit, or none is. */

@@ -1,9 +1,12 @@
+import type { FileHandle } from 'node:fs/promises';
+import { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { crc32 } from 'node:zlib';
 import { decode, Parser } from 'saxen';
-import { openPromise, type Entry, type ZipFile } from 'yauzl';
+import { fromRandomAccessReaderPromise, RandomAccessReader, type Entry, type ZipFile } from 'yauzl';
 import { Refusal } from '#platform/errors';
-import { MAX_UNPACKED_BYTES, megabytes, overLimit } from './limits.js';
+import { chunksOf } from './chunks.js';
+import { UnpackBudget } from './limits.js';
 import { unreadable } from './table.js';
 
 const MAX_PARTS = 10_000;
@@ -22,6 +25,17 @@ export const isOn = (attribute?: string) => attribute === '1' || attribute === '
 
 export const damagedWorkbook = () => unreadable('is a damaged workbook: open it and save it again');
 
+/** Closing it leaves the file open, for the file's owner to close. */
+class FileReader extends RandomAccessReader {
+  constructor(private readonly file: FileHandle) {
+    super();
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    return Readable.from(chunksOf(this.file, { start, end }), { objectMode: false });
+  }
+}
+
 /** The parts of an XLSX file. yauzl fails a part that unpacks to more than it declares. */
 export class Archive {
   private constructor(
@@ -29,18 +43,23 @@ export class Archive {
     private readonly parts: Map<string, Entry>,
   ) {}
 
-  static async open(path: string): Promise<Archive> {
+  static async open(file: FileHandle, fileBytes: number): Promise<Archive> {
     let zip: ZipFile | undefined;
     try {
-      zip = await openPromise(path, { autoClose: false });
+      zip = await fromRandomAccessReaderPromise(new FileReader(file), fileBytes, {
+        autoClose: false,
+      });
       if (zip.entryCount > MAX_PARTS) throw damagedWorkbook();
       const parts = new Map<string, Entry>();
-      let bytes = 0;
+      const budget = new UnpackBudget(fileBytes);
+      let packedBytes = 0;
       for await (const entry of zip.eachEntry()) {
         parts.set(entry.fileName.toLowerCase(), entry);
-        bytes += entry.uncompressedSize;
+        budget.spend(entry.uncompressedSize);
+        packedBytes += entry.compressedSize;
       }
-      if (bytes > MAX_UNPACKED_BYTES) throw overLimit(`${megabytes(MAX_UNPACKED_BYTES)} unpacked`);
+      // Parts that overlap would have the same bytes unpacked again and again.
+      if (packedBytes > fileBytes) throw damagedWorkbook();
       return new Archive(zip, parts);
     } catch (error) {
       zip?.close();

@@ -1,5 +1,6 @@
-import { createReadStream } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import Papa from 'papaparse';
+import { chunksOf } from './chunks.js';
 import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
 import { HEAD_ROWS, isBlank, occurrences, unreadable, type Row, type Table } from './table.js';
 import { openText, type TextFile } from './text-file.js';
@@ -10,8 +11,8 @@ const HEAD_LENGTH = 64 * 1024;
 const SEPARATOR_LINE = /^"?sep=([^\w\r\n"])"?[^\w\r\n]*(?:\r\n?|\n)/i;
 
 /** Offers the text split at each likely separator: the right one is the one that yields a header. */
-export async function openDelimited(path: string, encoding?: string): Promise<Table[]> {
-  const file = await openText(path, encoding);
+export async function openDelimited(handle: FileHandle, encoding?: string): Promise<Table[]> {
+  const file = await openText(handle, encoding);
   let start = '';
   for await (const chunk of file.chunks()) if ((start += chunk).length >= HEAD_LENGTH) break;
   refuseOtherKinds(start);
@@ -23,14 +24,15 @@ export async function openDelimited(path: string, encoding?: string): Promise<Ta
       .rows.slice(0, HEAD_ROWS),
     separator,
     encodingGuessed: file.encodingGuessed,
-    rowsAtMost: () => linesAtMost(path),
+    rowsAtMost: () => linesAtMost(handle),
     rows: () => readRows(file, separator),
   }));
 }
 
-async function linesAtMost(path: string): Promise<number> {
+async function linesAtMost(handle: FileHandle): Promise<number> {
   let [returns, feeds] = [0, 0];
-  for await (const chunk of createReadStream(path, 'latin1') as AsyncIterable<string>) {
+  for await (const bytes of chunksOf(handle)) {
+    const chunk = bytes.toString('latin1');
     returns += occurrences(chunk, '\r');
     feeds += occurrences(chunk, '\n');
   }

@@ -1,3 +1,4 @@
+export { chunksOf } from './chunks.js';
 export {
   conventionsOf,
   DATE_ORDERS,
@@ -13,10 +14,17 @@ export {
   MAX_LISTED,
   MAX_ROW_LENGTH,
   MAX_ROWS,
-  MAX_UNPACKED_BYTES,
-  megabytes,
   overLimit,
+  UnpackBudget,
 } from './limits.js';
 export { openFile } from './open-file.js';
-export { isBlank, unreadable, type Cell, type Row, type StoredValue, type Table } from './table.js';
-export { fold, squash, tidy, tidyLines, wordsOf } from './text.js';
+export {
+  isBlank,
+  lengthOf,
+  unreadable,
+  type Cell,
+  type Row,
+  type StoredValue,
+  type Table,
+} from './table.js';
+export { fold, hasTooManyMarks, squash, tidy, tidyLines, wordsOf } from './text.js';

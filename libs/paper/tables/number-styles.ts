@@ -12,12 +12,15 @@ import { decode } from 'saxen';
 import type { Archive } from './archive.js';
 import { conventionsOf, type DateOrder } from './conventions.js';
 import { isoDate, plainDecimal } from './exact-values.js';
+import { counted, overLimit } from './limits.js';
 import type { Cell } from './table.js';
 
 const DAYS_FROM_1900_TO_1904 = 1462;
 /** Excel's own limits. */
 const MAX_STYLES = 65_490;
 const MAX_PATTERN_LENGTH = 255;
+/** Four times what Excel allows. numfmt remembers no more, and a pattern is slow to parse. */
+const MAX_PATTERNS_USED = 1000;
 /** The built-in formats that show the short date of whoever opens the workbook. */
 const SHORT_DATE_IDS = [14, 22];
 const SHORT_DATES = { dmy: 'dd/mm/yyyy', mdy: 'm/d/yyyy', ymd: 'yyyy-mm-dd' };
@@ -40,6 +43,7 @@ const GENERAL: Style = { pattern: 'General' };
 /** Shows a cell as the spreadsheet does, `$1,250.00` or `March 5, 2027`, with its exact value. */
 export class NumberStyles {
   private readonly styles: (Style | undefined)[] = [];
+  private readonly patternsUsed = new Set<string>();
   private readonly locale: string;
 
   /** A workbook does not store its separators or its short date: they are the reader's country's. */
@@ -155,6 +159,9 @@ export class NumberStyles {
   }
 
   private formatted(pattern: string, value: number | string): string {
+    if (this.patternsUsed.add(pattern).size > MAX_PATTERNS_USED) {
+      throw overLimit(counted(MAX_PATTERNS_USED, 'number formats'));
+    }
     return format(pattern, value, { locale: this.locale, throws: false, invalid: String(value) });
   }
 }

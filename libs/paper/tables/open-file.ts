@@ -1,5 +1,6 @@
-import { createReadStream } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { chunksOf } from './chunks.js';
 import { openDelimited } from './delimited.js';
 import { unreadable, type OpenFile } from './table.js';
 import { openWorkbook, type WorkbookOptions } from './workbook.js';
@@ -18,14 +19,14 @@ const OTHER_KINDS: [signature: string, kind: string][] = [
 ];
 
 /** Goes by the first bytes, as a file's name and content type are often wrong. */
-export async function openFile(path: string, options: FileOptions): Promise<OpenFile> {
-  const start = (await buffer(createReadStream(path, { end: 7 }))).toString('latin1');
-  if (start.startsWith('PK\x03\x04')) return openWorkbook(path, options);
+export async function openFile(file: FileHandle, options: FileOptions): Promise<OpenFile> {
+  const start = (await buffer(chunksOf(file, { end: 8 }))).toString('latin1');
+  if (start.startsWith('PK\x03\x04')) return openWorkbook(file, options);
 
   const other = OTHER_KINDS.find(([signature]) => start.startsWith(signature));
   if (other) throw unreadable(`is ${other[1]}: save the list as CSV or XLSX`);
   return {
-    tables: await openDelimited(path, options.encoding),
+    tables: await openDelimited(file, options.encoding),
     close: () => undefined,
   };
 }

@@ -18,7 +18,7 @@ export interface CellRange {
  * What must be known of a sheet before its rows are read. Merged cells are listed after the last
  * row, and searching the text for them takes a tenth of the time of parsing it.
  */
-export async function readOutline(archive: Archive, part: string) {
+export async function readOutline(archive: Archive, part: string, mergesInOtherSheets: number) {
   const merges: CellRange[] = [];
   let [rowsAtMost, tail] = [0, ''];
   for await (const chunk of archive.text(part)) {
@@ -26,7 +26,7 @@ export async function readOutline(archive: Archive, part: string) {
     const text = tail + chunk;
     for (const match of text.includes('mergeCell') ? text.matchAll(MERGE) : []) {
       const isNew = match.index + match[0].length > tail.length;
-      if (isNew && merges.push(rangeOf(match[1] ?? '')) > MAX_MERGES) {
+      if (isNew && merges.push(rangeOf(match[1] ?? '')) > MAX_MERGES - mergesInOtherSheets) {
         throw overLimit(counted(MAX_MERGES, 'merged cells'));
       }
     }

@@ -1,6 +1,13 @@
 import { isOn, type Archive, type Attributes, type XmlHandlers } from './archive.js';
 import { CellText, type SharedTexts } from './cell-text.js';
-import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
+import {
+  counted,
+  MAX_COLUMNS,
+  MAX_LINES,
+  MAX_ROW_LENGTH,
+  overLimit,
+  type UnpackBudget,
+} from './limits.js';
 import type { NumberStyles } from './number-styles.js';
 import { columnName, columnOf, rangeOf, type CellRange } from './sheet-outline.js';
 import { isBlank, type Cell, type Row } from './table.js';
@@ -22,8 +29,9 @@ export async function* readSheet(
   workbook: Workbook,
   part: string,
   merges: CellRange[],
+  budget: UnpackBudget,
 ): AsyncIterable<Row[]> {
-  const gatherer = new RowGatherer(workbook, merges);
+  const gatherer = new RowGatherer(workbook, merges, budget);
   const steps = workbook.archive.parseInSteps(part, gatherer)[Symbol.asyncIterator]();
   try {
     while (!(await steps.next()).done) {
@@ -56,6 +64,7 @@ class RowGatherer implements XmlHandlers {
   constructor(
     private readonly workbook: Workbook,
     private readonly merges: CellRange[],
+    private readonly budget: UnpackBudget,
   ) {}
 
   take(): Row[] {
@@ -99,8 +108,9 @@ class RowGatherer implements XmlHandlers {
       (range = this.merges[this.nextMerge]) && range.top <= number;
       this.nextMerge++
     ) {
-      const merge = { range, cell: EMPTY };
-      for (let column = range.left; column <= range.right; column++) this.merged[column] = merge;
+      this.budget.spend(Math.max(0, range.right - range.left));
+      this.merged.length = Math.max(this.merged.length, range.right + 1);
+      this.merged.fill({ range, cell: EMPTY }, range.left, range.right + 1);
     }
   }
 
@@ -109,6 +119,8 @@ class RowGatherer implements XmlHandlers {
     const cell = this.isUncalculated(stored)
       ? { text: '', value: { uncalculated: `${columnName(column)}${row.number}` } }
       : this.shown(stored);
+    // A few bytes can name a long shared text, which costs as much when it is blank or hidden.
+    this.budget.spend(cell.text.length);
     const merge = this.merged[column];
     if (merge && merge.range.bottom >= row.number) {
       // A merged range shows its first cell. The others may keep what they held before.
@@ -125,9 +137,11 @@ class RowGatherer implements XmlHandlers {
     this.merged.forEach((merge, column) => {
       if (merge?.range.left !== column) return;
       if (merge.range.top < row.number && row.number <= merge.range.bottom) {
+        this.budget.spend(merge.cell.text.length);
         this.put(column, merge.cell);
       }
     });
+    this.budget.spend(row.cells.length);
     this.rows.push(row);
     this.length += this.rowLength;
   }
@@ -159,13 +173,20 @@ class RowGatherer implements XmlHandlers {
     return isPlaceholder && this.workbook.awaitsCalculation;
   }
 
+  private shownShared(text: string, style: number): Cell {
+    const cell = this.workbook.styles.showText(text, style);
+    // A format can hide the text, which has been read all the same.
+    this.budget.spend(Math.max(0, text.length - cell.text.length));
+    return cell;
+  }
+
   private shown(stored: string): Cell {
     const { texts, styles } = this.workbook;
     const style = Number(this.cell.s ?? 0);
     if (!stored) return EMPTY;
     switch (this.cell.t ?? 'n') {
       case 's':
-        return styles.showText(texts.at(Number(stored)), style);
+        return this.shownShared(texts.at(Number(stored)), style);
       case 'n':
         return !this.showsZeros && Number(stored) === 0 ? EMPTY : styles.showNumber(stored, style);
       case 'd':

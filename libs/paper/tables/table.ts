@@ -51,6 +51,8 @@ export const HEAD_ROWS = 250;
 
 export const isBlank = (cell: string | undefined) => !cell?.trim();
 
+export const lengthOf = ({ cells }: Row) => cells.reduce((sum, cell) => sum + cell.length + 1, 0);
+
 export const unreadable = (fault: string) => invalid('file', `file ${fault}`);
 
 export function occurrences(text: string, mark: string): number {

@@ -1,9 +1,10 @@
 import { isAscii } from 'node:buffer';
-import { createReadStream } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { pipeline, type Transform } from 'node:stream';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
 import { invalid } from '#platform/errors';
+import { chunksOf } from './chunks.js';
 
 const CHUNK_BYTES = 24 * 1024;
 const WESTERN = 'Windows-1252';
@@ -17,11 +18,11 @@ export interface TextFile {
   chunks(): AsyncIterable<string>;
 }
 
-export async function openText(path: string, given?: string): Promise<TextFile> {
+export async function openText(file: FileHandle, given?: string): Promise<TextFile> {
   if (given && !iconv.encodingExists(given)) {
     throw invalid('encoding', 'encoding must be a name such as utf-8, windows-1250 or macintosh');
   }
-  const sample = await sampleOf(path);
+  const sample = await sampleOf(file);
   // It names no encoding for text that starts like a binary format, such as "BMW dealers".
   const detected =
     chardet.detect(sample, { includeEncodings: [...READ, ...REFUSED] }).encoding ?? 'utf-8';
@@ -34,7 +35,7 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
     encodingGuessed: !given && !isUnicode,
     async *chunks() {
       const decoder = iconv.decodeStream(given || detected.replace('ascii', 'utf-8')) as Transform;
-      pipeline(createReadStream(path, { highWaterMark: CHUNK_BYTES }), decoder, () => undefined);
+      pipeline(chunksOf(file, { chunkBytes: CHUNK_BYTES }), decoder, () => undefined);
       for await (const chunk of decoder as AsyncIterable<string>) {
         // In Unicode, U+FFFD is damage to one row, which is rejected. Here no row can be trusted.
         const lost = isUnicode ? -1 : chunk.indexOf('\ufffd');
@@ -49,9 +50,9 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
  * The first line, and those that are not plain ASCII. The detector keeps only 200 kB, while a file's
  * first accent may be on its last row, and it overlooks a few accents among many plain lines.
  */
-async function sampleOf(path: string): Promise<Buffer> {
+async function sampleOf(file: FileHandle): Promise<Buffer> {
   let sample = '';
-  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOf(file)) {
     if (sample && isAscii(chunk) && !chunk.includes(0)) continue;
     for (const line of chunk.toString('latin1').split(/(?<=\n)/)) {
       if (!sample || /[\0\x80-\xff]/.test(line)) sample += line;

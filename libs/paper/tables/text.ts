@@ -3,15 +3,23 @@ const NOT_ASCII = /[^ -~]/;
 // Joiners and direction marks stay: Arabic, Persian and Hebrew need them.
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;
 
+/** Unicode's own limit (UAX #15). Normalising a longer run takes the square of its length. */
+const TOO_MANY_MARKS = /[\p{M}\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}]{31}/u;
+/** Far quicker to rule out. */
+const BEYOND_LATIN = /[\u0300-\uffff]/;
+
+export const hasTooManyMarks = (text: string) =>
+  BEYOND_LATIN.test(text) && TOO_MANY_MARKS.test(text);
+
 /** One line of composed text, without the stray spaces and controls that pasting leaves. */
 export function tidy(text: string | null | undefined): string {
   if (!text) return '';
   if (PLAIN_LINE.test(text)) return text;
-  return text
+  const line = text
     .replace(INVISIBLE, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim()
-    .normalize();
+    .trim();
+  return hasTooManyMarks(line) ? line : line.normalize();
 }
 
 export const tidyLines = (text: string): string[] => text.split(/\r\n?|[\n\v]/).map(tidy);
@@ -19,7 +27,7 @@ export const tidyLines = (text: string): string[] => text.split(/\r\n?|[\n\v]/).
 /** Lower case, without the accents of Latin and Greek letters. Other scripts spell with marks. */
 export function fold(text: string): string {
   const lower = text.toLowerCase();
-  if (!NOT_ASCII.test(lower)) return lower;
+  if (!NOT_ASCII.test(lower) || hasTooManyMarks(lower)) return lower;
   return lower
     .normalize('NFKD')
     .replace(/(?<=[\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu, '')

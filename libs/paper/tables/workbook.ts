@@ -1,14 +1,15 @@
+import type { FileHandle } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { decode } from 'saxen';
 import { invalid } from '#platform/errors';
 import { Archive, damagedWorkbook, isOn, type Attributes } from './archive.js';
 import { SharedTexts } from './cell-text.js';
 import type { DateOrder } from './conventions.js';
-import { counted, overLimit } from './limits.js';
+import { counted, overLimit, UnpackBudget } from './limits.js';
 import { NumberStyles } from './number-styles.js';
 import { readOutline } from './sheet-outline.js';
-import { readSheet, type Workbook } from './sheet.js';
-import { HEAD_ROWS, unreadable, type OpenFile, type Row, type Table } from './table.js';
+import { readSheet } from './sheet.js';
+import { HEAD_ROWS, lengthOf, unreadable, type OpenFile, type Row, type Table } from './table.js';
 import { fold } from './text.js';
 
 const WORKBOOK = 'xl/workbook.xml';
@@ -31,15 +32,17 @@ export interface WorkbookOptions {
 }
 
 /** Offers each visible sheet, or only the one asked for. */
-export async function openWorkbook(path: string, options: WorkbookOptions): Promise<OpenFile> {
-  const archive = await Archive.open(path);
+export async function openWorkbook(file: FileHandle, options: WorkbookOptions): Promise<OpenFile> {
+  const { size } = await file.stat();
+  const archive = await Archive.open(file, size);
   try {
     if (archive.sizeOf(WORKBOOK) === undefined) {
       throw unreadable('is a ZIP, ODS, Numbers, XLSB or Word file: save the list as CSV or XLSX');
     }
     const { sheets, partOfType, countsFrom1904, awaitsCalculation } = await readIndex(archive);
     const chosen = choose(sheets, options.sheet);
-    if (new Set(chosen.map(({ part }) => part)).size < chosen.length) throw damagedWorkbook();
+    if (new Set(chosen.map(({ part }) => part.toLowerCase())).size < chosen.length)
+      throw damagedWorkbook();
     const styles = new NumberStyles(options.country, countsFrom1904, options.dateOrder);
     const stylesPart = partOfType('styles');
     if (stylesPart) await styles.read(archive, stylesPart);
@@ -47,7 +50,18 @@ export async function openWorkbook(path: string, options: WorkbookOptions): Prom
 
     const tables: Table[] = [];
     const workbook = { archive, texts, styles, awaitsCalculation };
-    for (const sheet of chosen) tables.push(await tableOf(workbook, sheet));
+    const headBudget = new UnpackBudget(size);
+    let mergeCount = 0;
+    for (const { name, part } of chosen) {
+      const { merges, rowsAtMost } = await readOutline(archive, part, mergeCount);
+      mergeCount += merges.length;
+      tables.push({
+        sheet: name,
+        head: await headOf(readSheet(workbook, part, merges, headBudget)),
+        rows: () => readSheet(workbook, part, merges, new UnpackBudget(size)),
+        rowsAtMost: () => Promise.resolve(rowsAtMost),
+      });
+    }
     return { tables, close: () => archive.close() };
   } catch (error) {
     archive.close();
@@ -99,20 +113,14 @@ function choose(sheets: Sheet[], wanted?: string): Sheet[] {
   throw invalid('sheet', `sheet must be one of ${names.join(', ')}`);
 }
 
-async function tableOf(workbook: Workbook, { name, part }: Sheet): Promise<Table> {
-  const { merges, rowsAtMost } = await readOutline(workbook.archive, part);
+async function headOf(sheet: AsyncIterable<Row[]>): Promise<Row[]> {
   const head: Row[] = [];
   let length = 0;
-  reading: for await (const rows of readSheet(workbook, part, merges)) {
+  for await (const rows of sheet) {
     for (const row of rows) {
-      length += row.cells.reduce((sum, cell) => sum + cell.length + 1, 0);
-      if (head.push(row) >= HEAD_ROWS || length > MAX_HEAD_LENGTH) break reading;
+      length += lengthOf(row);
+      if (head.push(row) >= HEAD_ROWS || length > MAX_HEAD_LENGTH) return head;
     }
   }
-  return {
-    sheet: name,
-    head,
-    rows: () => readSheet(workbook, part, merges),
-    rowsAtMost: () => Promise.resolve(rowsAtMost),
-  };
+  return head;
 }

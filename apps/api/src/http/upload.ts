@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import type { FileHandle } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import type { MultipartFile, MultipartValue } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parse } from 'secure-json-parse';
+import { chunksOf } from '#paper/tables';
 import { invalid, messageOf, Refusal } from '#platform/errors';
+import { liveAccountOf } from '#platform/ids';
 import { assertStorable } from '#platform/validation';
+import { NoRoom, TemporaryFile } from './temporary-file.js';
 
 const MAX_FIELDS = 32;
 const MAX_FIELD_BYTES = 1024 * 1024;
@@ -22,7 +22,7 @@ export interface UploadRules {
 }
 
 export interface UploadedFile {
-  path: string;
+  content: FileHandle;
   filename: string;
   bytes: number;
   sha256: string;
@@ -33,6 +33,8 @@ export interface Upload {
   fields: unknown;
   file?: UploadedFile;
 }
+
+export const bytesOf = ({ content }: UploadedFile) => buffer(chunksOf(content));
 
 /**
  * Reads a multipart request, with its parts in any order, and keeps its file on disk until `work`
@@ -45,23 +47,25 @@ export async function withUpload<T>(
 ): Promise<T> {
   if (!request.isMultipart()) return work({ fields: request.body });
 
-  const folder = await mkdtemp(join(tmpdir(), 'sendonce-upload-'));
+  const temporary = new TemporaryFile(
+    request.caller ? liveAccountOf(request.caller.account.id) : 'console',
+  );
   try {
-    const upload = await readForm(request, rules, join(folder, 'file')).catch((error: unknown) => {
+    const upload = await readForm(request, rules, temporary).catch((error: unknown) => {
       // Many clients read no answer until they have sent everything.
       request.raw.unpipe().resume();
       return { fields: asRefusal(error) };
     });
     return await work(upload);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await temporary.close();
   }
 }
 
 async function readForm(
   request: FastifyRequest,
   rules: UploadRules,
-  path: string,
+  temporary: TemporaryFile,
 ): Promise<Upload> {
   const declaredBytes = Number(request.headers['content-length']);
   if (declaredBytes > rules.maxBytes + 2 * MAX_FIELD_BYTES)
@@ -75,7 +79,7 @@ async function readForm(
     const name = part.fieldname;
     if (names.has(name)) throw invalid(name, `${name} is given twice`);
     names.add(name);
-    if (part.type === 'file') file = await save(part, rules, path);
+    if (part.type === 'file') file = await save(part, rules, temporary);
     // A browser sends every input of a form, filled in or not.
     else if (part.value !== '') fields.set(name, valueOf(part, rules));
   }
@@ -97,7 +101,11 @@ function valueOf({ fieldname: name, value, valueTruncated }: MultipartValue, rul
   }
 }
 
-async function save(part: MultipartFile, { fileField, maxBytes }: UploadRules, path: string) {
+async function save(
+  part: MultipartFile,
+  { fileField, maxBytes }: UploadRules,
+  temporary: TemporaryFile,
+) {
   if (part.fieldname !== fileField) {
     throw invalid(
       part.fieldname,
@@ -106,21 +114,15 @@ async function save(part: MultipartFile, { fileField, maxBytes }: UploadRules, p
   }
   const hash = createHash('sha256');
   let bytes = 0;
-  await pipeline(
-    part.file,
-    async function* (chunks: AsyncIterable<Buffer>) {
-      for await (const chunk of chunks) {
-        if ((bytes += chunk.length) > maxBytes) throw tooLarge(fileField, maxBytes);
-        hash.update(chunk);
-        yield chunk;
-      }
-    },
-    createWriteStream(path),
-  );
+  for await (const chunk of part.file as AsyncIterable<Buffer>) {
+    if ((bytes += chunk.length) > maxBytes) throw tooLarge(fileField, maxBytes);
+    hash.update(chunk);
+    await temporary.append(chunk);
+  }
   if (!part.filename && bytes === 0) return undefined;
   const filename = part.filename ? part.filename.toWellFormed().replace(/\p{Cc}/gu, '') : '';
   return {
-    path,
+    content: await temporary.handle(),
     filename: filename.slice(0, 255).toWellFormed(),
     bytes,
     sha256: hash.digest('hex'),
@@ -133,8 +135,8 @@ const tooLarge = (field: string, maxBytes: number) =>
   });
 
 function asRefusal(error: unknown): Refusal {
+  // It is no fault of the form, so it must not be taken for the body that goes with a key.
+  if (error instanceof NoRoom) throw error;
   if (error instanceof Refusal) return error;
-  // The disk is the only part of this that is ours to answer for.
-  if (error instanceof Error && 'syscall' in error && error.syscall !== 'read') throw error;
   return new Refusal(400, 'validation_error', `The form cannot be read: ${messageOf(error)}`);
 }

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { Controller, Delete, Get, Post, Query, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
@@ -6,7 +5,7 @@ import { LetterImages, LetterImageView, MAX_ASSET_BYTES } from '#paper/rendering
 import { invalid, Refusal } from '#platform/errors';
 import { ApiData, ApiDeleted, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id } from '../http/route.js';
-import { withUpload } from '../http/upload.js';
+import { bytesOf, withUpload } from '../http/upload.js';
 
 const FORM = { fileField: 'file', maxBytes: MAX_ASSET_BYTES };
 
@@ -32,7 +31,7 @@ export class LetterImagesController {
           'missing_required_field',
         );
       return {
-        data: await this.images.create(accountId, file.filename, await readFile(file.path)),
+        data: await this.images.create(accountId, file.filename, await bytesOf(file)),
       };
     });
   }

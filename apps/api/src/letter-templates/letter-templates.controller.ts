@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { Controller, Delete, Get, Patch, Post, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
@@ -13,7 +12,7 @@ import {
 } from '#paper/rendering';
 import { ApiData, ApiDeleted, ApiFile, ApiPage } from '../http/api-docs.js';
 import { AccountId, Id, IdAfterInput } from '../http/route.js';
-import { withUpload } from '../http/upload.js';
+import { bytesOf, withUpload } from '../http/upload.js';
 
 const FORM = {
   fileField: 'letterhead',
@@ -26,7 +25,7 @@ const saveUpload = (
   save: (input: unknown, letterhead?: Buffer) => Promise<LetterTemplateView>,
 ) =>
   withUpload(request, FORM, async ({ fields, file }) => ({
-    data: await save(fields, file && (await readFile(file.path))),
+    data: await save(fields, file && (await bytesOf(file))),
   }));
 
 @ApiTags('Letter templates')

@@ -1,4 +1,4 @@
-import { tidy, tidyLines } from '#paper/tables';
+import { MAX_ROW_LENGTH, tidy, tidyLines } from '#paper/tables';
 import { countryOf, type Country, type State } from './countries.js';
 import { EAST_ASIAN } from './person-name.js';
 import { countryNamed, isIsoCode, stateNamed } from './place-names.js';
@@ -44,9 +44,12 @@ export function checkAddress(
   raw: RawAddress,
   rules: AddressRules = { defaultCountry: 'US' },
 ): Checked | Fault {
+  // Tidying can shorten a part, but megabytes of text would take it seconds.
+  const huge = partLongerThan(MAX_ROW_LENGTH, raw);
+  if (huge) return huge;
   const address = tidied(raw);
-  const long = ADDRESS_PARTS.find((part) => (address[part]?.length ?? 0) > MAX_PART_LENGTH);
-  if (long) return { field: long, message: `${long} is over ${MAX_PART_LENGTH} characters long` };
+  const long = partLongerThan(MAX_PART_LENGTH, address);
+  if (long) return long;
   if (!address.name && !address.company && !rules.nameless) return missing('name');
   if (!address.addressLine1) return missing('addressLine1');
   const doubled = secondAddressIn(address);
@@ -72,6 +75,11 @@ export function checkAddress(
 
   if (address.postalCode) return withPostalCode(address, country, state);
   return country.needsPostalCode ? missing('postalCode') : { address };
+}
+
+function partLongerThan(length: number, address: RawAddress): Fault | undefined {
+  const field = ADDRESS_PARTS.find((part) => (address[part]?.length ?? 0) > length);
+  return field && { field, message: `${field} is over ${MAX_PART_LENGTH} characters long` };
 }
 
 function tidied(raw: RawAddress): PostalAddress {

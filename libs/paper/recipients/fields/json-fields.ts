@@ -3,7 +3,7 @@ import type { Fault } from '../address/check-address.js';
 import type { FieldValue } from '../address/postal-address.js';
 import { fieldNameOf, RESERVED_NAMES } from '../import/field-names.js';
 
-const MAX_DEPTH = 5;
+export const MAX_DEPTH = 5;
 const MAX_VALUES = 10_000;
 
 /** Checks the `fields` of a recipient that came as JSON, and names them as a template will. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { conventionsOf, type Conventions, type DateOrder, type DecimalMark } from '#paper/tables';
 import type { FieldMeaning } from '../address/postal-address.js';
 import { readAmount, type AmountReadings } from './amounts.js';
@@ -46,7 +47,10 @@ const NO_EVIDENCE = new Evidence();
 export class TextMeanings {
   private readonly columns = new Map<string, Evidence>();
   private readonly anyColumn: Proofs = {};
-  private readonly remembered = new Map<string, Reading>();
+  private readonly remembered = new LRUCache<string, { reading: Reading }>({
+    maxSize: MAX_REMEMBERED,
+    sizeCalculation: () => 1,
+  });
   private readonly conventions?: Conventions;
   private readonly dates: DateReader;
 
@@ -166,7 +170,7 @@ export class TextMeanings {
       return truth ? { truth } : null;
     }
     const known = this.remembered.get(text);
-    if (known !== undefined) return known;
+    if (known) return known.reading;
     // Japanese and Chinese keyboards type digits and signs in full width.
     const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
     const amount = readAmount(narrow);
@@ -174,8 +178,7 @@ export class TextMeanings {
     const date = this.dates.read(narrow);
     const reading = date ? { date } : null;
     // Dates repeat down a column, and are slow to read. Amounts would only crowd them out.
-    if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
-    this.remembered.set(text, reading);
+    this.remembered.set(text, { reading });
     return reading;
   }
 }

@@ -1,28 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import fc from 'fast-check';
+import { readList } from '../../../../test/support/list-files.js';
 import { addressLines } from '../address/address-lines.js';
-import { readSource } from './read-source.js';
-import { runImport } from './run-import.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'sendonce-address-columns-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-async function importOf(source: any) {
-  const rows: any[] = [];
-  const report = await readSource(source, (reading) =>
-    runImport(reading, source.dedupe, { take: async (taken) => rows.push(...taken) }),
-  );
-  const envelopes = rows.map((row) => addressLines(row, row.country).join('|'));
-  return { ...report, rows, envelopes };
+async function importOf(content: string | object[], options: object = {}) {
+  const list = await readList(content, options);
+  return { ...list, envelopes: list.rows.map((row) => addressLines(row, row.country).join('|')) };
 }
 
-function read(lines: string[], options: object = {}) {
-  const path = join(folder, 'list');
-  writeFileSync(path, lines.join('\n'));
-  return importOf({ file: { path }, ...options });
-}
+const read = (lines: string[], options: object = {}) => importOf(lines.join('\n'), options);
 
 async function envelope(header: string, row: string, options: object = {}) {
   const { envelopes, rejected } = await read([header, row], options);
@@ -359,7 +344,7 @@ describe('inline recipients', () => {
       undefined,
     ],
   ])('%j is rejected for %s', async (more, field) => {
-    const { rejected, total } = await importOf({ rows: [{ ...ann, ...more }] });
+    const { rejected, total } = await importOf([{ ...ann, ...more }]);
     expect([total, rejected[0]?.field]).toEqual([1, field]);
   });
 });

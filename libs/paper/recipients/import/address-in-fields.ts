@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Fault } from '../address/check-address.js';
 import type { RawAddress } from '../address/postal-address.js';
 import { isBareNumber, isDeliveryLine, isOtherData } from '../address/recognise-text.js';
@@ -7,9 +8,8 @@ import { isPrinted } from './unprinted-columns.js';
 
 type Test = (value: string) => boolean;
 
-const MAX_REMEMBERED = 1000;
 /** By field name, since every recipient of a request has the same few. */
-const tests = new Map<string, Test | null>();
+const tests = new LRUCache<string, Test>({ max: 1000, memoMethod: testFor });
 
 /**
  * JSON has no `mapping`, so a field that looks like a missing part of the address rejects its
@@ -22,7 +22,7 @@ export function addressPartAmong(
   for (const [name, given] of fields) {
     if (typeof given !== 'string' && typeof given !== 'number') continue;
     const value = String(given).trim();
-    if (!value || !rememberedTest(name)?.(value) || isPrinted(value, address)) continue;
+    if (!value || !tests.memo(name.slice(0, 100))(value) || isPrinted(value, address)) continue;
     const field = `fields.${name}`;
     const message = `${field} looks like part of the address, and would not be printed with it: put it in addressLine2, or give it a name that says whose it is, such as property_unit`;
     return { field, message };
@@ -30,14 +30,7 @@ export function addressPartAmong(
   return undefined;
 }
 
-function rememberedTest(name: string): Test | null | undefined {
-  if (tests.size >= MAX_REMEMBERED) tests.clear();
-  const key = name.slice(0, 100);
-  if (!tests.has(key)) tests.set(key, testFor(key));
-  return tests.get(key);
-}
-
-function testFor(name: string): Test | null {
+function testFor(name: string): Test {
   const [meaning] = meaningsOf([name]);
   if (meaning && !meaning.group && isOneOf(PREMISES_ROLES, meaning.role)) {
     if (!meaning.vague) return (value) => !isOtherData(value);
@@ -46,5 +39,5 @@ function testFor(name: string): Test | null {
   }
   const words = wordsOfHeader(name);
   const saysWhose = words.length > 1 && words.some((word) => word.length > 2 && headerNamed(word));
-  return saysWhose || isFreeText(name) || isAboutSomethingElse(name) ? null : isDeliveryLine;
+  return saysWhose || isFreeText(name) || isAboutSomethingElse(name) ? () => false : isDeliveryLine;
 }

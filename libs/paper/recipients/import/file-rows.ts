@@ -1,4 +1,12 @@
-import { tidy, type Cell, type Row, type StoredValue } from '#paper/tables';
+import {
+  counted,
+  MAX_ROWS,
+  overLimit,
+  tidy,
+  type Cell,
+  type Row,
+  type StoredValue,
+} from '#paper/tables';
 import { invalid } from '#platform/errors';
 import type { Fault } from '../address/check-address.js';
 import type { FieldMeaning } from '../address/postal-address.js';
@@ -61,6 +69,7 @@ export class FileRows {
     const lines = swallowedLines(row, this.file, (line) => 'recipient' in this.reader.read(line));
     if (lines) {
       this.swallowed += lines.length - 1;
+      if (this.swallowed > MAX_ROWS) throw overLimit(counted(MAX_ROWS, 'rows'));
       return lines;
     }
     const outcome = this.reader.read(row);

@@ -1,9 +1,12 @@
+import { setImmediate as otherRequests } from 'node:timers/promises';
 import { MAX_COLUMNS, squash, tidy, unreadable, type Row, type Table } from '#paper/tables';
 import { invalid } from '#platform/errors';
 import { meaningsOf } from './header-meanings.js';
 import { headersIn, listed, type Mapping } from './mapping.js';
 
 const MAX_TITLE_ROWS = 50;
+/** Each is slow to judge as a header, and a workbook can have a hundred sheets of them. */
+const MAX_TITLE_CELLS = 2000;
 
 export interface HeadedTable {
   table: Table;
@@ -14,12 +17,22 @@ export interface HeadedTable {
   sample: Row[];
 }
 
+interface Candidate {
+  table: Table;
+  row: Row;
+  score: number;
+}
+
 /** The header is the row that names the most parts of an address, whichever table it is in. */
-export function findHeader(tables: Table[], mapping: Mapping): HeadedTable {
+export async function findHeader(tables: Table[], mapping: Mapping): Promise<HeadedTable> {
   const mapped = headersIn(mapping);
-  const candidates = tables
-    .flatMap((table) => bestRow(table, mapped) ?? [])
-    .sort((a, b) => b.score - a.score || b.row.cells.length - a.row.cells.length);
+  const candidates: Candidate[] = [];
+  for (const table of tables) {
+    await otherRequests();
+    const candidate = bestRow(table, mapped);
+    if (candidate) candidates.push(candidate);
+  }
+  candidates.sort((a, b) => b.score - a.score || b.row.cells.length - a.row.cells.length);
   const withRows = candidates.filter(({ table, row }) => table.head.at(-1) !== row);
   const best = withRows.find(({ score }) => score >= 2) ?? candidates[0];
   if (!best) throw unreadable('is empty');
@@ -39,8 +52,11 @@ export function findHeader(tables: Table[], mapping: Mapping): HeadedTable {
 }
 
 function bestRow(table: Table, mapped: Set<string>) {
-  let best: { table: Table; row: Row; score: number } | undefined;
+  let best: Candidate | undefined;
+  let cellsAbove = 0;
   for (const row of table.head.slice(0, MAX_TITLE_ROWS)) {
+    if (cellsAbove > MAX_TITLE_CELLS) break;
+    cellsAbove += row.cells.filter(Boolean).length;
     const known = meaningsOf(row.cells);
     const meanings = row.cells.slice(0, MAX_COLUMNS).map((cell, column) => {
       if (cell.length > 200) return undefined;

@@ -10,6 +10,9 @@ import { addressPartAmong } from './address-in-fields.js';
 import { fieldNameOf } from './field-names.js';
 import { outcomeOf, type Accepted, type Rejected } from './outcome.js';
 
+/** Far longer than any date or amount. The rest of a text says no more about its column. */
+const MAX_NOTED_LENGTH = 1000;
+
 export const INLINE_HEADERS = [...ADDRESS_PARTS, 'fields'];
 
 /** Reads a recipient that came as JSON. `stored` are the fields that it had, if it is being changed. */
@@ -64,7 +67,7 @@ function addMeanings({ recipient }: Accepted, meanings: TextMeanings): void {
 export function noteInlineRow(input: unknown, row: number, meanings: TextMeanings): void {
   if (!isRecord(input) || !isRecord(input.fields)) return;
   for (const [key, value] of Object.entries(input.fields).slice(0, MAX_COLUMNS)) {
-    const text = typeof value === 'string' && tidy(value);
+    const text = typeof value === 'string' && tidy(value.slice(0, MAX_NOTED_LENGTH));
     if (text) meanings.note(fieldNameOf(key), text, row);
   }
 }

@@ -1,4 +1,4 @@
-import { tidy, tidyLines } from '#paper/tables';
+import { hasTooManyMarks, tidy, tidyLines } from '#paper/tables';
 import {
   checkAddress,
   type AddressRules,
@@ -44,21 +44,19 @@ export function outcomeOf(
   if ('message' in checked) return { row, fault: checked, cells: [] };
 
   const { address, repair, warning } = checked;
-  let damaged: string | undefined = ADDRESS_PARTS.find((part) => isDamaged(address[part]));
+  let fault: Fault | undefined;
+  for (const part of ADDRESS_PARTS) fault ??= faultIn(part, address[part]);
   const fields: Record<string, FieldValue> = {};
   for (const [name, typed] of Object.entries(rawFields)) {
     const value = mapTexts(typed, (raw) => {
       const text = /[\r\n\v]/.test(raw) ? tidyLines(raw).join('\n').trim() : tidy(raw);
-      if (isDamaged(text)) damaged ??= name;
+      fault ??= faultIn(name, text);
       return text;
     });
     // In Liquid an empty string is true, so an empty cell is best left out.
     if (value !== '') fields[name] = value;
   }
-  if (damaged) {
-    const message = `${damaged} holds \ufffd, the mark of a character that was lost to a wrong encoding`;
-    return { row, fault: { field: damaged, message }, cells: [] };
-  }
+  if (fault) return { row, fault, cells: [] };
   return { recipient: Object.assign(address, { row, fields }, keysOf(address)), repair, warning };
 }
 
@@ -72,5 +70,12 @@ function mapTexts(value: FieldValue, change: (text: string) => string): FieldVal
   return Object.fromEntries(entries.map(([name, item]) => [name, inner(item)]));
 }
 
-const isDamaged = (text: string | null) =>
-  !!text && (text.includes('\ufffd') || !text.isWellFormed());
+function faultIn(field: string, text: string | null): Fault | undefined {
+  if (!text) return undefined;
+  if (text.includes('\ufffd') || !text.isWellFormed()) {
+    const message = `${field} holds \ufffd, the mark of a character that was lost to a wrong encoding`;
+    return { field, message };
+  }
+  if (!hasTooManyMarks(text)) return undefined;
+  return { field, message: `${field} has more than 30 accents or invisible marks in a row` };
+}

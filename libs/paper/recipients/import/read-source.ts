@@ -1,11 +1,12 @@
+import type { FileHandle } from 'node:fs/promises';
 import { setImmediate as otherRequests } from 'node:timers/promises';
 import {
   counted,
+  lengthOf,
   MAX_ROWS,
-  MAX_UNPACKED_BYTES,
-  megabytes,
   openFile,
   overLimit,
+  UnpackBudget,
   unreadable,
   type DateOrder,
   type Row,
@@ -13,6 +14,7 @@ import {
 import { invalid } from '#platform/errors';
 import type { AddressRules } from '../address/check-address.js';
 import { countryOf, findCountry } from '../address/countries.js';
+import { MAX_DEPTH } from '../fields/json-fields.js';
 import { TextMeanings } from '../fields/text-meanings.js';
 import { FileRows, type HiddenRows } from './file-rows.js';
 import { findHeader, type HeadedTable } from './find-header.js';
@@ -22,6 +24,8 @@ import type { Outcome } from './outcome.js';
 import { RowReader, type ColumnUse } from './row-reader.js';
 
 const BATCH_ROWS = 250;
+/** A batch is read without a pause, so long rows make smaller ones. */
+const BATCH_CHARACTERS = 128 * 1024;
 
 export interface InlineSource {
   rows: unknown[];
@@ -30,7 +34,7 @@ export interface InlineSource {
 }
 
 export interface FileSource {
-  file: { path: string; filename?: string };
+  file: { content: FileHandle; filename?: string };
   mapping?: Mapping | null;
   defaultCountry?: string | null;
   sheet?: string | null;
@@ -69,7 +73,7 @@ export async function readSource<T>(
     });
   }
 
-  const opened = await openFile(source.file.path, {
+  const opened = await openFile(source.file.content, {
     sheet: source.sheet ?? undefined,
     encoding: source.encoding ?? undefined,
     country: country.code,
@@ -77,7 +81,7 @@ export async function readSource<T>(
   });
   try {
     const mapping = source.mapping ?? {};
-    const file = findHeader(opened.tables, mapping);
+    const file = await findHeader(opened.tables, mapping);
     const reader = new RowReader(file, mapping, rules);
     const meanings = new TextMeanings({ country: country.code, isAssumed, dateOrder });
     // Leaving someone off a do-not-mail list is the worse mistake.
@@ -88,7 +92,7 @@ export async function readSource<T>(
     return await work({
       headers: file.headers,
       columns: reader.columns,
-      batches: fileBatches(file, reader, fileRows),
+      batches: fileBatches(file, reader, fileRows, (await source.file.content.stat()).size),
     });
   } finally {
     opened.close();
@@ -100,15 +104,37 @@ async function* inlineBatches(
   rules: AddressRules,
   meanings: TextMeanings,
 ): AsyncIterable<Outcome[]> {
-  for (const [index, input] of rows.entries()) {
-    if (index % (10 * BATCH_ROWS) === BATCH_ROWS) await otherRequests();
-    noteInlineRow(input, index + 1, meanings);
+  let row = 0;
+  for await (const inputs of batchesOf(rows, 10 * BATCH_ROWS, lengthOfJson)) {
+    for (const input of inputs) noteInlineRow(input, ++row, meanings);
   }
-  for (let start = 0; start < rows.length; start += BATCH_ROWS) {
-    if (start > 0) await otherRequests();
-    yield rows
-      .slice(start, start + BATCH_ROWS)
-      .map((input, index) => readInlineRow(input, start + index + 1, rules, meanings));
+  row = 0;
+  for await (const inputs of batchesOf(rows, BATCH_ROWS, lengthOfJson)) {
+    yield inputs.map((input) => readInlineRow(input, ++row, rules, meanings));
+  }
+}
+
+/** Near enough for a batch. Each value counts for as much as a line of text, as it takes as long. */
+function lengthOfJson(value: unknown, depth = 0): number {
+  if (typeof value !== 'object' || !value || depth > MAX_DEPTH + 1) {
+    return 32 + (typeof value === 'string' ? value.length : 0);
+  }
+  return Object.values(value).reduce<number>(
+    (sum, inner) => sum + lengthOfJson(inner, depth + 1),
+    0,
+  );
+}
+
+/** Lets other requests be served before each batch. */
+async function* batchesOf<Item>(items: Item[], maxItems: number, lengthOf: (item: Item) => number) {
+  let [start, length] = [0, 0];
+  for (const [index, item] of items.entries()) {
+    const end = index + 1;
+    length += lengthOf(item);
+    if (end < items.length && end - start < maxItems && length < BATCH_CHARACTERS) continue;
+    await otherRequests();
+    yield items.slice(start, end);
+    [start, length] = [end, 0];
   }
 }
 
@@ -116,15 +142,16 @@ async function* fileBatches(
   file: HeadedTable,
   reader: RowReader,
   fileRows: FileRows,
+  fileBytes: number,
 ): AsyncIterable<Outcome[]> {
   const { columns } = reader;
   const above = fileRows.aboveHeader();
   if (above.length > 0) yield above;
   let hasSeenColumns = false;
-  for await (const rows of rowsWithinSize(file, columns)) {
+  for await (const rows of rowsWithinSize(file, columns, fileBytes)) {
     // What settles 05/03/2027 may be in the last row. Only a file with such a value is read twice.
     if (!hasSeenColumns && fileRows.needsColumns(rows)) {
-      for await (const all of rowsWithinSize(file, columns)) fileRows.note(all);
+      for await (const all of rowsWithinSize(file, columns, fileBytes)) fileRows.note(all);
       hasSeenColumns = true;
     }
     yield rows.flatMap((row) => fileRows.read(row));
@@ -132,17 +159,22 @@ async function* fileBatches(
   reader.finish();
 }
 
-async function* rowsWithinSize(file: HeadedTable, columns: ColumnUse[]): AsyncIterable<Row[]> {
+async function* rowsWithinSize(
+  file: HeadedTable,
+  columns: ColumnUse[],
+  fileBytes: number,
+): AsyncIterable<Row[]> {
   // One long text can be every cell of a workbook, and each value is stored with its field's name.
   const nameLengths = columns.map(({ field }) => field?.length ?? 0);
-  let length = 0;
+  const budget = new UnpackBudget(fileBytes);
   for await (const rows of rowsUnderHeader(file)) {
+    let length = 0;
     for (const { cells } of rows) {
       cells.forEach(
         (cell, column) => (length += cell ? cell.length + (nameLengths[column] ?? 0) : 1),
       );
     }
-    if (length > MAX_UNPACKED_BYTES) throw overLimit(`${megabytes(MAX_UNPACKED_BYTES)} unpacked`);
+    budget.spend(length);
     yield rows;
   }
 }
@@ -158,10 +190,7 @@ async function* rowsUnderHeader({ table, headerRow }: HeadedTable): AsyncIterabl
   for await (const all of table.rows()) {
     const rows = all.filter(({ number }) => number > headerRow);
     if ((count += rows.length) > MAX_ROWS) throw overLimit(counted(MAX_ROWS, 'rows'));
-    for (let start = 0; start < rows.length; start += 2 * BATCH_ROWS) {
-      await otherRequests();
-      yield rows.slice(start, start + 2 * BATCH_ROWS);
-    }
+    yield* batchesOf(rows, 2 * BATCH_ROWS, lengthOf);
   }
   if (count === 0) throw unreadable('has no rows under its header');
 }

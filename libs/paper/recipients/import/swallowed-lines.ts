@@ -2,6 +2,8 @@ import type { Row } from '#paper/tables';
 import type { HeadedTable } from './find-header.js';
 import type { Rejected } from './outcome.js';
 
+const LINES_TRIED = 1000;
+
 /**
  * A stray quote opens a cell that runs on until another closes it, rows later. That is valid CSV,
  * and differs from a cell of several lines only in that the lines are rows. If they are, each is
@@ -20,7 +22,7 @@ export function swallowedLines(
   const isRow = (line: Row) =>
     (line.cells.length === headers.length && !isProse(line.cells)) ||
     isRecipient({ ...line, cells: line.cells.slice(0, headers.length) });
-  if (lines.filter(isRow).length < 2) return undefined;
+  if (lines.slice(0, LINES_TRIED).filter(isRow).length < 2) return undefined;
 
   const fix = 'remove the quote, or close it at the end of its cell';
   const last = number + lines.length - 1;

@@ -1,4 +1,4 @@
-import { setImmediate as otherRequests } from 'node:timers/promises';
+import { runInTurn } from '#platform/concurrency';
 import type { Sql } from '#platform/database';
 import { DEDUPE_MODES, entryKeysOf } from '../address/keys.js';
 import type { PostalAddress } from '../address/postal-address.js';
@@ -45,9 +45,9 @@ async function placesOfEntries(sql: Sql, mailing: Mailing) {
   const entries = await readEntries(sql, mailing, MAX_ENTRIES_READ + 1);
   if (entries.length > MAX_ENTRIES_READ) return undefined;
   const places = new Set<string>();
-  for (const [index, entry] of entries.entries()) {
-    if (index % 2000 === 0) await otherRequests();
-    for (const place of new Likeness(entry).places) places.add(place);
+  for (const entry of entries) {
+    const likeness = await runInTurn(mailing.accountId, () => new Likeness(entry));
+    for (const place of likeness.places) places.add(place);
   }
   return places;
 }
@@ -63,36 +63,49 @@ async function stoppedAmong(
   const scopes = DEDUPE_MODES.filter((scope) => kinds[scope]);
   if (scopes.length === 0) return rows.map(() => false);
 
-  const wanted = rows.map((row) => {
+  const { accountId } = mailing;
+  const lookupOf = (row: PostalAddress) => {
     const likeness = new Likeness(row);
     const isFar =
       places && likeness.places.length > 0 && !likeness.places.some((place) => places.has(place));
     const asked = isFar ? [] : scopes;
     return {
       likeness,
-      keys: asked.flatMap((scope) => likeness.lookupKeys(mailing.accountId, scope)),
+      isStopped: false,
+      keys: asked.flatMap((scope) => likeness.lookupKeys(accountId, scope)),
       matchKeys: kinds.erased
         ? plainerEntryKeys(row)
         : asked.map((scope) => entryKeysOf(row)[scope]),
     };
-  });
+  };
+  const wanted: ReturnType<typeof lookupOf>[] = [];
+  for (const row of rows) wanted.push(await runInTurn(accountId, () => lookupOf(row)));
+
   const exact = await findMatchKeys(
     sql,
     mailing,
     wanted.flatMap(({ matchKeys }) => matchKeys),
   );
-  const entries = await findEntries(sql, mailing, [...new Set(wanted.flatMap(({ keys }) => keys))]);
-  const byKey = new Map<string, ((row: Likeness) => boolean)[]>();
-  for (const { key, scope, ...address } of entries) {
-    const entry = new Likeness(address);
-    const tests = byKey.get(key) ?? [];
-    byKey.set(key, tests);
-    tests.push((row) => row.isStoppedBy(entry, scope));
+  const byKey = new Map<string, Set<(typeof wanted)[number]>>();
+  for (const row of wanted) {
+    row.isStopped = row.matchKeys.some((key) => exact.has(key));
+    for (const key of row.isStopped ? [] : row.keys) {
+      byKey.set(key, (byKey.get(key) ?? new Set()).add(row));
+    }
   }
 
-  return wanted.map(
-    ({ likeness, keys, matchKeys }) =>
-      matchKeys.some((key) => exact.has(key)) ||
-      keys.some((key) => byKey.get(key)?.some((stops) => stops(likeness))),
-  );
+  // Every flat of a building is compared with every other, so each comparison waits its turn.
+  for await (const entries of findEntries(sql, mailing, [...byKey.keys()])) {
+    for (const { key, scope, ...address } of entries) {
+      let entry: Likeness | undefined;
+      const undecided = byKey.get(key) ?? new Set();
+      for (const row of undecided) {
+        row.isStopped ||= await runInTurn(accountId, () =>
+          row.likeness.isStoppedBy((entry ??= new Likeness(address)), scope),
+        );
+        if (row.isStopped) undecided.delete(row);
+      }
+    }
+  }
+  return wanted.map(({ isStopped }) => isStopped);
 }

@@ -1,3 +1,4 @@
+import { NIL } from 'uuid';
 import type { Sql } from '#platform/database';
 import type { Dedupe } from '../address/keys.js';
 import type { PostalAddress } from '../address/postal-address.js';
@@ -9,6 +10,7 @@ export interface Mailing {
   useType: 'marketing' | 'operational';
 }
 
+const ENTRIES_PER_PAGE = 5000;
 const APPLIES = `account_id = $1 AND applies_to IN ('all', $2)`;
 
 /** Which kinds of entry apply, so that no time goes on looking for the others. */
@@ -46,13 +48,30 @@ export async function findMatchKeys(sql: Sql, { accountId, useType }: Mailing, k
   return new Set(found.map(({ key }) => key));
 }
 
-/** The entries that have one of these look-up keys, once for each. */
-export const findEntries = (sql: Sql, { accountId, useType }: Mailing, keys: string[]) =>
-  sql.query<PostalAddress & { key: string; scope: Dedupe }>(
-    `SELECT replace(wanted::text, '-', '') AS key, scope, ${ADDRESS_FIELDS}
-     FROM ${KEYS} AS wanted,
-       LATERAL (SELECT entry_id FROM do_not_mail_keys WHERE key = wanted OFFSET 0) found,
-       LATERAL (SELECT * FROM do_not_mail WHERE id = entry_id OFFSET 0) entry
-     WHERE ${APPLIES}`,
-    [accountId, useType, `{${keys.join()}}`],
-  );
+type KeyedEntry = PostalAddress & { id: string; key: string; scope: Dedupe };
+
+/**
+ * The entries that have one of these look-up keys, once for each, a page at a time: any number of
+ * entries can share a key, as the flats of one building do.
+ */
+export async function* findEntries(sql: Sql, { accountId, useType }: Mailing, keys: string[]) {
+  for (let after: string = NIL; keys.length > 0;) {
+    const page = await sql.query<KeyedEntry & { place: number; applies: boolean }>(
+      `SELECT id, replace(wanted::text, '-', '') AS key, place, ${APPLIES} AS applies, scope,
+         ${ADDRESS_FIELDS}
+       FROM (
+         SELECT * FROM ${KEYS} WITH ORDINALITY AS given (wanted, place), LATERAL (
+           SELECT entry_id FROM do_not_mail_keys
+           WHERE key = wanted AND entry_id > CASE place WHEN 1 THEN $4::uuid ELSE '${NIL}' END
+           ORDER BY key, entry_id LIMIT (SELECT ${ENTRIES_PER_PAGE})) found
+         ORDER BY place, entry_id LIMIT (SELECT ${ENTRIES_PER_PAGE})
+       ) page, LATERAL (SELECT * FROM do_not_mail WHERE id = entry_id OFFSET 0) entry
+       ORDER BY place, entry_id`,
+      [accountId, useType, `{${keys.join()}}`, after],
+    );
+    yield page.filter(({ applies }) => applies) as KeyedEntry[];
+    const last = page[ENTRIES_PER_PAGE - 1];
+    if (!last) return;
+    [keys, after] = [keys.slice(last.place - 1), last.id];
+  }
+}

@@ -3,7 +3,9 @@ import type { Keys } from '../address/keys.js';
 import type { PostalAddress, Recipient } from '../address/postal-address.js';
 import { ADDRESS_FIELDS } from './address-columns.js';
 
-const PAGE = 2000;
+const ADDRESSES_PER_PAGE = 2000;
+/** A recipient's fields can be a hundred times the size of the address. */
+const RECIPIENTS_PER_PAGE = 500;
 
 const RECIPIENT_JSON = `jsonb_build_object(
   'name', name, 'company', company, 'addressLine1', address_line1, 'addressLine2', address_line2,
@@ -24,7 +26,7 @@ export async function* readList(sql: Sql, listId: string): AsyncGenerator<Listed
     ${RECIPIENT_JSON} AS recipient`;
   type Stored = Keys & { row: number | null; recipient: Recipient };
   let place = 0;
-  for await (const page of readPages<Stored>(sql, listId, columns)) {
+  for await (const page of readPages<Stored>(sql, listId, columns, RECIPIENTS_PER_PAGE)) {
     yield page.map(({ id, recipient, row, ...keys }) => {
       place++;
       return { ...recipient, ...keys, row: row ?? place, recipientId: id };
@@ -33,21 +35,21 @@ export async function* readList(sql: Sql, listId: string): AsyncGenerator<Listed
 }
 
 export const readAddresses = (sql: Sql, listId: string) =>
-  readPages<PostalAddress>(sql, listId, ADDRESS_FIELDS);
+  readPages<PostalAddress>(sql, listId, ADDRESS_FIELDS, ADDRESSES_PER_PAGE);
 
 /**
  * A list's recipients in order, a page at a time, holding no connection in between. Given a plain
  * LIMIT and a list newer than its statistics, Postgres would sort the whole list for each page.
  */
-async function* readPages<Row>(sql: Sql, listId: string, columns: string) {
+async function* readPages<Row>(sql: Sql, listId: string, columns: string, size: number) {
   for (let after: string | null = null; ;) {
     const page: (Row & { id: string })[] = await sql.query(
       `SELECT id, ${columns} FROM recipients WHERE list_id = $1 AND ($2::uuid IS NULL OR id > $2)
-       ORDER BY list_id, id LIMIT (SELECT ${PAGE})`,
+       ORDER BY list_id, id LIMIT (SELECT ${size})`,
       [listId, after],
     );
     yield page;
-    if (page.length < PAGE) return;
+    if (page.length < size) return;
     after = page.at(-1)?.id ?? null;
   }
 }

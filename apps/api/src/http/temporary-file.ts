@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { open, unlink, type FileHandle } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Refusal } from '#platform/errors';
+import { log } from '#platform/logging';
+import { MB } from '#platform/units';
+
+/** Uploads wait on disk for their turn, and one account's must leave room for another's. */
+const MAX_OWNER_MEGABYTES = 400;
+const RETRY = { retryAfterSeconds: 10 };
+
+const bytesByOwner = new Map<string, number>();
+
+/** The upload cannot be stored just now. */
+export class NoRoom extends Refusal {}
+
+/**
+ * A file in the temporary folder whose name is removed before anything is written to it. The system
+ * frees it when it is closed or the process dies, so no list of people is ever left on disk.
+ */
+export class TemporaryFile {
+  private opened?: FileHandle;
+  private bytes = 0;
+
+  constructor(private readonly owner: string) {}
+
+  async handle(): Promise<FileHandle> {
+    if (this.opened) return this.opened;
+    const path = join(tmpdir(), `sendonce-upload-${randomUUID()}`);
+    this.opened = await open(path, 'wx+', 0o600).catch(refuse);
+    await unlink(path).catch(refuse);
+    return this.opened;
+  }
+
+  async append(chunk: Buffer): Promise<void> {
+    if (this.count(chunk.length) > MAX_OWNER_MEGABYTES * MB) {
+      const message = `The account's uploads in progress are over the limit of ${MAX_OWNER_MEGABYTES} MB. Retry when one has ended.`;
+      throw new NoRoom(429, 'rate_limit_exceeded', message, RETRY);
+    }
+    await (await this.handle()).appendFile(chunk).catch(refuse);
+  }
+
+  async close(): Promise<void> {
+    this.count(-this.bytes);
+    await this.opened?.close();
+  }
+
+  /** Gives the owner's new total. */
+  private count(bytes: number): number {
+    this.bytes += bytes;
+    const total = (bytesByOwner.get(this.owner) ?? 0) + bytes;
+    if (total > 0) bytesByOwner.set(this.owner, total);
+    else bytesByOwner.delete(this.owner);
+    return total;
+  }
+}
+
+function refuse(error: NodeJS.ErrnoException): never {
+  log.error({ err: error, folder: tmpdir() }, 'an upload could not be stored');
+  const isFull = error.code === 'ENOSPC' || error.code === 'EDQUOT';
+  const message = `The upload was not stored, as the server's temporary folder ${isFull ? 'is full' : 'cannot be written to'}. Retry later.`;
+  throw new NoRoom(503, 'application_error', message, RETRY);
+}
