@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { queueOldEmails, removeDueEmailContent } from '#email/messages';
-import { settleOldDraft } from '#paper/campaigns';
+import { removeUnusedAssets, settleOldDraft } from '#paper/campaigns';
 import { removeOldLetterContent } from '#paper/letters';
 import { removeOldRejectedRows } from '#paper/recipients';
 import { Settings } from '#platform/config';
@@ -10,7 +10,7 @@ const EMAILS_PER_PASS = 200;
 const BATCHES_PER_PASS = 10;
 const ROWS_PER_PASS = 5000;
 
-/** Removes content older than RETENTION_DAYS and abandoned drafts, and ends erasures that waited. */
+/** Removes content older than RETENTION_DAYS, abandoned drafts and unused images, and ends erasures that waited. */
 @Injectable()
 export class Retention {
   constructor(
@@ -32,6 +32,7 @@ export class Retention {
     full.push(
       (await removeDueEmailContent(this.db, days, EMAILS_PER_PASS)) === EMAILS_PER_PASS,
       await settleOldDraft(this.db),
+      await removeUnusedAssets(this.db),
     );
     return full.includes(true);
   }

@@ -254,6 +254,17 @@ describePinned(['liquidjs'], () => {
     expect(emitter.write.mock.calls).toEqual([['two']]);
   });
 
+  test("a context's limits can be replaced, and hear of each turn of an empty loop", () => {
+    const liquid = new Liquid();
+    const limits = { renderLimit: { check: jest.fn() }, memoryLimit: { use: jest.fn() } };
+    liquid.parseAndRenderSync(
+      '{% for i in (1..50) %}{% endfor %}',
+      Object.assign(new Context(), limits),
+    );
+    expect(limits.renderLimit.check.mock.calls.length).toBeGreaterThan(50);
+    expect(limits.memoryLimit.use).toHaveBeenCalledWith(50);
+  });
+
   test('a tag deleted from `tags` is gone, and a filter sees its argument tokens', () => {
     const liquid = new Liquid();
     delete liquid.tags.include;

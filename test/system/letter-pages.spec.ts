@@ -36,13 +36,15 @@ const returnAddress = { ...ANN, name: 'Acme', addressLine1: '9 Mill Road' };
 
 function render(body, recipients, { using = press, ...extra }: any = {}) {
   const design = { body, paper: extra.paper ?? 'us-letter', returnAddress };
-  const letters = jobLettersOf(
-    design,
-    recipients.map(({ qrUrl, ...recipient }, at) => ({
-      id: `${at}`,
-      recipient: { ...ANN, ...recipient },
-      qrUrl,
-    })),
+  const letters = Array.from(
+    jobLettersOf(
+      design,
+      recipients.map(({ qrUrl, ...recipient }, at) => ({
+        id: `${at}`,
+        recipient: { ...ANN, ...recipient },
+        qrUrl,
+      })),
+    ),
   );
   const { pdf, faults } = using.render({
     wording: { conventions: DEFAULT_CONVENTIONS, now: 0 },

@@ -130,7 +130,7 @@ export class CampaignActions {
       if (letter.batchId !== batchId) return [];
 
       let queued: string[] = [];
-      if (action === 'resend') queued = await moveToNewBatches(tx, campaign, [batchId], id);
+      if (action === 'resend') queued = await moveToNewBatches(tx, campaign, [batchId], [id]);
       else await settleLetters(tx, batchId, [{ id, status: 'sent' }]);
       const batch = await findBatch(tx, accountId, batchId);
       if (batch?.rest === 0) {

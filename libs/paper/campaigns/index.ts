@@ -15,4 +15,5 @@ export { QrCodeView } from './qr/qr-code-view.js';
 export { CreateQrCodeDto, DestinationDto } from './qr/qr-code.dto.js';
 export { QrCodes } from './qr/qr-codes.js';
 export { QrLinks } from './qr/qr-links.js';
+export { removeUnusedAssets } from './sql/remove-unused-assets.js';
 export { settleOldDraft } from './sql/settle-old-draft.js';

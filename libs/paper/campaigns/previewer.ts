@@ -22,6 +22,7 @@ import { MAX_LISTED } from '#paper/tables';
 import { FairSemaphore } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
+import { liveAccountOf } from '#platform/ids';
 import { readRequest, type CampaignInput } from './campaign-request.js';
 import type { PreviewView } from './campaign-view.js';
 import { IntakeTally, reportOf } from './intake.js';
@@ -35,7 +36,9 @@ type Counts = Omit<
 @Injectable()
 export class Previewer {
   /** An open workbook takes memory. Imports have their own turns, as a preview can take minutes. */
-  private readonly files = new FairSemaphore(2);
+  private readonly files = new FairSemaphore(2, { perLane: 1 });
+  /** Each holds a page of rows, and two are enough to fill an account's share of the presses. */
+  private readonly others = new FairSemaphore(Infinity, { perLane: 2 });
 
   constructor(
     private readonly db: Database,
@@ -71,13 +74,16 @@ export class Previewer {
       await this.measure(design, chosen, { qrUrl, now: likelyPrintTime(sendAt) }, counts, signal);
     };
 
+    const lane = liveAccountOf(accountId);
     let read: ImportReport | undefined;
     if ('listId' in source) {
       const list = await this.lists.get(accountId, source.listId);
-      for await (const rows of readList(this.db, list.id)) await take(rows);
+      await this.others.take(lane, async () => {
+        for await (const rows of readList(this.db, list.id)) await take(rows);
+      });
     } else {
       const reading = () => this.importer.preview(source, {}, take);
-      read = await ('file' in source ? this.files.take(accountId, reading) : reading());
+      read = await ('file' in source ? this.files : this.others).take(lane, reading);
     }
     const report = reportOf(tally.intake, read);
     const { duplicates, doNotMail, skipped } = report;
@@ -111,8 +117,14 @@ export class Previewer {
       letters.slice(call * size, (call + 1) * size),
     );
     const limits = await readCarrierLimits(this.db, this.settings.printUrl);
+    const isUnwanted = () => signal?.aborted ?? false;
     const layOut = async (some: typeof letters) =>
-      withinLimits(limits, design, some, await this.renderer.measure(design, some, { now }));
+      withinLimits(
+        limits,
+        design,
+        some,
+        await this.renderer.measure(design, some, { now, isUnwanted }),
+      );
     const layouts = await pMap(calls, layOut, { concurrency: threads, signal });
     for (const { letters: placed, faults, pageCount } of layouts) {
       counts.letters += placed.length;

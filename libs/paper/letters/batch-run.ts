@@ -127,11 +127,15 @@ export class BatchRun {
       this.mark = mark;
       ifThrown = 'unclear';
     });
-    const { verdict, detail, fates } = await step(parcel).catch((error: unknown): Answer => {
-      // A mark that failed is not the carrier's answer, so there is no outcome to record.
-      if (error === markError) throw error;
-      return { verdict: ifThrown, detail: messageOf(error) };
-    });
+    const { verdict, detail, fates } = await step(parcel).catch(
+      (error: unknown): RunResult & Pick<Answer, 'fates'> => {
+        // A mark that failed is not the carrier's answer, so there is no outcome to record.
+        if (error === markError) throw error;
+        // Rendering is called off with the lease, which says nothing of the carrier.
+        if (ifThrown === 'not_taken' && this.lease.revoked) return { verdict: 'interrupted' };
+        return { verdict: ifThrown, detail: messageOf(error) };
+      },
+    );
     for (const fate of fates ?? []) this.settle(fate);
     if (verdict === 'taken') this.taken += letters.filter(({ id }) => !this.settled.has(id)).length;
     return { verdict, detail: detail && storable(detail) };
@@ -153,7 +157,11 @@ export class BatchRun {
     let printTime: Promise<Date | undefined> | undefined;
     const render: Parcel['render'] = async (some, options) => {
       if (readsClock(design)) printTime ??= storePrintTime(db, this.lease, ids, isMarked);
-      const rendered = await renderer.render(design, some, { ...options, now: await printTime });
+      const rendered = await renderer.render(design, some, {
+        ...options,
+        now: await printTime,
+        isUnwanted: () => this.lease.revoked,
+      });
       for (const { id, reason } of mayHaveGone ? [] : rendered.faults) {
         this.settle({ id, status: 'failed', error: reason });
       }

@@ -28,8 +28,13 @@ export { insertBatches, PRINT_CHANNEL } from './sql/insert-batches.js';
 export { addLetterScansFrom, LETTER_ORIGINS } from './sql/letter-scans.js';
 export { findPrintTime } from './sql/print-time.js';
 export { findFinishedBatches, readHalt, readOpenLetters, readSettled } from './sql/read-batch.js';
-export { removeLetterContentHolding, removeOldLetterContent } from './sql/remove-letter-content.js';
 export {
+  mayBeRendered,
+  removeLetterContentHolding,
+  removeOldLetterContent,
+} from './sql/remove-letter-content.js';
+export {
+  moveLeftOutLetters,
   moveToNewBatches,
   reopenFailedLetters,
   reopenUnknownLetters,

@@ -7,6 +7,7 @@ export { LetterTemplate } from './letter-template.entity.js';
 export { designOf, LetterTemplates } from './letter-templates.js';
 export {
   likelyPrintTime,
+  NO_ROOM_IN_FILE,
   PAPERS,
   readsClock,
   USE_TYPES,
@@ -20,4 +21,5 @@ export { MissingFields } from './missing-fields.js';
 export { MAX_QR_URL_BYTES, qrPng } from './press/qr.js';
 export { RenderingModule } from './rendering.module.js';
 export { ProofQuery, Proofs } from './proofs.js';
+export { removeDueAssets, retireAssets } from './sql/remove-assets.js';
 export { LetterImageView, LetterTemplateView } from './views.js';

@@ -34,16 +34,17 @@ export function fieldsOf(
   return fields;
 }
 
-export function jobLettersOf(
+/** Each is made when it is asked for, as a letter with thousands of values takes a while. */
+export function* jobLettersOf(
   design: Origin & Pick<LetterDesign, 'body' | 'locale'>,
   letters: LetterToRender[],
-): JobLetter[] {
+): Generator<JobLetter> {
   const from = countryOf(design);
   // A CRM's export has many columns that the body never names.
   const names = new Set(design.body.normalize().match(/[\p{L}\p{M}\p{N}_]+/gu));
-  return letters.map(({ id, recipient, qrUrl, sample }) => {
+  for (const { id, recipient, qrUrl, sample } of letters) {
     const fields = fieldsOf(recipient, names);
-    return {
+    yield {
       id,
       address: addressLines(recipient, from),
       abroad: recipient.country !== from,
@@ -52,5 +53,5 @@ export function jobLettersOf(
       sample,
       qrUrl,
     };
-  });
+  }
 }

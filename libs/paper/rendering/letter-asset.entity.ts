@@ -12,4 +12,5 @@ export class LetterAsset {
   @Column('integer') pageCount!: number;
   @Column('timestamptz') createdAt!: Date;
   @Column('timestamptz', { nullable: true }) deletedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) removalDueAt!: Date | null;
 }

@@ -8,7 +8,7 @@ import type { Task } from './press/main.js';
 import type { Press } from './press/press.js';
 import { Presses, PressStopped } from './presses.js';
 
-export const PRESS_COUNT = Math.min(2, availableParallelism());
+export const PRESSES_PER_ACCOUNT = Math.min(2, availableParallelism());
 
 @Injectable()
 export class LetterPresses extends Presses implements OnApplicationShutdown {
@@ -19,8 +19,8 @@ export class LetterPresses extends Presses implements OnApplicationShutdown {
     super({
       program: new URL('press/main.js', import.meta.url),
       args: fontDir ? [fontDir] : [],
-      count: PRESS_COUNT,
-      timeLimitMs: 60_000,
+      perAccount: PRESSES_PER_ACCOUNT,
+      timeLimitMs: 600_000,
     });
   }
 

@@ -1,11 +1,23 @@
 import { Injectable } from '@nestjs/common';
+import { MB } from '#platform/units';
 import { allFailed, isolatingFaults } from './isolate.js';
 import { jobLettersOf, senderOf } from './job-of.js';
 import { LetterAssets } from './letter-assets.js';
-import { LetterPresses, PRESS_COUNT } from './letter-presses.js';
-import type { Layout, LetterDesign, LetterToRender, Rendered, RenderOptions } from './letter.js';
+import { LetterPresses, PRESSES_PER_ACCOUNT } from './letter-presses.js';
+import {
+  NO_ROOM_IN_FILE,
+  type Layout,
+  type LetterDesign,
+  type LetterToRender,
+  type Rendered,
+  type RenderOptions,
+} from './letter.js';
 import { joinLayouts, likelyPages, PAGES_PER_JOB, portionsOf } from './portions.js';
 import type { Job, JobLetter } from './press/job.js';
+
+/** What a press can bind within its memory. A single part may be larger, as it needs no binding. */
+const MAX_BOUND_PAGES = 4000;
+const MAX_BOUND_BYTES = 32 * MB;
 
 /**
  * A letter that cannot print comes back as a fault, even one that crashes a press. A rejection means
@@ -13,8 +25,8 @@ import type { Job, JobLetter } from './press/job.js';
  */
 @Injectable()
 export class LetterRenderer {
-  /** How many calls can run at once. */
-  readonly threads = PRESS_COUNT;
+  /** How many of one account's calls can run at once. */
+  readonly threads = PRESSES_PER_ACCOUNT;
 
   constructor(
     private readonly presses: LetterPresses,
@@ -26,23 +38,33 @@ export class LetterRenderer {
     return Math.max(1, Math.floor(PAGES_PER_JOB / likelyPages(body)));
   }
 
+  /** Letters that the file has no room for come back with the fault `NO_ROOM_IN_FILE`. */
   async render(
     design: LetterDesign,
     letters: LetterToRender[],
     options: RenderOptions = {},
   ): Promise<Rendered> {
     const { accountId, paper } = design;
-    const parts = await this.set('render', design, letters, options);
-    const layout = joinLayouts(parts);
-    const files = parts.flatMap(({ pdf, pageCount }) => (pdf ? [{ pdf, pageCount }] : []));
-    if (files.length < 2) return { ...layout, pdf: files[0]?.pdf ?? null };
-    try {
-      return { ...layout, pdf: await this.presses.run(accountId, 'bind', { paper, files }) };
-    } catch (error) {
-      await this.assertSound(accountId);
-      const unbound = allFailed(layout.letters, error);
-      return { ...unbound, faults: [...layout.faults, ...unbound.faults] };
+    const parts: Rendered[] = [];
+    let [pages, bytes] = [0, 0];
+    for await (const part of this.set('render', design, letters, options)) {
+      const size = part.pdf?.length ?? 0;
+      const isFull = pages + part.pageCount > MAX_BOUND_PAGES || bytes + size > MAX_BOUND_BYTES;
+      if (isFull && pages > 0) break;
+      parts.push(part);
+      [pages, bytes] = [pages + part.pageCount, bytes + size];
     }
+
+    const files = parts.flatMap(({ pdf, pageCount }) => (pdf ? [{ pdf, pageCount }] : []));
+    let pdf = files[0]?.pdf ?? null;
+    try {
+      if (files.length > 1) pdf = await this.presses.run(accountId, 'bind', { paper, files });
+    } catch {
+      await this.assertSound(accountId);
+      parts.length = parts.findIndex((part) => part.pdf) + 1;
+    }
+    const reached = parts.reduce((sum, part) => sum + part.letters.length + part.faults.length, 0);
+    return { ...joinLayouts([...parts, allFailed(letters.slice(reached), NO_ROOM_IN_FILE)]), pdf };
   }
 
   /** The same pages and faults as `render`, without the cost of making the PDF. */
@@ -51,37 +73,48 @@ export class LetterRenderer {
     letters: LetterToRender[],
     options: RenderOptions = {},
   ): Promise<Layout> {
-    return joinLayouts(await this.set('measure', design, letters, options));
+    const parts: Layout[] = [];
+    for await (const part of this.set('measure', design, letters, options)) parts.push(part);
+    return joinLayouts(parts);
   }
 
-  private async set<Task extends 'render' | 'measure'>(
+  private async *set<Task extends 'render' | 'measure'>(
     task: Task,
     design: LetterDesign,
     letters: LetterToRender[],
     options: RenderOptions,
   ) {
     const { accountId } = design;
-    const parts = [];
-    for (const job of await this.jobsOf(design, letters, options)) {
-      const run = (some: JobLetter[]) =>
-        this.presses.run(accountId, task, { ...job, letters: some });
-      parts.push(...(await isolatingFaults(job.letters, run, () => this.assertSound(accountId))));
+    const shared = await this.sharedPartOf(design, options);
+    let hasBegun = false;
+    const assertWanted = () => {
+      if (hasBegun && options.isUnwanted?.()) throw new Error('Rendering was called off');
+    };
+    const run = (some: JobLetter[]) => {
+      assertWanted();
+      hasBegun = true;
+      return this.presses.run(accountId, task, { ...shared, letters: some });
+    };
+    const assertCanGoOn = () => {
+      assertWanted();
+      return this.assertSound(accountId);
+    };
+    for await (const portion of portionsOf(design.body, jobLettersOf(design, letters))) {
+      yield* isolatingFaults(portion, run, assertCanGoOn);
     }
-    return parts;
   }
 
   private assertSound(accountId: string) {
     return this.presses.run(accountId, 'inspectBody', 'A');
   }
 
-  private async jobsOf(
+  private async sharedPartOf(
     design: LetterDesign,
-    letters: LetterToRender[],
     options: RenderOptions,
-  ): Promise<Job[]> {
+  ): Promise<Omit<Job, 'letters'>> {
     const { accountId, body, paper, duplex, letterheadId, imageIds, locale, timeZone } = design;
     const conventions = locale && timeZone ? { locale, timeZone } : null;
-    const shared = {
+    return {
       body,
       wording: { conventions, now: options.now?.getTime() ?? Date.now() },
       paper,
@@ -91,9 +124,5 @@ export class LetterRenderer {
       letterhead: letterheadId ? await this.assets.load(accountId, letterheadId) : null,
       images: await Promise.all(imageIds.map((id) => this.assets.load(accountId, id))),
     };
-    return portionsOf(body, jobLettersOf(design, letters)).map((portion) => ({
-      ...shared,
-      letters: portion,
-    }));
   }
 }

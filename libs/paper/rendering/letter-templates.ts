@@ -27,6 +27,7 @@ const DEFAULTS = {
   color: false,
   useType: 'marketing',
   letterheadId: null,
+  imageIds: [] as string[],
   ...DEFAULT_CONVENTIONS,
 } as const;
 
@@ -123,7 +124,10 @@ export class LetterTemplates {
 
   /** What a request changes, once the template that results is known to print. */
   private async check(
-    before: Pick<LetterTemplate, 'accountId' | 'paper' | 'returnAddress' | 'letterheadId'>,
+    before: Pick<
+      LetterTemplate,
+      'accountId' | 'paper' | 'returnAddress' | 'letterheadId' | 'imageIds'
+    >,
     dto: Partial<CreateLetterTemplateDto>,
     file?: Buffer,
   ) {
@@ -142,20 +146,24 @@ export class LetterTemplates {
     if (sender && (returnAddress ?? dto.paper)) {
       await this.presses.inspect(accountId, 'returnAddress', 'inspectSender', { sender, paper });
     }
-    if (!file) {
-      if (after.letterheadId)
-        assertFits(await this.assets.load(accountId, after.letterheadId), paper);
-      return { changes };
+    const asset = file && (await this.newLetterhead(accountId, file));
+    if (asset) changes.letterheadId = asset.id;
+    const load = (id: string) => this.assets.load(accountId, id);
+    const stationery = asset ?? (after.letterheadId ? await load(after.letterheadId) : undefined);
+    if (stationery) assertFits(stationery, paper);
+    if ((asset ?? dto.body) && after.imageIds.length + (stationery ? 1 : 0) > 1) {
+      const all = await Promise.all(after.imageIds.map(load));
+      if (stationery) all.push(stationery);
+      await this.presses.inspect(accountId, asset ? 'letterhead' : 'body', 'inspectTogether', all);
     }
+    return { changes, asset };
+  }
+
+  private async newLetterhead(accountId: string, file: Buffer) {
     const bytes = asPdf17(file);
     const size = await this.presses.inspect(accountId, 'letterhead', 'inspectLetterhead', bytes);
-    assertFits(size, paper);
-    const id = (changes.letterheadId = newId());
     const kind = 'letterhead' as const;
-    return {
-      changes,
-      asset: { ...size, id, accountId, kind, name: kind, bytes, createdAt: new Date() },
-    };
+    return { ...size, id: newId(), accountId, kind, name: kind, bytes, createdAt: new Date() };
   }
 
   private async checkBody(accountId: string, body: string) {

@@ -7,8 +7,8 @@ export const USE_TYPES = ['marketing', 'operational'] as const;
 export type UseType = (typeof USE_TYPES)[number];
 
 /**
- * All that decides how a letter looks, as plain JSON. The assets that it names never change and are
- * never removed, so a copy prints the same after its template or images are edited or deleted.
+ * All that decides how a letter looks, as plain JSON. The assets that it names never change, and stay
+ * while a campaign's letter needs them, so a copy prints the same after its template is edited or deleted.
  */
 export interface LetterDesign {
   accountId: string;
@@ -50,6 +50,8 @@ export interface RenderOptions {
   addresses?: 'window' | 'blank';
   /** What `"now"` and `"today"` stand for. Default: the present. */
   now?: Date;
+  /** Once this is true, a call that needs another turn at a press rejects. */
+  isUnwanted?: () => boolean;
 }
 
 interface PlacedLetter {
@@ -59,6 +61,9 @@ interface PlacedLetter {
   /** Without the blank page that pads a duplex letter to a whole sheet. */
   pageCount: number;
 }
+
+/** The fault of a letter that was left out only because the file was full. It can go in another. */
+export const NO_ROOM_IN_FILE = 'Not sent, as there was no room for it in its batch';
 
 export interface LetterFault {
   id: string;

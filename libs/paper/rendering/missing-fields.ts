@@ -24,15 +24,19 @@ export class MissingFields {
   see(recipients: Addressee[]): void {
     for (const recipient of recipients) {
       if (this.unseen.size === 0) return;
-      const fields = fieldsOf(recipient, this.fields);
-      for (const path of this.unseen) if (has(fields, path.split('.'))) this.unseen.delete(path);
+      this.seeParts('', fieldsOf(recipient, this.fields));
     }
   }
-}
 
-function has(value: unknown, keys: string[]): boolean {
-  const [key, ...rest] = keys;
-  if (key === undefined) return value !== '' && value !== null;
-  if (Array.isArray(value)) return value.some((item) => has(item, keys));
-  return isRecord(value) && Object.hasOwn(value, key) && has(value[key], rest);
+  /** It goes by the values and not by the paths, of which a body can name thousands. */
+  private seeParts(prefix: string, value: unknown): void {
+    if (Array.isArray(value)) for (const item of value) this.seeParts(prefix, item);
+    if (!isRecord(value)) return;
+    for (const [key, part] of Object.entries(value)) {
+      const path = prefix + key;
+      if (part === '' || part === null || !this.fields.has(path)) continue;
+      this.unseen.delete(path);
+      if (typeof part === 'object') this.seeParts(`${path}.`, part);
+    }
+  }
 }

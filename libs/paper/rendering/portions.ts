@@ -1,9 +1,11 @@
+import { setImmediate as otherWork } from 'node:timers/promises';
 import type { Layout } from './letter.js';
 import type { JobLetter } from './press/job.js';
 
 /** A press holds every page of a job in memory. */
 export const PAGES_PER_JOB = 500;
 const LINES_PER_PAGE = 42;
+const LINES_BETWEEN_PAUSES = 1000;
 
 const linesOf = (text: string) => text.match(/.{1,95}|\n(?=\r?\n)/g)?.length ?? 0;
 
@@ -18,22 +20,26 @@ export function likelyPages(body: string): number {
   return repeats * (breaks + Math.ceil((linesOf(body) + 1) / LINES_PER_PAGE));
 }
 
-/** Splits letters into jobs that a press has room for. There is always at least one. */
-export function portionsOf(body: string, letters: JobLetter[]): JobLetter[][] {
+/** Splits letters into jobs that a press is likely to have room for. */
+export async function* portionsOf(body: string, letters: Iterable<JobLetter>) {
   const bodyPages = likelyPages(body);
-  const portions: JobLetter[][] = [[]];
+  let portion: JobLetter[] = [];
   let pages = 0;
+  let linesSincePause = 0;
   for (const letter of letters) {
     const lines = linesOf(Object.values(letter.fields).map(textOf).join(''));
     const own = bodyPages + Math.round(lines / LINES_PER_PAGE);
     if (pages > 0 && pages + own > PAGES_PER_JOB) {
-      portions.push([]);
-      pages = 0;
+      yield portion;
+      [portion, pages] = [[], 0];
     }
-    portions.at(-1)?.push(letter);
+    portion.push(letter);
     pages += own;
+    if ((linesSincePause += lines) < LINES_BETWEEN_PAUSES) continue;
+    linesSincePause = 0;
+    await otherWork();
   }
-  return portions;
+  yield portion;
 }
 
 /** The layout of several files bound one after another. */

@@ -8,6 +8,8 @@ import { Presses } from './presses.js';
 // Stands in for Typst, which cannot be made to crash or hang on demand.
 const PROGRAM = `process.on('message', ({ input }) => {
   if (input === 'crash') process.kill(process.pid, 'SIGKILL');
+  if (input === 'give up') process.stdout.write('It is too much', () => process.kill(process.pid, 'SIGKILL'));
+  if (input === 'give up' || input === 'hang') return;
   while (input === 'spin');
   process.send({ result: process.pid, rss: input === 'swell' ? 1e9 : 0 });
 });`;
@@ -17,9 +19,9 @@ const program = pathToFileURL(join(folder, 'press.cjs'));
 writeFileSync(program, PROGRAM);
 
 let presses;
-const start = (count, timeLimitMs = 30_000) =>
-  (presses = new Presses({ program, args: [], count, timeLimitMs }));
-const run = (input = '') => presses.run('lane', 'inspectBody', input);
+const start = (perAccount, timeLimitMs = 30_000) =>
+  (presses = new Presses({ program, args: [], perAccount, timeLimitMs }));
+const run = (input = '', account = 'a') => presses.run(account, 'inspectBody', input);
 const isGone = (pid) => {
   try {
     return !process.kill(pid, 0);
@@ -47,8 +49,21 @@ test('a crash fails its own task and not the next', async () => {
   expect(next.status).toBe('fulfilled');
 });
 
+test("a press's last words are the reason for its failure", async () => {
+  start(1);
+  await expect(run('give up')).rejects.toThrow('It is too much');
+});
+
+test("one account's endless tasks leave a press for another", async () => {
+  start(2);
+  const endless = Promise.allSettled(Array.from({ length: 6 }, () => run('hang')));
+  expect(await run('', 'other')).toEqual(expect.any(Number));
+  presses.close();
+  await endless;
+});
+
 test('a runaway press is killed at the time limit', async () => {
-  const rules = { program, args: [], count: 1, timeLimitMs: 30_000 };
+  const rules = { program, args: [], perAccount: 1, timeLimitMs: 30_000 };
   presses = new Presses(rules);
   const pid = await run();
   rules.timeLimitMs = 100;

@@ -1,5 +1,8 @@
 import { fork, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { FairSemaphore } from '#platform/concurrency';
+import { liveAccountOf } from '#platform/ids';
+import { MB } from '#platform/units';
 import { Unprintable } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import type { Press } from './press/press.js';
@@ -7,15 +10,17 @@ import type { Press } from './press/press.js';
 interface PressRules {
   program: URL;
   args: string[];
-  count: number;
+  /** How many presses one account may have at work. There is one more, for whoever else comes. */
+  perAccount: number;
+  /** For a press that neither works nor answers. One that works too hard is ended by its watchdog. */
   timeLimitMs: number;
 }
 
 const IDLE_MS = 60_000;
 /** An allocator seldom gives memory back, so a press that one large job has swollen is replaced. */
-const MAX_RSS = 250 * 1024 * 1024;
+const MAX_RSS = 250 * MB;
 
-/** The press crashed or ran out of time on this task. */
+/** The press crashed, or ran out of time or memory, on this task. */
 export class PressStopped extends Error {}
 
 /**
@@ -29,12 +34,12 @@ export class Presses {
   private closed = false;
 
   constructor(private readonly rules: PressRules) {
-    this.turns = new FairSemaphore(rules.count);
+    this.turns = new FairSemaphore(rules.perAccount + 1, { perLane: rules.perAccount });
   }
 
-  /** Lanes take turns, so that one account's long preview holds up no other's proof. */
-  run<Name extends Task>(lane: string, task: Name, input: Parameters<Press[Name]>[0]) {
-    return this.turns.take(lane, async () => {
+  /** Accounts take turns, so that one's long preview holds up no other's proof. */
+  run<Name extends Task>(accountId: string, task: Name, input: Parameters<Press[Name]>[0]) {
+    return this.turns.take(liveAccountOf(accountId), async () => {
       if (this.closed) throw new Error('The renderer has shut down');
       const press = this.takeIdle() ?? this.start();
       const reply = await this.ask(press, { task, input });
@@ -68,14 +73,15 @@ export class Presses {
       serialization: 'advanced',
       execArgv: ['--expose-gc', '--max-semi-space-size=4'],
       // It needs no secrets. The presses already fill the cores, so each keeps to one.
-      env: { RAYON_NUM_THREADS: '1', TZ: 'UTC' },
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      env: { RAYON_NUM_THREADS: '1', TZ: 'UTC', PARENT_PID: String(process.pid) },
+      stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
     });
     this.running.add(press);
     press.on('error', () => this.stop(press)).on('exit', () => this.stop(press));
     // While it works, the time limit's timer keeps this process alive.
     press.unref();
     press.channel?.unref();
+    (press.stdout as Socket | null)?.unref();
     return press;
   }
 
@@ -87,9 +93,12 @@ export class Presses {
 
   private ask(press: ChildProcess, request: Request): Promise<Reply> {
     return new Promise((resolve, reject) => {
+      let lastWords = '';
+      const hear = (chunk: Buffer) => (lastWords += chunk.toString());
       const finish = () => {
         clearTimeout(timer);
-        press.off('message', answered).off('exit', crashed).off('error', crashed);
+        press.off('message', answered).off('close', crashed).off('error', crashed);
+        press.stdout?.off('data', hear);
       };
       const answered = (reply: Reply) => {
         finish();
@@ -100,14 +109,15 @@ export class Presses {
         this.stop(press);
         reject(new PressStopped(why));
       };
-      const crashed = () => fail('The renderer stopped unexpectedly');
+      const crashed = () => fail(lastWords || 'The renderer stopped unexpectedly');
       const { timeLimitMs } = this.rules;
       const timer = setTimeout(
         fail,
         timeLimitMs,
         `Rendering took over ${timeLimitMs / 1000} seconds`,
       );
-      press.on('message', answered).on('exit', crashed).on('error', crashed).send(request);
+      press.stdout?.on('data', hear);
+      press.on('message', answered).on('close', crashed).on('error', crashed).send(request);
     });
   }
 }

@@ -6,4 +6,5 @@ export {
   testAccountOf,
   withLiveAccount,
   withTestAccount,
+  withTestAccountSql,
 } from './test-accounts.js';

@@ -26,3 +26,7 @@ export const withTestAccount = (id: string) => [...new Set([id, testAccountOf(id
 
 /** `isTestAccount` as an SQL condition. */
 export const isTestAccountSql = (idSql: string) => `(get_byte(uuid_send(${idSql}), 8) >= 192)`;
+
+/** `withTestAccount` as an SQL list, for `IN`. */
+export const withTestAccountSql = (idSql: string) =>
+  `(${idSql}, encode(set_bit(uuid_send(${idSql}), 8 * 8 + 6, 1), 'hex')::uuid)`;

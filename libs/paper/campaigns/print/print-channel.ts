@@ -4,6 +4,7 @@ import {
   findBatchFailures,
   findFinishedBatches,
   haltBatches,
+  moveLeftOutLetters,
   PRINT_CHANNEL,
   readHalt,
   readOpenLetters,
@@ -16,6 +17,7 @@ import {
   type Settled,
   type PrintServices,
 } from '#paper/letters';
+import { NO_ROOM_IN_FILE } from '#paper/rendering';
 import type { Transaction } from '#platform/database';
 import { messageOf } from '#platform/errors';
 import { isTestAccount } from '#platform/ids';
@@ -39,10 +41,13 @@ const askAgainAfter = (waitedMs: number) => Math.min(Math.max(waitedMs, 0), MAX_
 
 const ageOf = (mark: Mark | null) => (mark ? Date.now() - mark.at : Infinity);
 
+const wasLeftOut = (letter: Settled) => 'error' in letter && letter.error === NO_ROOM_IN_FILE;
+
 /** What is stored about a batch in the transaction that records its hand-over's outcome. */
 interface BatchOutcome {
   batchId: string;
   campaignId: string;
+  accountId: string;
   letters: Settled[];
   /** Why the rest of the campaign must not be tried. */
   stop?: string;
@@ -84,10 +89,12 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     const records = alongside as BatchOutcome[];
     const campaigns = [...new Set(records.map(({ campaignId }) => campaignId))];
     await lockCampaigns(tx, campaigns);
-    for (const { batchId, campaignId, letters, stop, delay = null } of records) {
+    for (const { batchId, campaignId, accountId, letters, stop, delay = null } of records) {
       await settleLetters(tx, batchId, letters);
       await setBatchDelay(tx, batchId, delay);
       if (stop !== undefined) await haltBatches(tx, campaignId, 'failed', stop);
+      const leftOut = letters.filter(wasLeftOut).map(({ id }) => id);
+      await moveLeftOutLetters(tx, { id: batchId, campaignId, accountId }, leftOut);
     }
     return this.services.announcer.announceEndings(tx, campaigns);
   }
@@ -117,6 +124,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     const alongside: BatchOutcome = {
       batchId: lease.id,
       campaignId: lease.lane,
+      accountId: lease.accountId,
       letters: [...run.settled.values()],
       stop: verdict === 'stopped' ? detail : undefined,
       delay: 'delayMs' in outcome ? outcome.detail : undefined,
@@ -125,7 +133,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     if (!(await lease.record({ ...outcome, progress: [], alongside }))) return;
     if (isTestAccount(lease.accountId)) return;
     const count = (status: string) =>
-      alongside.letters.filter((own) => own.status === status).length;
+      alongside.letters.filter((own) => own.status === status && !wasLeftOut(own)).length;
     tallies.add('letter.sent', run.taken + count('sent'));
     tallies.add('letter.failed', count('failed'));
   }

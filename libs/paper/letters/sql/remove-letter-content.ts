@@ -4,6 +4,10 @@ import type { Sql } from '#platform/database';
 /** A letter's PDF is rendered anew from its fields for each request, so they are all the content it has. */
 const WITHOUT_FIELDS = `recipient = jsonb_set(recipient - 'meanings', '{fields}', '{}'), content_removed_at = now()`;
 
+/** Whether any of a campaign's letters can still be printed, sent again or shown as a PDF. */
+export const mayBeRendered = (campaignId: string) =>
+  `EXISTS (SELECT FROM letters WHERE campaign_id = ${campaignId} AND content_removed_at IS NULL)`;
+
 /** Only a sent batch is final: a retry can queue a failed or canceled one, and any failed letter. */
 export async function removeOldLetterContent(sql: Sql, days: number, limit: number) {
   const batches = await sql.query(

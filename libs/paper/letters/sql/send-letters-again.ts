@@ -19,14 +19,14 @@ export async function reopenUnknownLetters(sql: Sql, batch: string): Promise<voi
 }
 
 /**
- * Moves letters to new batches, since their old ones went (or may go) without them: the one letter
+ * Moves letters to new batches, since their old ones went (or may go) without them: the letters
  * named, or else every failed one. Gives the new batches.
  */
 export async function moveToNewBatches(
   sql: Sql,
   campaign: BatchedCampaign,
   from: string[],
-  letterId?: string,
+  letterIds?: string[],
 ): Promise<string[]> {
   const series = newIdSeries();
   const [{ count }] = (await sql.query<{ count: number }>(
@@ -35,14 +35,34 @@ export async function moveToNewBatches(
          earlier_attempts = earlier_attempts + (SELECT attempt FROM handovers WHERE id = batch_id)
        FROM (
          SELECT id, row_number() OVER (ORDER BY id) - 1 AS place FROM letters
-         WHERE batch_id = ANY ($1) AND CASE WHEN $3::uuid IS NULL THEN status = 'failed' ELSE id = $3 END
+         WHERE batch_id = ANY ($1) AND CASE WHEN $3::uuid[] IS NULL THEN status = 'failed' ELSE id = ANY ($3) END
        ) chosen
        WHERE letters.id = chosen.id RETURNING 1
      ) SELECT count(*) FROM moved`,
-    [from, series, letterId ?? null, campaign.batchSize],
+    [from, series, letterIds ?? null, campaign.batchSize],
   )) as [{ count: number }];
   const ids = batchIds(series, count, campaign.batchSize);
   await insertBatches(sql, campaign, ids, count);
   await recountBatches(sql, from);
   return ids;
+}
+
+/**
+ * Gives new batches to letters that this one's file had no room for, each the size of what did fit. In
+ * a campaign that was canceled or stopped they stay failed, for a retry. Call it with the campaign locked.
+ */
+export async function moveLeftOutLetters(
+  sql: Sql,
+  batch: { id: string; campaignId: string; accountId: string },
+  letterIds: string[],
+): Promise<void> {
+  if (letterIds.length === 0) return;
+  const [live] = await sql.query<{ rest: number }>(
+    'SELECT rest FROM batches WHERE id = $1 AND halt IS NULL',
+    [batch.id],
+  );
+  if (!live) return;
+  const { campaignId: id, accountId } = batch;
+  const campaign = { id, accountId, sendAt: null, batchSize: Math.max(1, live.rest) };
+  await moveToNewBatches(sql, campaign, [batch.id], letterIds);
 }

@@ -1,3 +1,14 @@
+import {
+  assertFewMarks,
+  LiquidBudget,
+  MAX_LETTER_WEIGHT,
+  OverBudget,
+  PAGE_WEIGHT,
+  REPEAT_DISCOUNT,
+  STEP_WEIGHT,
+  weightOf,
+  weightOfText,
+} from './budget.js';
 import { cleanText, isolated, isRightToLeft, joinIsolates } from './direction.js';
 import type { Fonts } from './fonts.js';
 import { BODY_SIZE, bodyWidth, type Geometry } from './geometry.js';
@@ -16,6 +27,7 @@ import { columnWidths } from './table-columns.js';
 /** The most that a print service will put into one envelope. */
 export const MAX_PAGES = 60;
 export const TOO_LONG = `The letter is longer than ${MAX_PAGES} pages`;
+const TOO_INTRICATE = 'The letter has too many table cells, list items and changes of style';
 const MAX_LINES_ON_PAGE = 60;
 /** How far letter.typ indents a list or a quote, at most. */
 const INDENT = 26;
@@ -25,6 +37,8 @@ interface Pattern {
   block: Block;
   text: string;
   slots: number[];
+  /** Without its values. */
+  weight: number;
   /** Its place in `blocks` for each set of values seen. */
   filled: Map<string, number>;
 }
@@ -35,6 +49,8 @@ interface Pattern {
  */
 export class Body {
   readonly blocks: Block[] = [];
+  /** The work that the letters so far have made, those that failed included. */
+  weight = 0;
   private readonly merge: Merge;
   private readonly drafts = new Map<string, Pattern[]>();
   private readonly patterns = new Map<string, Pattern>();
@@ -51,16 +67,30 @@ export class Body {
 
   /** One letter, as places in `blocks`. */
   blocksFor(letter: LetterValues): number[] {
-    const draft = this.merge.draft(letter);
+    const draft = this.draftOf(letter);
     const patterns = remembered(this.drafts, draft.buffer, () => this.parse(draft.buffer));
     if (patterns.length === 0) throw new Unprintable('The letter has no text');
+    let letterWeight = 0;
     return patterns.map((pattern) => {
       const key = pattern.slots.map((slot) => draft.values[slot]?.text).join('\0');
+      const weight = pattern.weight + weightOfText(key);
+      this.weight += pattern.filled.has(key) ? weight * REPEAT_DISCOUNT : weight;
+      if ((letterWeight += weight) > MAX_LETTER_WEIGHT) throw new OverBudget(TOO_INTRICATE);
       return remembered(pattern.filled, key, () => this.blocks.push(this.fill(pattern, draft)) - 1);
     });
   }
 
+  private draftOf(letter: LetterValues): Draft {
+    const budget = new LiquidBudget();
+    try {
+      return this.merge.draft(letter, budget);
+    } finally {
+      this.weight += PAGE_WEIGHT + budget.steps * STEP_WEIGHT;
+    }
+  }
+
   private parse(markdown: string): Pattern[] {
+    this.weight += markdown.length;
     // Laying out thousands of pages only to refuse them would take gigabytes.
     const lines = markdown.match(/\S.*/g)?.length ?? 0;
     const breaks = markdown.split(PAGE_BREAK).length - 1;
@@ -88,13 +118,14 @@ export class Body {
     });
     this.fonts.assertPrintable(text.replace(SLOT, '').replaceAll('\t', ' '), 'the template');
     const slots = Array.from(text.matchAll(SLOT), ([, slot]) => Number(slot));
-    return { block, text, slots, filled: new Map() };
+    return { block, text, slots, weight: weightOf(block), filled: new Map() };
   }
 
   private fill({ block, text, slots }: Pattern, draft: Draft): Block {
     const values = new Map<number, string>();
     for (const slot of slots) {
       const { field = '', text: given = '' } = draft.values[slot] ?? {};
+      assertFewMarks(given, field);
       const value = cleanText(given).replaceAll('\t', ' ');
       this.fonts.assertPrintable(value, field);
       values.set(slot, value);
@@ -105,6 +136,8 @@ export class Body {
       const merged = run.text.replace(SLOT, (_, slot) =>
         isolated(values.get(Number(slot)) ?? '', rtl),
       );
+      // A loop can put together what no single value has.
+      assertFewMarks(merged, 'the letter');
       return { ...run, text: this.breakable(joinIsolates(merged).replaceAll('\t', ' ')) };
     });
     return { ...this.fit(filled, bodyWidth(this.geometry)), rtl };

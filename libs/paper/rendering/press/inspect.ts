@@ -1,7 +1,8 @@
 import { imageSize } from 'image-size';
+import { assertFewMarks, OverBudget } from './budget.js';
 import { cleanText } from './direction.js';
 import type { Fonts } from './fonts.js';
-import { DEFAULT_CONVENTIONS, Unprintable, type AssetSize } from './job.js';
+import { DEFAULT_CONVENTIONS, Unprintable, type Asset, type AssetSize } from './job.js';
 import { imageOf } from './markdown.js';
 import { Merge } from './merge.js';
 import type { Typst } from './typst.js';
@@ -12,8 +13,9 @@ const IMAGE = /!\[[^[\]]*\]\(\s*([^\s()]*)\s*(?:["']([^"'()]*)["'])?/g;
 
 /** Finds what is wrong with a body whoever it is sent to, in every branch of its conditions. */
 export function inspectBody(given: string, fonts: Fonts) {
+  assertFewMarks(given, 'the text');
   const body = cleanText(given);
-  const { fields, innerFields } = new Merge(body, { conventions: DEFAULT_CONVENTIONS, now: 0 });
+  const merge = new Merge(body, { conventions: DEFAULT_CONVENTIONS, now: 0 });
   const images: { id: string; line: number }[] = [];
   body.split('\n').forEach((text, at) => {
     try {
@@ -27,7 +29,18 @@ export function inspectBody(given: string, fonts: Fonts) {
         : error;
     }
   });
-  return { fields: [...fields, ...innerFields], images };
+  assertWithinBudget(merge);
+  return { fields: [...merge.fields, ...merge.innerFields], images };
+}
+
+/** A sample has one item in each list, so the work that it takes is the body's own. */
+function assertWithinBudget(merge: Merge): void {
+  try {
+    merge.draft({ fields: {}, sample: true });
+  } catch (error) {
+    // Any other fault may come from the sample's made-up values.
+    if (error instanceof OverBudget) throw error;
+  }
 }
 
 function orRefuse<T>(fault: string, work: () => T): T {
@@ -43,6 +56,12 @@ function trial(typst: Typst, bytes: Buffer, format: string, page = 1) {
   const document = typst.compile('asset.typ', { asset: bytes }, { format, page: String(page) });
   typst.pdfOf(document);
   return typst.answerOf(document) as { width: number; height: number };
+}
+
+export function inspectTogether(assets: Asset[], typst: Typst): void {
+  const files = Object.fromEntries(assets.map(({ id, bytes }) => [id, bytes]));
+  const pages = assets.map(({ id, pageCount }) => [id, pageCount]);
+  typst.pdfOf(typst.compile('assets.typ', files, { pages: JSON.stringify(pages) }));
 }
 
 export function inspectLetterhead(bytes: Buffer, typst: Typst): AssetSize {

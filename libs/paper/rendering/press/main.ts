@@ -1,6 +1,8 @@
 import { getPriority, setPriority } from 'node:os';
+import { Worker } from 'node:worker_threads';
 import { Unprintable } from './job.js';
 import { Press } from './press.js';
+import type { WatchdogData } from './watchdog.js';
 
 export type Task = Exclude<keyof Press, 'tidy'>;
 export interface Request {
@@ -16,16 +18,30 @@ setPriority(Math.max(5, getPriority()));
 // Ctrl-C reaches the whole process group, but the parent decides when its work is done.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 
+const watched: WatchdogData = {
+  task: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
+  parentPid: Number(process.env.PARENT_PID),
+};
+new Worker(new URL('watchdog.js', import.meta.url), { workerData: watched, execArgv: [] }).unref();
+
+function watch(taskNumber: number): void {
+  Atomics.store(watched.task, 0, taskNumber);
+  Atomics.notify(watched.task, 0);
+}
+
 let press: Press | undefined;
+let tasksBegun = 0;
 
 process.on('message', ({ task, input }: Request) => {
   let outcome;
+  watch(++tasksBegun);
   try {
     press ??= new Press(process.argv[2]);
     outcome = { result: press[task](input as never) };
   } catch (error) {
     outcome = { error: (error as Error).message, unprintable: error instanceof Unprintable };
   }
+  watch(0);
   const reply: Reply = { ...outcome, rss: process.memoryUsage.rss() };
   process.send?.(reply, () => {
     press?.tidy();

@@ -9,21 +9,22 @@ import {
   toValueSync,
   TypeGuards,
   type Emitter,
+  type Operators,
   type Template,
   type TopLevelToken,
 } from 'liquidjs';
+import { LiquidBudget, MAX_LETTER_CHARACTERS, OverBudget } from './budget.js';
 import { DEFAULT_CONVENTIONS, Unprintable, type LetterValues, type Wording } from './job.js';
 import { dateAt } from './liquid/dates.js';
 import { partsRead } from './liquid/parts-read.js';
 import { RELEASED_RULES } from './liquid/released-rules.js';
-import { LETTER_RULES, type Rules } from './liquid/rules.js';
+import { LETTER_RULES, type FilterHandler, type Rules } from './liquid/rules.js';
 import { fieldOf, isEmpty, Sample, type Setting } from './liquid/values.js';
 
 /** Unicode reserves these for a program's own use, and no font prints them, so no input has one. */
 export const SLOT = /\uFDD0(\d+)\uFDD1/g;
 export const PAGE_BREAK = '\uFDD2';
 
-const MAX_LETTER_CHARACTERS = 200_000;
 /** The others read files, or write a value straight into the Markdown. */
 const TAGS = 'if unless case for break continue assign capture comment raw # pagebreak'.split(' ');
 const TAG_ALONE_ON_LINE = /^[ \t]*(\{%(?:(?!%\}).)*?)(-?%\})[ \t]*\n/gm;
@@ -46,7 +47,7 @@ export class Draft implements Emitter {
 
   private count(text: string): void {
     if ((this.length += text.length) <= MAX_LETTER_CHARACTERS) return;
-    throw new Unprintable(`The letter is longer than ${MAX_LETTER_CHARACTERS} characters`);
+    throw new OverBudget(`The letter is longer than ${MAX_LETTER_CHARACTERS} characters`);
   }
 }
 
@@ -102,20 +103,39 @@ class LetterParser extends Parser {
   }
 }
 
+const budgetOf = (context: Context) => context.getRegister<LiquidBudget>('budget');
+
+const budgetedFilter = (filter: FilterHandler): FilterHandler =>
+  function (input: unknown, ...args: unknown[]) {
+    budgetOf(this.context).spendOnCall([input, ...args]);
+    return filter.call(this, input, ...args) as unknown;
+  };
+
+/** Liquid gives an operator the context after its one or two operands. */
+const budgetedOperator =
+  (operator: Operators[string]) =>
+  (...args: unknown[]) => {
+    budgetOf(args.at(-1) as Context).spendOnCall(args);
+    return Reflect.apply(operator, undefined, args) as boolean;
+  };
+
 function parserFor(rules: Rules): LetterParser {
   const liquid = new Liquid({
     strictFilters: true,
     jsTruthy: true,
-    operators: rules.operators,
+    operators: Object.fromEntries(
+      Object.entries(rules.operators).map(([sign, operator]) => [sign, budgetedOperator(operator)]),
+    ),
     timezoneOffset: 0,
     locale: 'en-US',
-    memoryLimit: 1_000_000,
   });
   liquid.registerTag('pagebreak', { render: () => `\n\n${PAGE_BREAK}\n\n` });
   for (const name of Object.keys(liquid.tags)) {
     if (!TAGS.includes(name)) Reflect.deleteProperty(liquid.tags, name);
   }
-  for (const [name, filter] of Object.entries(rules.filters)) liquid.registerFilter(name, filter);
+  for (const [name, filter] of Object.entries(rules.filters)) {
+    liquid.registerFilter(name, budgetedFilter(filter));
+  }
   return new LetterParser(liquid, rules);
 }
 
@@ -129,7 +149,8 @@ function withLine<T>(work: () => T): T {
     if (!LiquidError.is(error)) throw error;
     const message = error.message.replace(/, line:\d+, col:\d+$/, '');
     const line = error.token.input.slice(0, error.token.begin).split('\n').length;
-    throw new Unprintable(`${message} (line ${line})`);
+    const Fault = error.originalError instanceof OverBudget ? OverBudget : Unprintable;
+    throw new Fault(`${message} (line ${line})`);
   }
 }
 
@@ -163,13 +184,15 @@ export class Merge {
     return partsRead(this.parts, this.fields);
   }
 
-  draft(letter: LetterValues): Draft {
+  draft(letter: LetterValues, budget = new LiquidBudget()): Draft {
     const { liquid } = this;
     const draft = new Draft();
     const context = new Context(this.scopeOf(letter), liquid.options, {
       sync: true,
       globals: this.blanks,
     });
+    Object.assign(context, { renderLimit: budget.renderLimit, memoryLimit: budget.memoryLimit });
+    context.setRegister('budget', budget);
     context.setRegister('setting', this.setting);
     withLine(
       () => toValueSync(liquid.renderer.renderTemplates(this.parts, context, draft)) as unknown,

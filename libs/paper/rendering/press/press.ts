@@ -2,10 +2,11 @@ import type { NodeTypstDocument } from '@myriaddreamin/typst-ts-node-compiler';
 import type { Layout, LetterFault, Paper, Rendered } from '../letter.js';
 import { fitAddress, type AddressBlock } from './address-block.js';
 import { Body, MAX_PAGES, TOO_LONG } from './body.js';
+import { MAX_JOB_WEIGHT } from './budget.js';
 import { Fonts } from './fonts.js';
 import { BODY_SIZE, GEOMETRY } from './geometry.js';
-import { inspectBody, inspectImage, inspectLetterhead } from './inspect.js';
-import { Unprintable, type Job } from './job.js';
+import { inspectBody, inspectImage, inspectLetterhead, inspectTogether } from './inspect.js';
+import { Unprintable, type Asset, type Job } from './job.js';
 import { pixelsOf, qrCodeOf } from './qr.js';
 import { Typst } from './typst.js';
 
@@ -30,6 +31,7 @@ export class Press {
     this.typst = new Typst(this.fonts.files);
   }
 
+  /** It stops early if the letters are heavy. Those that it did not reach are not in the result. */
   render(job: Job): Rendered {
     const { document, ...layout } = this.layOut(job, true);
     return { ...layout, pdf: document && this.typst.pdfOf(document) };
@@ -61,6 +63,11 @@ export class Press {
 
   inspectImage(bytes: Buffer) {
     return inspectImage(bytes, this.typst);
+  }
+
+  /** Files that each print alone may still be too much for one letter. */
+  inspectTogether(assets: Asset[]): void {
+    inspectTogether(assets, this.typst);
   }
 
   tidy(): void {
@@ -126,6 +133,7 @@ export class Press {
     let senders: ReturnType<Press['sendersOf']> | undefined;
 
     for (const letter of job.letters) {
+      if (body.weight > MAX_JOB_WEIGHT) break;
       try {
         senders ??= this.sendersOf(job.printAddresses ? job.sender : null, job.paper);
         const address = job.printAddresses ? fitAddress(letter.address, window, this.fonts) : null;

@@ -1,0 +1,66 @@
+import { Body } from './body.js';
+import { OverBudget } from './budget.js';
+import { Fonts } from './fonts.js';
+import { GEOMETRY } from './geometry.js';
+import { inspectBody } from './inspect.js';
+import { DEFAULT_CONVENTIONS } from './job.js';
+
+const fonts = new Fonts();
+const bodyOf = (source, conventions: any = DEFAULT_CONVENTIONS) =>
+  new Body(source, { conventions, now: 0 }, GEOMETRY['us-letter'], [], fonts);
+const loop = (over, inner = '') => `{% for i in ${over} %}${inner}{% endfor %}`;
+const nested = (over, inner = '') => loop(over, loop(over, loop(over, inner)));
+const list = Array.from({ length: 5000 }, (_, index) => index);
+
+test.each([
+  ['three nested loops', nested('(1..9999)'), '500,000 steps'],
+  ['three nested loops that write', nested('(1..9999)', 'Text'), '200000 characters'],
+  [
+    'a text that doubles',
+    `{% assign a = "a" %}${loop('(1..99)', '{% assign a = a | append: a %}')}`,
+    '1,000,000 items',
+  ],
+  ['a tower of accents', `a${'\u0301'.repeat(30_000)}`, 'more than 30 accents'],
+])('a body with %s is refused when it is saved', (_, body, reason) => {
+  expect(() => inspectBody(body, fonts)).toThrow(reason);
+});
+
+test("a body is saved if only the sample's values fail it", () => {
+  expect(inspectBody('{{ 1 | money: currency }}', fonts).fields).toEqual(['currency']);
+});
+
+test.each([
+  ['an operator', loop('list', '{% if list contains -1 %}{% endif %}')],
+  ['a filter', loop('list', '{% assign n = list | size %}')],
+])('%s that reads a whole list in each turn counts it', (_, source) => {
+  const body = bodyOf(`${source}Text`);
+  expect(() => body.blocksFor({ fields: { list } })).toThrow('500,000 steps');
+  expect(body.blocksFor({ fields: { list: [1, 2] } })).toHaveLength(1);
+});
+
+test('a campaign of version 0.1.0 has the same budget', () => {
+  const body = bodyOf(loop('list', '{% if list contains -1 %}{% endif %}'), null);
+  expect(() => body.blocksFor({ fields: { list } })).toThrow(OverBudget);
+});
+
+test('an invoice of 1,500 lines is within the budget', () => {
+  const row =
+    '| {{ i.item | upcase }} | {{ i.count }} | {{ i.price | times: i.count | money: "USD" }} |';
+  const body = bodyOf(`| a | b | c |\n|-|-|-|\n${loop('lines', `\n${row}\n`)}`);
+  const lines = list.slice(0, 1500).map((count) => ({ item: 'Widget', count, price: 2.5 }));
+  expect(body.blocksFor({ fields: { lines } })).toHaveLength(1);
+});
+
+test.each([
+  ['{{ note }}', 'in a row in note'],
+  [`a${loop('(1..99)', '{{ accent }}')}`, 'in a row in the letter'],
+])('accents that pile up in %s fail the letter by name', (source, reason) => {
+  const fields = { note: `a${'\u0301'.repeat(30_000)}`, accent: '\u0301' };
+  expect(() => bodyOf(source).blocksFor({ fields })).toThrow(reason);
+});
+
+test('a table of 20,000 empty cells is refused before Typst sees it', () => {
+  const body = bodyOf(`${'|a'.repeat(20)}|\n${'|-'.repeat(20)}|\n${'|a\n'.repeat(1000)}`);
+  expect(() => body.blocksFor({ fields: {} })).toThrow('too many table cells');
+  expect(body.blocks).toEqual([]);
+});
