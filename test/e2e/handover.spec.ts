@@ -3,6 +3,8 @@ import { startStack, until } from '../support/index.js';
 import { finalCopies, newAddress, newEmail, reaches, send, times } from '../support/mail.js';
 
 const CONNECTIONS = 3;
+/** One account's last connection waits before its mark. */
+const PAST_THE_MARK = CONNECTIONS - 1;
 const LEASE_SECONDS = 2;
 
 // What the worker's statements carry, for the proxy to recognise.
@@ -300,24 +302,24 @@ describe('a crash while handing over', () => {
     }
   });
 
-  test('a worker killed at the dot leaves one unknown for each connection', async () => {
+  test('a worker killed at the dot leaves one unknown for each connection that had come so far', async () => {
     const before = smtp.seen.dot;
     smtp.on('dot', ({ count }) => (count > before + 10 ? new Promise(() => undefined) : undefined));
     const emails = await sendBatch(25);
-    await until(() => smtp.seen.dot === before + 10 + CONNECTIONS);
+    await until(() => smtp.seen.dot === before + 10 + PAST_THE_MARK);
     smtp.reset();
     await killWorker();
     expect(await copies(...emails)).toEqual(times(25, () => 1));
     const { data } = (await account.get('/emails?limit=100')).body;
     const others = data.map(({ last_event }) => last_event).filter((event) => event !== 'sent');
-    expect(others).toEqual(times(CONNECTIONS, () => 'unknown'));
+    expect(others).toEqual(times(PAST_THE_MARK, () => 'unknown'));
   });
 
   test('SIGTERM waits for the answers that are due, and leaves no unknown', async () => {
     const before = smtp.seen.dot;
     const release = smtp.stall('dot');
     const emails = await sendBatch(25);
-    await until(() => smtp.seen.dot === before + CONNECTIONS);
+    await until(() => smtp.seen.dot === before + PAST_THE_MARK);
     const stopped = worker.stop();
     expect(await Promise.race([stopped, sleep(500, 'waiting')]).finally(release)).toBe('waiting');
     expect(await stopped).toBe('exit code 0');

@@ -396,7 +396,7 @@ describe('several relays', () => {
     const before = smtp.seen.dot;
     const release = smtp.stall('dot');
     for (let count = 0; count < 4; count++) await send(account, large);
-    await until(() => smtp.seen.dot >= before + 2);
+    await until(() => smtp.seen.dot > before);
     const other = await accountOn('spare');
     await reaches(other, await send(other, large), 'sent').finally(release);
     await allReach('sent');

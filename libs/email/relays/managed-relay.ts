@@ -1,11 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { CircuitBreaker, type PeerHealth } from '#handover';
+import { CircuitBreaker, MarkRefused, type PeerHealth } from '#handover';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
 import { DailyLimit } from './daily-limit.js';
 import { FolderRelay } from './folder-relay.js';
 import { Holds, type HoldCause, type Prober, type Sender } from './holds.js';
 import { fixedPacer } from './pacer.js';
+import type { Place } from './places.js';
 import type { RelayConfig } from './relay-config.js';
 import type { Relay } from './relay.js';
 import { withoutAddresses } from './replies.js';
@@ -21,6 +22,10 @@ const LARGE_AT_ONCE = 2;
 export interface Connection {
   relay: ManagedRelay;
   recipients: number;
+  /** True once other mail needs it more. The send must then stop short of its mark. */
+  isTakenBack(): boolean;
+  /** Await this before the mark. It rejects with `MarkRefused` if the connection is taken back first. */
+  beforeMark(): Promise<void>;
   /** Call once, with how many recipients the relay may have taken. */
   release(taken: number): void;
 }
@@ -104,19 +109,23 @@ export class ManagedRelay {
     mail: Omit<Waiter, 'accountId'> & { bytes: number },
   ): Promise<Connection | undefined> {
     const { queues, throttling, daily } = this;
-    const { rank, recipients, bytes } = mail;
-    const entered: SendQueue[] = [];
-    const leave = () => entered.splice(0).forEach((queue) => queue.release());
-    const enter = async (queue: SendQueue, shouldLeave = mail.shouldLeave) => {
-      const isIn = await queue.enter({
-        accountId: sender.accountId,
-        rank,
-        recipients,
-        shouldLeave,
-      });
-      if (isIn) entered.push(queue);
+    const { rank, to, recipients, bytes } = mail;
+    const entered: [SendQueue, Place][] = [];
+    const leave = () => entered.splice(0).forEach(([queue, place]) => queue.release(place));
+    const isTakenBack = () => entered.some(([, { state }]) => state === 'taken_back');
+    const mustLeave = () => mail.shouldLeave() || isTakenBack();
+    const enter = async (queue: SendQueue, shouldLeave = mustLeave) => {
+      const { accountId } = sender;
+      const place = await queue.enter({ accountId, to, rank, recipients, shouldLeave });
+      if (place) entered.push([queue, place]);
       else leave();
-      return isIn;
+      return place !== undefined;
+    };
+    const beforeMark = async () => {
+      for (const [queue, place] of entered) {
+        if (!(await queue.beforeMark(place, mustLeave)))
+          throw new MarkRefused('The connection was needed for other mail');
+      }
     };
 
     if (bytes > LARGE_BYTES && !(await enter(queues.large))) return undefined;
@@ -124,9 +133,8 @@ export class ManagedRelay {
     if (isPaced && !(await enter(queues.throttled))) return undefined;
     // Throttling that begins while it waits for a connection applies to it too.
     const mustSlowDown = () => throttling.appliesTo(sender) && (!isPaced || throttling.isPausing);
-    if (!(await enter(queues.connections, () => mail.shouldLeave() || mustSlowDown())))
-      return undefined;
-    if (!daily) return { relay: this, recipients, release: leave };
+    if (!(await enter(queues.connections, () => mustLeave() || mustSlowDown()))) return undefined;
+    if (!daily) return { relay: this, recipients, isTakenBack, beforeMark, release: leave };
 
     const allowance = await daily.take(recipients).catch((error: unknown) => {
       leave();
@@ -136,7 +144,8 @@ export class ManagedRelay {
       leave();
       daily.giveBackUnused(allowance, taken);
     };
-    if (allowance.granted > 0) return { relay: this, recipients: allowance.granted, release };
+    if (allowance.granted > 0)
+      return { relay: this, recipients: allowance.granted, isTakenBack, beforeMark, release };
     leave();
     return undefined;
   }

@@ -5,7 +5,7 @@ const mail = {
   sender: { accountId: 'a', key: 'a shop@example.test' },
   rank: 0,
   isNew: true,
-  recipients: 1,
+  to: ['ann@example.test'],
   bytes: 100,
   allowed: null,
   unfit: [],

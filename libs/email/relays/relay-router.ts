@@ -9,7 +9,7 @@ const OUTAGE_WAIT_MS = 10_000;
 const BLOCKED_GAP_MS = 20;
 
 export interface Routable extends Prober {
-  recipients: number;
+  to: string[];
   bytes: number;
   /** The account's relays, best first. Null is all of them. */
   allowed: string[] | null;
@@ -130,7 +130,7 @@ export class RelayRouter {
 
   /** Undefined when the relay stopped being a good choice first. */
   private async waitAt(relay: ManagedRelay, mail: Routable): Promise<Connection | undefined> {
-    const { sender, rank } = mail;
+    const { sender, rank, to, bytes } = mail;
     // Under a hold, this email is the one that finds out whether the relay has recovered.
     const probed = relay.holds.of(sender);
     probed?.noteTrying(mail);
@@ -142,7 +142,7 @@ export class RelayRouter {
       (relay.holds.of(sender) ?? probed) !== probed ||
       (this.relays.length > 1 && relay.hasStalledSince(since) && this.hasAlternative(mail, relay));
 
-    const recipients = Math.min(mail.recipients, relay.maxRecipients);
-    return relay.admit(sender, { rank, recipients, bytes: mail.bytes, shouldLeave });
+    const recipients = Math.min(to.length, relay.maxRecipients);
+    return relay.admit(sender, { rank, to, recipients, bytes, shouldLeave });
   }
 }

@@ -2,14 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FairQueue } from '#platform/concurrency';
 import { log } from '#platform/logging';
 import type { Pacer } from './pacer.js';
+import { avoids, Places, SLOW_MS, type Parties, type Place } from './places.js';
 
 const SWEEP_MS = 200;
 const PACER_RETRY_MS = 500;
 /** Credit that is saved for longer would let a burst through. */
 const CREDIT_LIFE_MS = 20;
+/** The relay is kept waiting for the final dot meanwhile, and would time the connection out. */
+const MAX_WAIT_TO_MARK_MS = 30_000;
 
-export interface Waiter {
-  accountId: string;
+export interface Waiter extends Parties {
   /** Within an account, the lowest goes first. */
   rank: number;
   recipients: number;
@@ -17,38 +19,70 @@ export interface Waiter {
   shouldLeave: () => boolean;
 }
 
-interface Waiting {
-  waiter: Waiter;
-  answer: (admitted: boolean) => void;
+interface Waiting extends Waiter {
+  since: number;
+  answer: (place: Place | undefined) => void;
+}
+
+interface WaitingToMark {
+  shouldLeave: () => boolean;
+  answer: (mayMark: boolean) => void;
 }
 
 /**
  * Gives out places, such as one relay's connections, at a pace. Who goes next is decided only when a send may
- * start, so an urgent email overtakes all that are waiting, however slow the pace.
+ * start, so an urgent email overtakes all that are waiting, however slow the pace. The account that holds the
+ * fewest places goes first, and equals take turns.
  */
 export class SendQueue {
-  private readonly waiting = new FairQueue<Waiting>();
-  private readonly sweeper = setInterval(() => this.dismissLeavers(), SWEEP_MS);
+  private readonly places: Places;
+  /** By account, in the order of their turns. None is empty. */
+  private readonly lines = new Map<string, FairQueue<Waiting>>();
+  private readonly waitingToMark = new Map<Place, WaitingToMark>();
+  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
   private isWaitingForPace = false;
   /** Recipients that the pacer has allowed. Below 0 when a larger email came to the front meanwhile. */
   private credit = 0;
   private creditedAt = 0;
 
   constructor(
-    private free: number,
+    places: number,
     private readonly pacer?: Pacer,
-  ) {}
+  ) {
+    this.places = new Places(places);
+  }
 
-  /** True when the waiter has a place, which it must `release`; false when it chose to leave. */
-  enter(waiter: Waiter): Promise<boolean> {
+  /** Gives a place, which the waiter must `release`, or nothing when it chose to leave. */
+  enter({ accountId, to, rank, recipients, shouldLeave }: Waiter): Promise<Place | undefined> {
     return new Promise((answer) => {
-      this.waiting.push(waiter.accountId, { waiter, answer }, waiter.rank);
+      const line = this.lines.get(accountId) ?? new FairQueue();
+      this.lines.set(accountId, line);
+      const since = performance.now();
+      line.push(accountId, { accountId, to, rank, recipients, shouldLeave, since, answer }, rank);
       this.advance();
     });
   }
 
-  release(): void {
-    this.free++;
+  /** True once the place can no longer be taken back. False when the send must be given up. */
+  beforeMark(place: Place, shouldLeave: () => boolean): Promise<boolean> | boolean {
+    if (place.state === 'taken_back') return false;
+    if (this.places.mayMark(place)) {
+      place.state = 'marked';
+      return true;
+    }
+    place.state = 'waiting_to_mark';
+    const until = performance.now() + MAX_WAIT_TO_MARK_MS;
+    return new Promise((answer) => {
+      this.waitingToMark.set(place, {
+        shouldLeave: () => shouldLeave() || performance.now() > until,
+        answer,
+      });
+    });
+  }
+
+  release(place: Place): void {
+    this.places.release(place);
+    this.answerWaitingToMark();
     this.advance();
   }
 
@@ -57,7 +91,7 @@ export class SendQueue {
   }
 
   private advance(): void {
-    if (this.isWaitingForPace || this.free === 0 || this.waiting.size === 0) return;
+    if (this.isWaitingForPace) return;
     if (!this.pacer?.isPacing) {
       this.admit(Infinity);
       return;
@@ -65,14 +99,15 @@ export class SendQueue {
     if (performance.now() - this.creditedAt > CREDIT_LIFE_MS)
       this.credit = Math.min(this.credit, 0);
     this.credit = this.admit(this.credit);
-    if (this.free > 0 && this.waiting.size > 0) void this.waitForCredit(this.pacer);
+    const next = this.front();
+    if (next) void this.waitForCredit(this.pacer, next.recipients - this.credit);
   }
 
-  private async waitForCredit(pacer: Pacer): Promise<void> {
+  private async waitForCredit(pacer: Pacer, least: number): Promise<void> {
     this.isWaitingForPace = true;
     try {
-      const least = (this.waiting.peek()?.waiter.recipients ?? 1) - this.credit;
-      this.credit += await pacer.waitFor(least, this.waiting.size);
+      const waiting = [...this.lines.values()].reduce((sum, { size }) => sum + size, 0);
+      this.credit += await pacer.waitFor(least, waiting);
       this.creditedAt = performance.now();
     } catch (err) {
       log.debug({ err }, 'could not book a time to send');
@@ -84,19 +119,68 @@ export class SendQueue {
 
   /** Gives what is left of `recipients`. */
   private admit(recipients: number): number {
-    for (let next; this.free > 0 && recipients > 0 && (next = this.waiting.shift());) {
-      const stays = !next.waiter.shouldLeave();
-      if (stays) {
-        this.free--;
-        recipients -= next.waiter.recipients;
+    for (let next; recipients > 0 && (next = this.front());) {
+      this.takeOut(next);
+      if (next.shouldLeave()) next.answer(undefined);
+      else {
+        recipients -= next.recipients;
+        next.answer(this.places.take(next, performance.now()));
       }
-      next.answer(stays);
     }
     return recipients;
   }
 
-  private dismissLeavers(): void {
-    for (const { answer } of this.waiting.remove(({ waiter }) => waiter.shouldLeave()))
-      answer(false);
+  /** Who would get a place now. */
+  private front(): Waiting | undefined {
+    const { places } = this;
+    if (places.free === 0) return undefined;
+    let best: Waiting | undefined;
+    for (const [accountId, line] of this.lines) {
+      const held = places.of(accountId);
+      if ((best && places.of(best.accountId) <= held) || places.isCapped(accountId)) continue;
+      const domain = places.domainKeptFromLast(accountId);
+      best = (domain === undefined ? line.peek() : [...line].find(avoids(domain))) ?? best;
+      if (best && places.of(best.accountId) === 0) break;
+    }
+    return best;
+  }
+
+  private takeOut(waiting: Waiting): void {
+    const line = this.lines.get(waiting.accountId) as FairQueue<Waiting>;
+    if (line.peek() === waiting) line.shift();
+    else line.remove((other) => other === waiting);
+    // A map keeps insertion order, so putting the line back moves it to the end.
+    this.lines.delete(waiting.accountId);
+    if (line.size > 0) this.lines.set(waiting.accountId, line);
+  }
+
+  private sweep(): void {
+    for (const [accountId, line] of this.lines) {
+      for (const { answer } of line.remove(({ shouldLeave }) => shouldLeave())) answer(undefined);
+      if (line.size === 0) this.lines.delete(accountId);
+    }
+    const now = performance.now();
+    if (this.places.free === 0) this.places.takeBackFor(this.waitingSince(now - SLOW_MS), now);
+    for (const [place, { shouldLeave }] of this.waitingToMark) {
+      if (shouldLeave()) place.state = 'taken_back';
+    }
+    this.answerWaitingToMark();
+    this.places.endOldCaps(now);
+    this.advance();
+  }
+
+  private *waitingSince(time: number): Iterable<Waiting> {
+    for (const line of this.lines.values()) {
+      for (const waiting of line) if (waiting.since < time) yield waiting;
+    }
+  }
+
+  private answerWaitingToMark(): void {
+    for (const [place, { answer }] of this.waitingToMark) {
+      if (place.state !== 'taken_back' && this.places.mayMark(place)) place.state = 'marked';
+      if (place.state === 'waiting_to_mark') continue;
+      this.waitingToMark.delete(place);
+      answer(place.state === 'marked');
+    }
   }
 }

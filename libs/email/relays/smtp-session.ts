@@ -12,6 +12,8 @@ import { isAboutLogin, relayMessageIdIn } from './replies.js';
 type SendError = NonNullable<Parameters<SMTPConnectionSendCallback>[0]>;
 
 const CHUNK_BYTES = 64 * 1024;
+/** Mail that needs this connection may be waiting for the send to give up. */
+const WATCH_MS = 100;
 const STEPS: Partial<Record<string, Step>> = { 'MAIL FROM': 'mail', 'RCPT TO': 'rcpt' };
 
 /** Since when a send has been waiting for the relay. Infinity while it waits for us instead. */
@@ -143,7 +145,7 @@ export class SmtpSession {
         answeredRecipients = answered;
         const stop = phase !== 'dot' && reasonToStop(outgoing, silence);
         if (stop) end(stop, stop.reply, false);
-      }, 1000);
+      }, WATCH_MS);
 
       const sendDot = async () => {
         silence.since = Infinity;

@@ -45,6 +45,11 @@ export class FairQueue<Item> {
     return item;
   }
 
+  /** Lane by lane, and within each by rank. */
+  *[Symbol.iterator](): Iterator<Item> {
+    for (const lines of this.lanes.values()) for (const { items } of lines) yield* items;
+  }
+
   /** Takes out the items that match, and gives them. */
   remove(matches: (item: Item) => boolean): Item[] {
     const removed: Item[] = [];

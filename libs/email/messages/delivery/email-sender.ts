@@ -62,7 +62,7 @@ export class EmailSender {
       sender: { accountId: lease.accountId, key: `${lease.accountId} ${email.envelopeFrom}` },
       rank: RANKS[email.priority],
       isNew: lease.attempt === 1,
-      recipients: due.length,
+      to: due,
       bytes: email.bytes,
       allowed: email.relays,
       unfit: [...(progress.unfitRelays ?? []), ...(progress.refusedBy ?? [])],
@@ -74,6 +74,7 @@ export class EmailSender {
     if ('reason' in connection)
       return record(whileBlocked(email, progress, connection.reason, connection.delayMs));
 
+    mail.abandoned = () => lease.revoked || connection.isTakenBack();
     const to = due.slice(0, connection.recipients);
     let taken: string[] = [];
     let recorded: Promise<void>;
@@ -89,8 +90,7 @@ export class EmailSender {
         recorded = record(await this.outcomeOf(sending, mail, connection, to, attempt));
       }
     } finally {
-      // The record is queued before the connection is passed on, and marks commit in order behind it,
-      // so a killed worker leaves at most one unknown for each connection.
+      // The record is queued before the connection is passed on, so the next mark can share its commit.
       connection.release(taken.length);
     }
     await recorded;
@@ -100,9 +100,10 @@ export class EmailSender {
   private async transact(
     { lease, email, progress, sign }: Sending,
     mail: Routable,
-    { relay }: Connection,
+    connection: Connection,
     to: string[],
   ) {
+    const { relay } = connection;
     const built = await buildMessage(this.db, email, to);
     if (typeof built === 'string') return built;
     const routed = this.returnRoute.isOpen(relay.config)
@@ -119,13 +120,14 @@ export class EmailSender {
       envelopeId: routed?.envelopeId,
       from,
       to,
-      abandoned: () => lease.revoked,
+      abandoned: () => mail.abandoned(),
       // With nowhere else to go, later attempts wait up to the five minutes that RFC 5321 allows.
       maxSilenceMs: () =>
         relay.isFrozen && this.router.hasAlternative(mail, relay)
           ? relay.frozenAfterMs
           : Math.min(lease.attempt, 5) * MINUTE_MS,
-      beforeDot: (recipients: string[], refused: Refusals) => {
+      beforeDot: async (recipients: string[], refused: Refusals) => {
+        await connection.beforeMark();
         const marked = withResults(progress, readRefusals(to, refused).results);
         const unreported = Object.keys(newsIn(marked.results, lease.progress));
         return lease.mark(
