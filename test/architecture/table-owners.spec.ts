@@ -15,7 +15,7 @@ const TABLES_BY_OWNER = {
     'admin_secret',
     'admin_guesses',
   ],
-  'libs/webhooks': ['webhooks', 'webhook_events', 'webhook_attempts'],
+  'libs/webhooks': ['webhooks', 'webhook_events', 'webhook_bundles', 'webhook_attempts'],
   'libs/email/domains': ['domains'],
   'libs/email/suppressions': ['suppressions'],
   'libs/email/templates': ['email_templates'],

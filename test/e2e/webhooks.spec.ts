@@ -1,3 +1,4 @@
+import { deleteOldEvents } from '../../libs/webhooks/sql/delete-old-events.js';
 import { startStack, until } from '../support/index.js';
 import { startReceiver } from '../support/receiver.js';
 import { dataOf, errorOf, sdkAccount } from '../support/sdk.js';
@@ -210,6 +211,19 @@ describe('delivery', () => {
     ).toBe(1);
   });
 
+  test('waits as long as Retry-After asks', async () => {
+    const hook = await subscribe(undefined, () => [429, '', { 'retry-after': '600' }]);
+    expect(await hurry(await cause(hook), 1)).toBeGreaterThanOrEqual(600);
+  });
+
+  test('ends with a 410, which disables the webhook', async () => {
+    const hook = await subscribe(undefined, () => [410]);
+    const { resend, receiver, webhookId } = hook;
+    await reaches(resend, await cause(hook), 'failed');
+    expect((await dataOf(resend.webhooks.get(webhookId))).status).toBe('disabled');
+    expect(receiver.requests).toHaveLength(1);
+  });
+
   test('is repeated by a replay that comes while an attempt is in flight', async () => {
     let release;
     const held = new Promise((resolve) => (release = resolve));
@@ -354,6 +368,51 @@ describe('email events', () => {
       },
     ]);
     expect((await dataOf(resend.webhooks.events.list({ webhookId }))).data).toHaveLength(6);
+  });
+
+  test('reach a webhook that was made while the email was at the relay', async () => {
+    const account = await sdkAccount(stack);
+    const release = stack.smtp.stall('dot');
+    const { id } = await dataOf(account.resend.emails.send({ ...EMAIL, to: 'early@example.test' }));
+    await until(() => stack.smtp.to('early@example.test').length === 1);
+    const { receiver } = await subscribe(EMAIL_EVENTS, undefined, account).finally(release);
+    expect((await until(() => receiver.events('email.sent')[0])).data.email_id).toBe(id);
+  });
+
+  test('that are stored as a bundle are delivered, read, erased and expired like any other', async () => {
+    const { account, resend, receiver, webhookId } = await subscribe(EMAIL_EVENTS, ({ body }) => [
+      200,
+      body,
+    ]);
+    const tags = Array.from({ length: 30 }, (_, n) => ({ name: `t${n}`, value: 'v'.repeat(256) }));
+    const to = ['ann@example.test', 'bob@example.test', 'cy@example.test'];
+    const { id } = await dataOf(resend.emails.send({ ...EMAIL, to, tags }));
+    await until(() => receiver.requests.length === 3);
+    expect(recipientsOf(receiver, 'email.sent')).toEqual(to.map((address) => [address]));
+    const { headers, event: sent } = receiver.requests.find(({ body }) => body.includes(to[1]));
+    const event = { webhookId, eventId: headers['svix-id'] };
+    await reaches(resend, event, 'success');
+    expect(sent.data).toMatchObject({ email_id: id, subject: 'Hi', tags: { t29: tags[29].value } });
+    expect((await dataOf(resend.webhooks.events.get(event))).payload).toEqual(sent);
+
+    expect((await account.post('/api/v1/erasures', { email: to[1] })).status).toBe(200);
+    const { payload } = await dataOf(resend.webhooks.events.get(event));
+    expect(payload.data).toMatchObject({ email_id: id, from: EMAIL.from, subject: '' });
+    expect(JSON.stringify([payload, await attemptsOf(resend, event)])).not.toMatch(/bob@|t29/);
+
+    const sql = { query: (text, values) => stack.sql(text, values) };
+    const bundles = () =>
+      stack.sql('SELECT FROM webhook_bundles WHERE account_id = $1', [account.id]);
+    await stack.sql(`UPDATE webhook_bundles SET created_at = now() - interval '31 days'`);
+    await deleteOldEvents(sql, 100);
+    expect(await bundles()).toHaveLength(1);
+    await stack.sql(
+      `UPDATE webhook_events SET created_at = now() - interval '31 days' WHERE webhook_id = $1`,
+      [webhookId],
+    );
+    await until(
+      async () => (await deleteOldEvents(sql, 100)) === 0 && (await bundles()).length === 0,
+    );
   });
 
   test('report a scheduled email once, however often its request is replayed', async () => {
