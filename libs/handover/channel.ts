@@ -102,6 +102,8 @@ export type HandOverOne<Progress, Mark> = {
 export interface Capacity {
   total: number;
   perLane: number;
+  /** Over all of an account's lanes; `perLane` if left out. Keep it below `total`. */
+  perAccount?: number;
   /** The most that may be marked and not recorded, and so the most unknowns that a crash can leave. */
   marked?: number;
 }
@@ -117,6 +119,15 @@ export interface Channel<Progress = unknown, Mark = unknown> {
    * it is unmarked, and otherwise comes back with `priorMark` set.
    */
   prepare(leases: Lease<Progress, Mark>[]): Promise<HandOverOne<Progress, Mark>>;
+
+  /**
+   * Does all the work on a row that needs no peer, and throws the result away. It is for a row that may
+   * be killing its workers: once it has passed, a crash while the peer is slow is not held against it.
+   */
+  rehearse?(lease: Lease<Progress, Mark>): Promise<void>;
+
+  /** Records as failed a row that kills its workers, without reading its content. */
+  setAside?(lease: Lease<Progress, Mark>, reason: string): Promise<unknown>;
 
   /** Stores what must commit with outcomes, such as webhook events. May give an after-commit step. */
   recordAlongside?(tx: Transaction, alongside: unknown[]): Promise<(() => void) | undefined>;

@@ -17,6 +17,8 @@ export class Handover {
   @Column('uuid') lane!: string;
   @Column('text') state!: HandoverState;
   @Column('integer') attempt!: number;
+  /** Leases in a row that ran out with neither a mark nor a record. */
+  @Column('smallint') lapses!: number;
   @Column('timestamptz') dueAt!: Date;
   /** When it was first due, once it has been put off. */
   @Column('timestamptz', { nullable: true }) firstDueAt!: Date | null;

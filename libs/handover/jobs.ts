@@ -6,6 +6,7 @@ import type { ChannelSpec, RowAtAttempt } from './channel.js';
 
 /** A job only points at rows. The claim in Postgres decides, so a lost or surplus job is harmless. */
 export interface JobData {
+  accountId: string;
   lane: string;
   ids: string[];
   /** Set when the job fails: what an operator's Retry of it is about. */
@@ -28,23 +29,23 @@ export class Jobs {
   }
 
   /** Call only after the rows are committed. It never fails: recovery finds what Redis misses. */
-  enqueue(channel: ChannelSpec, lane: string, ids: string[]): void {
+  enqueue(channel: ChannelSpec, lane: string, ids: string[], accountId = lane): void {
     let grouper = this.groupers.get(channel.name);
     if (!grouper) {
       grouper = new Grouper((group) => this.add(channel, group));
       this.groupers.set(channel.name, grouper);
     }
-    void grouper.add({ lane, ids });
+    void grouper.add({ accountId, lane, ids });
   }
 
   private async add({ name, idsPerJob }: ChannelSpec, group: JobData[]): Promise<never[]> {
     const filling = new Map<string, JobData>();
     const jobs: { name: string; data: JobData }[] = [];
-    for (const { lane, ids } of group) {
+    for (const { accountId, lane, ids } of group) {
       for (const id of ids) {
         let data = filling.get(lane);
         if (!data || data.ids.length === idsPerJob) {
-          data = { lane, ids: [] };
+          data = { accountId, lane, ids: [] };
           filling.set(lane, data);
           jobs.push({ name, data });
         }

@@ -65,6 +65,11 @@ export class Metrics {
       ),
     );
     this.counter('outcomes', 'Hand-overs ended; for print, batches', Object.fromEntries(outcomes));
+    this.counter(
+      'set_aside',
+      'Hand-overs that were failed because their workers kept dying of them',
+      Object.fromEntries(CHANNELS.map(({ name }) => [`${name}.set_aside`, { channel: name }])),
+    );
     this.counter('letters', 'Letters ended', {
       'letter.sent': { outcome: 'sent' },
       'letter.failed': { outcome: 'failed' },

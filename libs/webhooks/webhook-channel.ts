@@ -20,8 +20,7 @@ const LIMITS = { timeoutMs: 15_000, maxBytes: 2048 };
 @Injectable()
 export class WebhookChannel implements Channel<Progress> {
   readonly spec = WEBHOOK_CHANNEL;
-  // One account's webhooks cannot fill the total, so its slow endpoints do not hold up other accounts.
-  readonly capacity = { total: 1000, perLane: 20 };
+  readonly capacity = { total: 1000, perAccount: 100, perLane: 20 };
   // Stored apart from the outcome, so that an attempt is listed even if a replay has taken its lease.
   private readonly attempts = new Grouper((group: WebhookAttempt[]) =>
     insertAttempts(this.db, group),

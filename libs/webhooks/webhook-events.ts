@@ -52,8 +52,9 @@ export class WebhookEvents {
   }
 
   enqueue(events: AddressedEvent[]): void {
-    for (const { id, webhookId } of events.flatMap(({ copies }) => copies)) {
-      this.jobs.enqueue(WEBHOOK_CHANNEL, webhookId, [id]);
+    for (const { accountId, copies } of events) {
+      for (const { id, webhookId } of copies)
+        this.jobs.enqueue(WEBHOOK_CHANNEL, webhookId, [id], accountId);
     }
   }
 }

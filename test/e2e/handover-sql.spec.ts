@@ -6,14 +6,15 @@ import * as decide from '../../libs/handover/sql/decide.js';
 import { findWaitingLanes } from '../../libs/handover/sql/find-waiting-lanes.js';
 import { insertHandovers } from '../../libs/handover/sql/insert-handovers.js';
 import { setPaused } from '../../libs/handover/sql/pause.js';
+import { readyDue } from '../../libs/handover/sql/ready-due.js';
 import { renewLeases } from '../../libs/handover/sql/renew-leases.js';
 import { requeueLapsedUnmarked } from '../../libs/handover/sql/requeue-lapsed-unmarked.js';
+import { findNextSuspects } from '../../libs/handover/sql/suspects.js';
 import { deleteLongExpiredKeys } from '../../libs/idempotency/sql/delete-expired-keys.js';
 import { findKeys } from '../../libs/idempotency/sql/find-keys.js';
 import { startStack } from '../support/index.js';
 
 const LEASE_SECONDS = 600;
-const NO_LANE = '00000000-0000-0000-0000-000000000000';
 
 let stack, sql;
 beforeAll(async () => {
@@ -38,10 +39,11 @@ class Model {
   holder?: string;
   marker?: string;
   lapsed = false;
+  lapses = 0;
   paused = false;
 
   claim = (token) =>
-    this.when(this.state === 'queued' && !this.paused, {
+    this.when(this.state === 'queued' && !this.paused && this.lapses < 2, {
       state: 'claimed',
       attempt: this.attempt + 1,
       holder: token,
@@ -49,7 +51,7 @@ class Model {
     });
   takeOver = (token) =>
     this.when(this.state === 'handing_over' && this.lapsed, { holder: token, lapsed: false });
-  requeue = () => this.end(this.state === 'claimed' && this.lapsed, 'queued');
+  requeue = () => this.end(this.state === 'claimed' && this.lapsed, 'queued') && ++this.lapses > 0;
   renew = (token) => this.when(token === this.holder, { lapsed: false });
   mark = (token) =>
     this.when(token === this.holder && !this.paused, {
@@ -62,7 +64,9 @@ class Model {
   resolve = (state, attempt) =>
     this.end(this.state === 'unknown' && attempt === this.attempt, state);
 
-  record(token, state) {
+  record = (token, state) => this.when(this.answer(token, state), { lapses: 0 });
+
+  private answer(token, state) {
     if (state !== 'unknown') return this.end([this.holder, this.marker].includes(token), state);
     // Whoever marked may still bring the answer, unless it is the one giving up.
     const marker = token === this.marker ? undefined : this.marker;
@@ -227,9 +231,12 @@ describe.each([
   const held = (more?) => ids.map((id) => ({ id, token: by.token, ...more }));
   test.each(
     Object.entries({
-      'finding lanes': (sql) => findWaitingLanes(sql, 'email', NO_LANE, 500),
+      'finding lanes': (sql) => findWaitingLanes(sql, 'email', { afterLane: {} }),
+      'readying the due': (sql) => readyDue(sql, 'email', 1000),
+      'finding suspects': (sql) => findNextSuspects(sql, 'email', lane),
       'claiming by id': (sql) => claims.claimIfDue(sql, by, ids),
-      'claiming the oldest': (sql) => claims.claimOldestDue(sql, by, [{ lane, rows: 100 }]),
+      'claiming the oldest': (sql) =>
+        claims.claimOldestDue(sql, by, [{ accountId: lane, lane, rows: 100 }]),
       'claiming the expired': (sql) => claims.claimExpired(sql, by, 600),
       'claiming the lapsed': (sql) => claims.claimLapsedMarked(sql, by, 600),
       'requeuing the lapsed': (sql) => requeueLapsedUnmarked(sql, 'email'),

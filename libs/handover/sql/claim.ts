@@ -1,5 +1,7 @@
 import type { Sql } from '#platform/database';
 import { isPausedSql } from './pause.js';
+import type { SuspectGroup } from './suspects.js';
+import { READY, SUSPECT, SUSPECT_AT_LAPSES } from './waiting.js';
 
 export interface Claimant {
   channel: string;
@@ -19,6 +21,7 @@ export interface ClaimedRow {
 }
 
 const NOT_PAUSED = `NOT ${isPausedSql('$1')}`;
+const NOT_SUSPECT = `lapses < ${SUSPECT_AT_LAPSES}`;
 
 /** `picked` selects and locks the ids to lease. A marked row stays marked under its new holder. */
 const claim = (sql: Sql, by: Claimant, picked: string, values: unknown[]) =>
@@ -41,23 +44,38 @@ export const claimIfDue = (sql: Sql, by: Claimant, ids: string[]) =>
     by,
     `SELECT id FROM handovers
      WHERE id = ANY ($4) AND channel = $1 AND state || '' = 'queued' AND due_at <= now()
-       AND ${NOT_PAUSED}
+       AND ${NOT_SUSPECT} AND ${NOT_PAUSED}
      FOR UPDATE SKIP LOCKED`,
     [ids],
   );
 
-export const claimOldestDue = (sql: Sql, by: Claimant, shares: { lane: string; rows: number }[]) =>
+export const claimOldestDue = (
+  sql: Sql,
+  by: Claimant,
+  shares: { accountId: string; lane: string; rows: number }[],
+) =>
   claim(
     sql,
     by,
-    `SELECT oldest.id FROM jsonb_to_recordset($4) AS share (lane uuid, rows integer),
+    `SELECT oldest.id FROM jsonb_to_recordset($4) AS share ("accountId" uuid, lane uuid, rows integer),
      LATERAL (
        SELECT id FROM handovers
-       WHERE channel = $1 AND lane = share.lane AND state = 'queued' AND due_at <= now()
+       WHERE channel = $1 AND ${READY} AND account_id = share."accountId" AND lane = share.lane
+         AND due_at <= now()
        ORDER BY due_at LIMIT share.rows FOR UPDATE SKIP LOCKED
      ) oldest
      WHERE ${NOT_PAUSED}`,
     [JSON.stringify(shares)],
+  );
+
+export const claimSuspects = (sql: Sql, by: Claimant, group: SuspectGroup, limit: number) =>
+  claim(
+    sql,
+    by,
+    `SELECT id FROM handovers
+     WHERE channel = $1 AND ${SUSPECT} AND account_id = $4 AND lapses = $5 AND ${NOT_PAUSED}
+     LIMIT $6 FOR UPDATE SKIP LOCKED`,
+    [group.accountId, group.lapses, limit],
   );
 
 /** Marked rows whose lease has run out. Their outcome must be found even while the channel is paused. */
@@ -76,6 +94,7 @@ export const claimExpired = (sql: Sql, by: Claimant, limit: number) =>
     sql,
     by,
     `SELECT id FROM handovers WHERE channel = $1 AND state = 'queued' AND expires_at <= now()
+       AND ${NOT_SUSPECT}
      ORDER BY expires_at LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [limit],
   );

@@ -6,7 +6,7 @@ import { historyWith } from './history.js';
  */
 export const RECORD_OUTCOME = `
   UPDATE handovers SET
-    state = change.state,
+    state = change.state, lapses = 0,
     due_at = CASE WHEN change.state = 'queued' AND change."delayMs" > 0
       THEN now() + change."delayMs" * interval '1 ms' ELSE due_at END,
     first_due_at = CASE WHEN change.state = 'queued' AND change."delayMs" > 0

@@ -3,20 +3,25 @@ import { Loop } from '#platform/concurrency';
 import type { Database } from '#platform/database';
 import type { Tallies } from '#platform/tallies';
 import { isPaused } from '../sql/pause.js';
+import { readyDue } from '../sql/ready-due.js';
 import { reportWorker } from '../sql/report-worker.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { HeldLease } from './held-lease.js';
 import type { JobProcessor } from './job-processor.js';
 import type { Recovery } from './recovery.js';
+import { Suspects } from './suspects.js';
 
 const WORKER_ID = randomUUID();
 const BUSY_PASS_MS = 100;
 const IDLE_PASS_MS = 400;
+const READIED_PER_PASS = 1000;
 
 /** Runs one channel on this worker. Its timers are plain ones: flushing Redis deletes BullMQ's. */
 export class ChannelRunner {
   private readonly overdue: Loop;
+  private readonly readying: Loop;
   private readonly lapsed: Loop;
+  private readonly suspects: Loop;
   private readonly renewal: Loop;
   private readonly report: Loop;
 
@@ -32,6 +37,15 @@ export class ChannelRunner {
     this.overdue = new Loop(`Finding overdue ${channel.spec.name} work`, IDLE_PASS_MS, () =>
       this.takeOverdue(),
     ).start();
+    this.readying = new Loop(`Readying ${channel.spec.name} work`, IDLE_PASS_MS, () =>
+      this.readyDue(),
+    ).start();
+    const suspects = new Suspects(db, dispatcher, recovery, tallies);
+    this.suspects = new Loop(
+      `Trying suspect ${channel.spec.name} work`,
+      1000,
+      async () => this.canHandOver && (await suspects.runOnce()),
+    ).start();
     this.lapsed = new Loop(`Recovering ${channel.spec.name} work`, 1000, () =>
       this.takeLapsed(),
     ).start();
@@ -45,7 +59,8 @@ export class ChannelRunner {
 
   async stop(): Promise<void> {
     const drained = this.dispatcher.drain();
-    await Promise.all([this.overdue.stop(), this.lapsed.stop(), this.report.stop()]);
+    const loops = [this.overdue, this.readying, this.lapsed, this.suspects, this.report];
+    await Promise.all(loops.map((loop) => loop.stop()));
     this.processor.takeJobs(false);
     await drained;
     // A claim that was in flight above may have started more.
@@ -65,6 +80,12 @@ export class ChannelRunner {
     return canHandOver && (await this.recovery.takeOverdue());
   }
 
+  private async readyDue(): Promise<boolean> {
+    const readied = await readyDue(this.db, this.dispatcher.channel.spec.name, READIED_PER_PASS);
+    if (readied > 0) this.overdue.wake();
+    return readied > 0;
+  }
+
   private async takeLapsed(): Promise<void> {
     this.dispatcher.paused = await isPaused(this.db, this.dispatcher.channel.spec.name);
     // After an outage this worker's own leases have lapsed too. Renewing first keeps them from being taken.
@@ -72,11 +93,12 @@ export class ChannelRunner {
     await this.recovery.takeLapsed();
   }
 
-  private ended({ lane, outcome }: HeldLease): void {
+  private ended(lease: HeldLease): void {
+    const { accountId, outcome } = lease;
     const { channel, heldRows } = this.dispatcher;
     if (outcome && ['sent', 'failed', 'unknown'].includes(outcome.state)) {
       this.tallies.add(`${channel.spec.name}.${outcome.state}`);
     }
-    if (this.recovery.overdueLanes.has(lane) && heldRows.hasRoomForMore(lane)) this.overdue.wake();
+    if (this.recovery.overdue.has(accountId) && heldRows.hasRoomForMore(lease)) this.overdue.wake();
   }
 }

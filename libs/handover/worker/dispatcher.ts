@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Grouper } from '#platform/concurrency';
 import type { Database } from '#platform/database';
 import { messageOf } from '#platform/errors';
@@ -8,11 +9,15 @@ import { claimIfDue, type Claimant, type ClaimedRow } from '../sql/claim.js';
 import { renewLeases } from '../sql/renew-leases.js';
 import { ChangeWriter } from './change-writer.js';
 import { HeldLease, type Holder } from './held-lease.js';
-import { HeldRows } from './held-rows.js';
+import { HeldRows, type Place } from './held-rows.js';
 
 const RELEASE_DELAY_MS = 1000;
 const FAULT_DELAY_MS = 5000;
+const SETTLE_CHECK_MS = 20;
 const OUTAGE_WAIT_WHEN_STOPPING_MS = 20_000;
+
+export type Step = (lease: HeldLease) => Promise<unknown>;
+type Statement = (by: Claimant) => Promise<ClaimedRow[]>;
 
 /** Claims one channel's rows under leases, keeps the leases alive, and sees each one ended. */
 export class Dispatcher implements Holder {
@@ -22,6 +27,7 @@ export class Dispatcher implements Holder {
   paused = false;
   onEnded?: (lease: HeldLease) => void;
   private stopping = false;
+  private suspension?: Promise<void>;
   private readonly held = new Set<HeldLease>();
   private readonly running = new Set<Promise<unknown>>();
   private readonly claims = new Grouper((jobs: string[][]) => this.claimFor(jobs));
@@ -41,18 +47,32 @@ export class Dispatcher implements Holder {
   }
 
   /** Hands over those of these rows that are due, as soon as their lane has room. */
-  handOverIfDue(lane: string, ids: string[]): Promise<HeldLease[]> {
+  handOverIfDue(place: Place, ids: string[]): Promise<HeldLease[]> {
     return this.track(async () => {
-      await this.heldRows.reserve(lane, ids.length);
+      await this.heldRows.reserve({ ...place, rows: ids.length });
       const leases = await this.claims
         .add(ids)
-        .finally(() => this.heldRows.remove(lane, ids.length));
+        .finally(() => this.heldRows.remove(place, ids.length));
       await this.handOver(leases);
       return leases;
     });
   }
 
-  async claim(statement: (by: Claimant) => Promise<ClaimedRow[]>): Promise<HeldLease[]> {
+  /** Holds back every `claim` until what this gives is called. It first lets held rows end, for a while. */
+  async suspendClaims(settleMs: number): Promise<() => void> {
+    let resume = () => {};
+    this.suspension = new Promise((resolve) => (resume = resolve));
+    const until = performance.now() + settleMs;
+    while (this.held.size > 0 && performance.now() < until) await sleep(SETTLE_CHECK_MS);
+    return resume;
+  }
+
+  async claim(statement: Statement): Promise<HeldLease[]> {
+    await this.suspension;
+    return this.claimAtOnce(statement);
+  }
+
+  async claimAtOnce(statement: Statement): Promise<HeldLease[]> {
     if (this.stopping) return [];
     const token = randomUUID();
     const askedAt = performance.now();
@@ -64,16 +84,16 @@ export class Dispatcher implements Holder {
     return rows.map((row) => {
       const lease = new HeldLease(row, token, askedAt, this);
       this.held.add(lease);
-      this.heldRows.add(lease.lane, 1);
+      this.heldRows.add(lease, 1);
       return lease;
     });
   }
 
-  /** Never rejects: whatever the channel leaves unrecorded is given back. */
-  handOver(leases: HeldLease[]): Promise<void> {
+  /** Never rejects: whatever the channel leaves unrecorded is given back. `step` replaces the channel's own. */
+  handOver(leases: HeldLease[], step?: Step): Promise<void> {
     if (leases.length === 0) return Promise.resolve();
     return this.track(async () => {
-      const prepared = this.channel.prepare(leases);
+      const prepared = step ? Promise.resolve(step) : this.channel.prepare(leases);
       const faults = await Promise.all(leases.map((lease) => this.handOverOne(lease, prepared)));
       const err = faults.find((fault) => fault !== undefined);
       if (err) log.error({ err, channel: this.channel.spec.name }, 'hand-over failed');
@@ -82,7 +102,7 @@ export class Dispatcher implements Holder {
 
   ended(lease: HeldLease): void {
     this.held.delete(lease);
-    this.heldRows.remove(lease.lane, 1);
+    this.heldRows.remove(lease, 1);
     this.onEnded?.(lease);
   }
 
@@ -104,7 +124,7 @@ export class Dispatcher implements Holder {
   }
 
   /** Gives the error, if there was one. It ends this lease alone: the others may be mid-send. */
-  private async handOverOne(lease: HeldLease, prepared: ReturnType<Channel['prepare']>) {
+  private async handOverOne(lease: HeldLease, prepared: Promise<Step>) {
     let fault: unknown;
     try {
       await (

@@ -49,13 +49,13 @@ export class JobProcessor {
 
   private async process(job: Job<JobData>) {
     const { channel } = this.dispatcher;
-    const { lane, ids, failed: seenFailed } = job.data;
+    const { accountId, lane, ids, failed: seenFailed } = job.data;
     // BullMQ gives a job one attempt, so only an operator runs it again after it has failed.
     if (seenFailed && job.attemptsMade > 0) await channel.retryFailed?.(seenFailed);
-    const leases = await this.dispatcher.handOverIfDue(lane, ids);
+    const leases = await this.dispatcher.handOverIfDue({ accountId, lane }, ids);
     const { counts, faults, failed } = await reportOn(this.db, channel, ids, leases);
     if (faults.length === 0) return counts;
-    await job.updateData({ lane, ids, failed });
+    await job.updateData({ accountId, lane, ids, failed });
     const more = faults.length > FAULTS_SHOWN ? [`and ${faults.length - FAULTS_SHOWN} more`] : [];
     throw new Error([...faults.slice(0, FAULTS_SHOWN), ...more].join('\n'));
   }

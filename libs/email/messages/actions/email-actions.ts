@@ -117,7 +117,12 @@ export class EmailActions {
       return state;
     });
     if (state === 'queued')
-      this.jobs.enqueue(channelFor(EMAIL_CHANNEL, accountId), laneOf(accountId, priority), [id]);
+      this.jobs.enqueue(
+        channelFor(EMAIL_CHANNEL, accountId),
+        laneOf(accountId, priority),
+        [id],
+        accountId,
+      );
     return state !== undefined;
   }
 

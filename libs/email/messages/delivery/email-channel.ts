@@ -7,6 +7,7 @@ import { retryEmails } from '../actions/retry.js';
 import { hasUnknown, stillDue, type Mark, type Progress, type Results } from '../progress.js';
 import type { Consequence, Consequences } from './consequences.js';
 import type { EmailLease, Sending } from './email-sender.js';
+import { buildMessage } from './message.js';
 import type { Screening } from './screening.js';
 import { loadEmails, type LoadedEmail } from './sql/load-emails.js';
 import { isExcused } from './sql/refusals.js';
@@ -14,6 +15,12 @@ import { afterSilence, conclude, endSuspense, giveUp, withResults } from './verd
 
 /** A relay may use the same words for an outage and for a bad email, which must still fail. */
 const MAX_EXCUSALS_BY_PRECEDENT = 3;
+
+const progressOf = ({ progress }: EmailLease): Progress => ({
+  results: {},
+  ...progress,
+  unreported: undefined,
+});
 
 /** Where a channel's email goes: to the relays, or for test mail nowhere. */
 export interface Outlet extends Pick<Channel, 'spec' | 'capacity'> {
@@ -51,6 +58,20 @@ export class EmailChannel implements Channel<Progress, Mark> {
       this.deliver(lease, emails.get(lease.id), suppressed.get(lease.id));
   }
 
+  async rehearse({ id, accountId }: EmailLease): Promise<void> {
+    const email = (await loadEmails(this.db, [id])).get(id);
+    const built = email && (await buildMessage(this.db, email, email.envelopeTo));
+    if (!email || typeof built !== 'object') return;
+    const { sign } = await this.screening.sender(accountId, email);
+    await sign?.(built.message, []);
+  }
+
+  async setAside(lease: EmailLease, reason: string): Promise<void> {
+    const email = (await loadEmails(this.db, [lease.id], { withContent: false })).get(lease.id);
+    if (!email) throw new Error(`Email ${lease.id} is missing`);
+    await this.record(lease, email, giveUp(email, progressOf(lease), reason));
+  }
+
   recordAlongside(tx: Transaction, alongside: unknown[]) {
     return this.consequences.store(tx, alongside as Consequence[]);
   }
@@ -66,7 +87,7 @@ export class EmailChannel implements Channel<Progress, Mark> {
   ): Promise<void> {
     if (!email) throw new Error(`Email ${lease.id} is missing`);
     const record = (outcome: Outcome<Progress>) => this.record(lease, email, outcome);
-    let progress: Progress = { results: {}, ...lease.progress, unreported: undefined };
+    let progress = progressOf(lease);
     if (lease.priorMark) {
       const why =
         "The worker stopped while the message was being handed over, and the relay's answer was lost";

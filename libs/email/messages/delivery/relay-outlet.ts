@@ -24,9 +24,11 @@ export class RelayOutlet implements Outlet {
     const refusals = new RefusalLog(db);
     this.upkeep = new RelayUpkeep(db, router, refusals, reopener);
     this.sender = new EmailSender(db, router, refusals, this.upkeep, returnRoute);
-    const connections = Math.max(...router.relays.map(({ config }) => config.connections));
+    const connections = router.relays.map(({ config }) => config.connections);
+    const most = Math.max(...connections);
+    const marked = connections.reduce((sum, count) => sum + count, 0);
     // An account has a lane for each priority, and all three together must not fill the worker.
-    this.capacity = { perLane: connections * 10, total: connections * 40 };
+    this.capacity = { perLane: most * 10, perAccount: most * 30, total: most * 40, marked };
   }
 
   health() {

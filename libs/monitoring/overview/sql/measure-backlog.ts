@@ -1,3 +1,4 @@
+import { LATER, READY, secondOf, SUSPECT } from '#handover';
 import type { Sql } from '#platform/database';
 
 /** Counting stops here, so that a look at a huge backlog does not add to the trouble. */
@@ -17,36 +18,41 @@ export interface Backlog {
   oldestDueSeconds: number;
 }
 
-const QUEUED = `FROM handovers WHERE channel = $1 AND state = 'queued'`;
+const rowsThatAre = (condition: string) => `handovers WHERE channel = $1 AND ${condition}`;
 
-const countUpToLimit = (rows: string) =>
-  `(SELECT count(*) FROM (SELECT FROM ${rows} LIMIT ${COUNT_LIMIT}) counted)`;
+const countUpToLimit = (condition: string, order = '') =>
+  `(SELECT count(*) FROM (SELECT FROM ${rowsThatAre(condition)} ${order} LIMIT ${COUNT_LIMIT}) counted)`;
 
-const inEachLane = (when: string) => `
-  lanes, LATERAL (SELECT ${QUEUED} AND lane = lanes.lane AND due_at ${when} AND NOT blocked
-    ORDER BY due_at LIMIT ${COUNT_LIMIT}) waiting`;
-
-const LEASED = 'handovers WHERE channel = $1 AND lease_until IS NOT NULL';
+// Asking for an index's order keeps the planner from scanning the table in the hope of an early end.
+const BY_LANE = 'ORDER BY account_id, lane, due_at';
+const BY_TIME = `ORDER BY ${secondOf('due_at')}`;
+const JUST_DUE = `${LATER} AND ${secondOf('due_at')} <= ${secondOf('now()')} AND due_at <= now()`;
+const LEASED = 'lease_until IS NOT NULL';
 
 // The index is by lane first, so the oldest is found by hopping from one lane's head to the next.
 const MEASURE = `
   WITH RECURSIVE lanes AS (
-    (SELECT lane, due_at ${QUEUED} ORDER BY lane, due_at LIMIT 1)
+    (SELECT account_id, lane, due_at FROM ${rowsThatAre(READY)} ${BY_LANE} LIMIT 1)
     UNION ALL
-    SELECT next.* FROM lanes,
-      LATERAL (SELECT lane, due_at ${QUEUED} AND lane > lanes.lane ORDER BY lane, due_at LIMIT 1) next
+    SELECT next.* FROM lanes, LATERAL (
+      SELECT account_id, lane, due_at FROM ${rowsThatAre(READY)}
+        AND (account_id, lane) > (lanes.account_id, lanes.lane) ${BY_LANE} LIMIT 1) next
   )
   SELECT $1 AS channel,
     EXISTS (SELECT FROM paused_channels WHERE channel = $1) AS paused,
-    least(${COUNT_LIMIT}, ${countUpToLimit(inEachLane('<= now()'))}
-      + ${countUpToLimit(`handovers WHERE channel = $1 AND state = 'queued' AND blocked`)}) AS due,
-    ${countUpToLimit(inEachLane('> now()'))} AS later,
+    least(${COUNT_LIMIT}, ${countUpToLimit(`${READY} AND NOT blocked`, BY_LANE)}
+      + ${countUpToLimit(`${JUST_DUE} AND NOT blocked`, BY_TIME)}
+      + ${countUpToLimit(`${SUSPECT} AND NOT blocked`)}
+      + ${countUpToLimit(`state = 'queued' AND blocked`)}) AS due,
+    ${countUpToLimit(`${LATER} AND due_at > now() AND NOT blocked`, BY_TIME)} AS later,
     ${countUpToLimit(LEASED)} AS "inHand",
-    ${countUpToLimit(`handovers WHERE channel = $1 AND (state = 'unknown' OR partly_unknown)`)} AS unknown,
+    ${countUpToLimit(`(state = 'unknown' OR partly_unknown)`)} AS unknown,
     greatest(extract(epoch FROM now() - least(
       (SELECT min(due_at) FROM lanes),
-      (SELECT min(first_due_at) ${QUEUED} AND (blocked OR due_at <= now())),
-      (SELECT min(coalesce(first_due_at, due_at)) FROM ${LEASED} AND lease_token IS NOT NULL)
+      (SELECT due_at FROM ${rowsThatAre(JUST_DUE)} ${BY_TIME} LIMIT 1),
+      (SELECT min(due_at) FROM ${rowsThatAre(SUSPECT)}),
+      (SELECT min(first_due_at) FROM ${rowsThatAre(`state = 'queued'`)} AND (blocked OR due_at <= now())),
+      (SELECT min(coalesce(first_due_at, due_at)) FROM ${rowsThatAre(LEASED)} AND lease_token IS NOT NULL)
     )), 0)::float8 AS "oldestDueSeconds"`;
 
 export async function measureBacklog(sql: Sql, channel: string): Promise<Backlog> {

@@ -53,11 +53,18 @@ const LOAD = `
     'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,
     small, CASE WHEN small THEN html END AS html, CASE WHEN small THEN text END AS text,
     CASE WHEN small THEN raw END AS raw
-  FROM emails, LATERAL (SELECT bytes <= ${MAX_WAITING_BYTES} AND attachment_count = 0 AS small) size
+  FROM emails, LATERAL (SELECT bytes <= $2 AND attachment_count = 0 AS small) size
   WHERE id = ANY ($1)`;
 
-export async function loadEmails(sql: Sql, ids: string[]): Promise<Map<string, LoadedEmail>> {
-  const rows = await sql.query<Content & { email: LoadedEmail; small: boolean }>(LOAD, [ids]);
+export async function loadEmails(
+  sql: Sql,
+  ids: string[],
+  { withContent = true } = {},
+): Promise<Map<string, LoadedEmail>> {
+  const rows = await sql.query<Content & { email: LoadedEmail; small: boolean }>(LOAD, [
+    ids,
+    withContent ? MAX_WAITING_BYTES : -1,
+  ]);
   return new Map(
     rows.map(({ email, small, html, text, raw }) => {
       email.content = small ? { html, text, raw, attachments: [] } : null;
