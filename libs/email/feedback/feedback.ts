@@ -10,6 +10,7 @@ import {
 } from '#email/messages';
 import type { Report } from '#email/reports';
 import { Grouper } from '#platform/concurrency';
+import { Settings } from '#platform/config';
 import { Database, isContention, isDataError } from '#platform/database';
 import { unavailable } from '#platform/errors';
 import { Tallies } from '#platform/tallies';
@@ -34,6 +35,7 @@ export class Feedback {
 
   constructor(
     private readonly db: Database,
+    private readonly settings: Settings,
     private readonly signer: ReferenceSigner,
     private readonly recorder: ReportRecorder,
     private readonly tallies: Tallies,
@@ -55,9 +57,8 @@ export class Feedback {
     );
   }
 
-  /** The domain is not checked, so reports still come home after BOUNCE_DOMAIN has changed. */
   async isSignedAddress(address: string): Promise<boolean> {
-    return typeof (await this.signer.read(address)) === 'object';
+    return (await this.referenceAt(address)) !== 'forged';
   }
 
   countIgnored(source: Report['source']): void {
@@ -80,12 +81,18 @@ export class Feedback {
   private async referenceIn(report: Report): Promise<Reference | 'forged' | 'unmatched'> {
     const { signedAddress, echoedId, envelopeId, relayMessageId } = report.references;
     if (report.source === 'mail' && signedAddress !== undefined)
-      return (await this.signer.read(signedAddress)) ?? 'forged';
+      return this.referenceAt(signedAddress);
     const signed = await this.signer.read([echoedId, signedAddress, envelopeId].join(' '));
     if (signed) return signed;
     const [recipient] = report.recipients;
     if (report.source === 'mail' || !relayMessageId || !recipient) return 'unmatched';
     return (await findByRelayId(this.db, recipient, relayMessageId)) ?? 'unmatched';
+  }
+
+  private async referenceAt(address: string): Promise<Reference | 'forged'> {
+    const [, localPart = '', domain] = /^<?([\w-]+)@([^@>]+)>?$/.exec(address.toLowerCase()) ?? [];
+    if (domain !== (this.settings.bounceDomain ?? domain)) return 'forged';
+    return (await this.signer.read(localPart)) ?? 'forged';
   }
 
   private async commit(report: EmailReport): Promise<ReportOutcome> {

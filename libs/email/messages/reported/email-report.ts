@@ -36,6 +36,6 @@ export interface EmailEvent {
   /** It bounced because the provider never tried, so it says nothing of the sender's reputation. */
   isDropped: boolean;
   suppresses: boolean;
-  /** It came while the email was being handed over, and applies once the worker has recorded that. */
+  /** It came while a worker held the email, and applies once that worker has made its record. */
   isWaiting: boolean;
 }

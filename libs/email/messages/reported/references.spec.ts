@@ -23,6 +23,7 @@ test('another secret, or any changed digit, makes it forged', () => {
       fc.pre(signed[at] !== '-');
       const changed = [...signed].with(at, signed[at] === '1' ? '2' : '1').join('');
       expect(readReference('secret', changed)).toBe('forged');
+      expect(readReference('secret', `${signed}0`)).toBeUndefined();
       expect(readReference('another', signed)).toBe('forged');
     }),
     options,

@@ -6,6 +6,7 @@ import { Database } from '#platform/database';
 // local part, an ENVID and an SES tag, and it reads the same after a server has changed its case.
 // Reports come back for days, so the format must outlive an upgrade.
 const REFERENCE = /([\da-f]{32})-(\d{1,9})-[\da-f]{20}/i;
+const WHOLE_REFERENCE = new RegExp(`(?<![\\w-])${REFERENCE.source}(?![\\w-])`);
 const SIGNATURE_LENGTH = 20;
 
 /** Names one round of one email. Only the relay and that email's recipients ever see it. */
@@ -14,7 +15,7 @@ export interface Reference {
   round: number;
 }
 
-/** Whether the text holds anything that would be read as a reference, rightly signed or not. */
+/** Whether the text holds anything that could be read as a reference, rightly signed or not. */
 export const holdsReference = (text: string) => REFERENCE.test(text);
 
 export function signReference(secret: string, { emailId, round }: Reference): string {
@@ -25,7 +26,7 @@ export function signReference(secret: string, { emailId, round }: Reference): st
 
 /** What the first reference in the text names. */
 export function readReference(secret: string, text: string): Reference | 'forged' | undefined {
-  const [found, hex = '', round] = REFERENCE.exec(text.toLowerCase()) ?? [];
+  const [found, hex = '', round] = WHOLE_REFERENCE.exec(text.toLowerCase()) ?? [];
   if (!found) return undefined;
   const emailId = hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
   const reference = { emailId, round: Number(round) };

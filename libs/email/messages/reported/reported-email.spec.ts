@@ -230,6 +230,23 @@ describe('a report that comes before the record', () => {
   });
 });
 
+test('a report leaves an email with the worker that is sending to its other recipients', () => {
+  const claimed = stored('claimed', { [ANN]: result('sent') }, {}, [ANN, BOB]);
+  const { email } = commit(claimed, [report('delivered')]);
+  expect(email).toMatchObject({ state: 'claimed', progress: claimed.progress });
+  expect(commit({ ...email, state: 'queued' }, []).statuses).toEqual(['delivered', 'queued']);
+});
+
+test('a canceled email stays so, unless a report shows that its unknown copy went', () => {
+  const partly = stored('canceled', { [ANN]: result('sent') }, {}, [ANN, BOB]);
+  expect(commit(partly, [report('delivered')]).lastEvent).toBe('canceled');
+  const resent = sentAgain(stored('unknown', { [ANN]: result('unknown') }, {}, [ANN, BOB]));
+  expect(commit({ ...resent, state: 'canceled' }, [report('delivered')])).toMatchObject({
+    statuses: ['delivered', 'canceled'],
+    lastEvent: 'delivered',
+  });
+});
+
 test('a report keeps no words and suppresses nobody once its recipient is erased', () => {
   const erased = stored('sent', { 'erased1@erased.invalid': result('sent') });
   const end = commit(erased, [report('bounced', { source: 'mail', suppresses: true })]);

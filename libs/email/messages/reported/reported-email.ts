@@ -62,12 +62,18 @@ export class ReportedEmail {
   private readonly events: Map<string, EmailEvent>;
   private readonly places: Map<string, number>;
   private readonly notes = new Set<string>();
+  /** A worker will store its own progress over any change, so events must wait for its record. */
+  private readonly isHeld: boolean;
 
   constructor(readonly stored: StoredEmail) {
     this.progress = stored.progress ?? { results: {} };
     this.events = new Map(stored.events.map((event) => [keyOf(event), event]));
     this.places = new Map(stored.envelopeTo.map((address, place) => [folded(address), place]));
-    if (stored.state === 'handing_over') return;
+    // Until its mark a row can be taken from the worker, which is worth a wasted transaction only if a
+    // report might stop a resend or settle an unknown.
+    const mayBeUrgent = this.progress.round !== undefined || hasUnknown(this.progress.results);
+    this.isHeld = stored.state === 'handing_over' || (stored.state === 'claimed' && !mayBeUrgent);
+    if (this.isHeld) return;
     for (const event of stored.events.filter(({ isWaiting }) => isWaiting)) this.endWait(event);
   }
 
@@ -87,10 +93,10 @@ export class ReportedEmail {
     const { results: reported } = this.progress;
     const canceled = state === 'canceled' ? stillDue(envelopeTo, reported) : [];
     const results = { ...reported, ...resultFor(canceled, 'canceled', null) };
-    const now = stateFrom(envelopeTo, results);
+    const staysCanceled = state === 'canceled' && this.settled.length === 0;
     return {
       id,
-      state: state === 'canceled' && now === 'failed' ? state : now,
+      state: staysCanceled ? state : stateFrom(envelopeTo, results),
       progress: { ...this.progress, results },
       partlyUnknown: hasUnknown(results),
       detail: [...this.notes].join(' ') || undefined,
@@ -108,10 +114,10 @@ export class ReportedEmail {
   private takeAt(place: number, report: EmailReport): ReportOutcome {
     const { id: emailId, accountId, envelopeTo, state, mark } = this.stored;
     const { round, kind, source, suppresses, bounce = null, isDropped = false } = report;
-    const isWaiting = state === 'handing_over';
+    const isWaiting = this.isHeld;
     const copy = this.copyOf({ place, round });
     const isMarked =
-      isWaiting &&
+      state === 'handing_over' &&
       round === roundOf(this.progress) &&
       mark?.recipients.includes(envelopeTo[place] as string);
     if (!copy && !isMarked) return 'unmatched';

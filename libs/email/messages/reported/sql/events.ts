@@ -59,7 +59,8 @@ export async function deleteEvents(sql: Sql, events: EmailEvent[]): Promise<void
 export async function findEndedWaits(sql: Sql, limit: number): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     `SELECT DISTINCT email_id AS id FROM email_events
-     WHERE is_waiting AND (SELECT state FROM handovers WHERE id = email_id) <> 'handing_over' LIMIT $1`,
+     WHERE is_waiting AND (SELECT state FROM handovers WHERE id = email_id) NOT IN ('claimed', 'handing_over')
+     LIMIT $1`,
     [limit],
   );
   return rows.map(({ id }) => id);

@@ -41,6 +41,7 @@ export async function queueErasures(sql: Sql, removals: Omit<Removal, 'erasing'>
 /**
  * Looks at removals that are due, and puts off those whose email is not ready. The rest are deleted
  * here, so their content must go in the same transaction. Without `days`, only erasures are ready.
+ * The lock on the hand-over keeps a report from storing its words meanwhile.
  */
 export const takeDueRemovals = (sql: Sql, days: number | undefined, limit: number) =>
   sql.query<Removal & { ready: boolean }>(
@@ -48,7 +49,7 @@ export const takeDueRemovals = (sql: Sql, days: number | undefined, limit: numbe
        SELECT email_id AS id, erasing, of_sender AS "ofSender", (
          SELECT state IN ('sent', 'failed', 'canceled')
            AND (erasing OR updated_at < now() - make_interval(days => $1))
-         FROM handovers WHERE id = email_id) IS TRUE AS ready
+         FROM handovers WHERE id = email_id FOR NO KEY UPDATE SKIP LOCKED) IS TRUE AS ready
        FROM pending_removals WHERE check_at <= now()
        ORDER BY check_at LIMIT $2 FOR UPDATE SKIP LOCKED
      ), taken AS (
