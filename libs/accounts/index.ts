@@ -11,6 +11,7 @@ export { assertMayChange, modeOf, MODES, refuseTestKey, type Mode } from './mode
 export { Quotas } from './quotas.js';
 export { RateLimiter } from './rate-limiter.js';
 export { chargeQuotaFor } from './sql/charge-quota.js';
+export { deleteOldQuotaUsage } from './sql/delete-old-quota-usage.js';
 export type { Caller } from './sql/find-callers.js';
 export { relaysOf } from './sql/relays-of.js';
 export { apiKeyReader } from './sql/read-api-keys.js';

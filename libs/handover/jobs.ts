@@ -29,7 +29,7 @@ export class Jobs {
   }
 
   /** Call only after the rows are committed. It never fails: recovery finds what Redis misses. */
-  enqueue(channel: ChannelSpec, lane: string, ids: string[], accountId = lane): void {
+  enqueue(channel: ChannelSpec, { accountId, lane }: Omit<JobData, 'ids'>, ids: string[]): void {
     let grouper = this.groupers.get(channel.name);
     if (!grouper) {
       grouper = new Grouper((group) => this.add(channel, group));

@@ -4,4 +4,5 @@ export { Idempotency } from './idempotency.js';
 export { findKeyUses } from './key-uses.js';
 export type { Answer, NewKey, KeyPolicy, Receipt } from './key.js';
 export { deleteLongExpiredKeys } from './sql/delete-expired-keys.js';
+export { deleteOldReplays } from './sql/delete-old-replays.js';
 export { eraseExpiredKeys } from './sql/erase-keys.js';

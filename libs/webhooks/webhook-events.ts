@@ -54,7 +54,7 @@ export class WebhookEvents {
   enqueue(events: AddressedEvent[]): void {
     for (const { accountId, copies } of events) {
       for (const { id, webhookId } of copies)
-        this.jobs.enqueue(WEBHOOK_CHANNEL, webhookId, [id], accountId);
+        this.jobs.enqueue(WEBHOOK_CHANNEL, { accountId, lane: webhookId }, [id]);
     }
   }
 }

@@ -58,7 +58,7 @@ export class WebhookLog {
       throw invalid('status', 'This webhook is disabled. Enable it before replaying an event.');
     }
     await restartRepeatable(this.db, WEBHOOK_CHANNEL.name, event.id);
-    this.jobs.enqueue(WEBHOOK_CHANNEL, webhook.id, [event.id], accountId);
+    this.jobs.enqueue(WEBHOOK_CHANNEL, { accountId, lane: webhook.id }, [event.id]);
     return { object: 'webhook_event', id: event.id };
   }
 

@@ -1,14 +1,21 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { deleteOldQuotaUsage } from '#accounts';
 import { DomainsModule, Verifier } from '#email/domains';
 import { ReportedModule, ReportRecorder } from '#email/messages';
-import { deleteLongExpiredKeys } from '#idempotency';
+import { deleteLongExpiredKeys, deleteOldReplays } from '#idempotency';
 import { Loop } from '#platform/concurrency';
-import { Database } from '#platform/database';
+import { Database, type Sql } from '#platform/database';
 import { Retention } from '#privacy';
 import { deleteOldEvents } from '#webhooks';
 
-const KEYS_PER_PASS = 2000;
-const EVENTS_PER_PASS = 1000;
+const ROWS_PER_PASS = 1000;
+
+const removing = (what: string, db: Sql, remove: (sql: Sql, limit: number) => Promise<number>) =>
+  new Loop(
+    `Removing ${what}`,
+    60_000,
+    async () => (await remove(db, ROWS_PER_PASS)) === ROWS_PER_PASS,
+  );
 
 /** Periodic work that hands nothing over. Each pass is bounded, and a full one is followed at once. */
 @Module({ imports: [DomainsModule, ReportedModule], providers: [Retention] })
@@ -20,16 +27,10 @@ export class HousekeepingModule implements OnApplicationBootstrap, OnModuleDestr
       new Loop('Checking pending domains', 2000, () => verifier.checkDue()),
       new Loop('Applying early reports', 1000, () => reports.applyWaiting()),
       new Loop('Removing old content', 60_000, () => retention.runOnce()),
-      new Loop(
-        'Removing expired keys',
-        60_000,
-        async () => (await deleteLongExpiredKeys(db, KEYS_PER_PASS)) === KEYS_PER_PASS,
-      ),
-      new Loop(
-        'Removing old webhook events',
-        60_000,
-        async () => (await deleteOldEvents(db, EVENTS_PER_PASS)) === EVENTS_PER_PASS,
-      ),
+      removing('expired keys', db, deleteLongExpiredKeys),
+      removing('old replay counts', db, deleteOldReplays),
+      removing('old quota usage', db, deleteOldQuotaUsage),
+      removing('old webhook events', db, deleteOldEvents),
     ];
   }
 

@@ -105,7 +105,7 @@ export class Recovery {
     const ids = leases.filter(({ outcome }) => outcome).map(({ id }) => id);
     const { faults } = await reportOn(this.db, channel, ids, leases);
     const { accountId } = leases[0] as HeldLease;
-    if (faults.length > 0) this.jobs.enqueue(channel.spec, lane, ids, accountId);
+    if (faults.length > 0) this.jobs.enqueue(channel.spec, { accountId, lane }, ids);
   }
 }
 

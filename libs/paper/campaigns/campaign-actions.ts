@@ -173,6 +173,6 @@ export class CampaignActions {
       return { queued, afterCommit: await this.announcer.announceEndings(tx, [id]) };
     });
     afterCommit?.();
-    this.jobs.enqueue(channelFor(PRINT_CHANNEL, accountId), id, queued);
+    this.jobs.enqueue(channelFor(PRINT_CHANNEL, accountId), { accountId, lane: id }, queued);
   }
 }

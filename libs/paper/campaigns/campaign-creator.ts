@@ -66,7 +66,11 @@ export class CampaignCreator {
     });
 
     if (stored && !answer.replayed)
-      this.jobs.enqueue(channelFor(PRINT_CHANNEL, account.id), id, stored.batchIds);
+      this.jobs.enqueue(
+        channelFor(PRINT_CHANNEL, account.id),
+        { accountId: account.id, lane: id },
+        stored.batchIds,
+      );
     const campaign = await this.reader.get(account.id, answer.resourceIds[0] ?? id);
     if (!stored || answer.replayed) return { answer, data: campaign };
     const data: NewCampaignView = Object.assign(campaign, { import: stored.report });

@@ -121,7 +121,8 @@ export class Acceptor {
     );
     if (!answer.replayed) {
       const channel = channelFor(EMAIL_CHANNEL, account.id);
-      for (const [lane, ids] of idsByLane) this.jobs.enqueue(channel, lane, ids);
+      for (const [lane, ids] of idsByLane)
+        this.jobs.enqueue(channel, { accountId: account.id, lane }, ids);
     }
     return answer;
   }

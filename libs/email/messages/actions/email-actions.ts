@@ -119,9 +119,8 @@ export class EmailActions {
     if (state === 'queued')
       this.jobs.enqueue(
         channelFor(EMAIL_CHANNEL, accountId),
-        laneOf(accountId, priority),
+        { accountId, lane: laneOf(accountId, priority) },
         [id],
-        accountId,
       );
     return state !== undefined;
   }

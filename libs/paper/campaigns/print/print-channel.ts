@@ -85,6 +85,12 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     return Promise.resolve((lease: BatchLease) => this.print(lease));
   }
 
+  setAside(lease: BatchLease, reason: string): Promise<boolean> {
+    const { id: batchId, lane: campaignId, accountId, progress } = lease;
+    const alongside: BatchOutcome = { batchId, campaignId, accountId, letters: progress ?? [] };
+    return lease.record({ state: 'failed', detail: reason, progress: [], alongside });
+  }
+
   async recordAlongside(tx: Transaction, alongside: unknown[]) {
     const records = alongside as BatchOutcome[];
     const campaigns = [...new Set(records.map(({ campaignId }) => campaignId))];
