@@ -1,4 +1,4 @@
-import { saysNoSuchMailbox } from '#email/suppressions';
+import { causeIn } from '#email/reports';
 import type { NewEvent } from '#webhooks';
 import type { Email } from './email.entity.js';
 import type { RecipientResult, Results } from './progress.js';
@@ -113,7 +113,6 @@ function reportOf({ status, reply }: RecipientResult, attempt: number): Report |
 }
 
 function bounceFrom(reply: string) {
-  const otherwise = /^\d+[ -]5\.2\.2\b/.test(reply) ? 'MailboxFull' : 'General';
-  const subType = saysNoSuchMailbox(reply) ? 'NoEmail' : otherwise;
+  const subType = causeIn(reply) ?? 'General';
   return { type: 'Permanent', subType, ...wordsOfBounce(reply) };
 }

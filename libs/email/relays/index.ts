@@ -4,11 +4,4 @@ export { ManagedRelay, type Connection } from './managed-relay.js';
 export { readRelayConfigs, type RelayConfig } from './relay-config.js';
 export { RelayRouter, type Blocked, type Routable } from './relay-router.js';
 export type { Attempt, Outgoing, Refusals, Step } from './relay.js';
-export {
-  blameOf,
-  isPermanent,
-  NO_SUCH_MAILBOX,
-  withoutAddresses,
-  wordingOf,
-  type Blame,
-} from './replies.js';
+export { blameOf, isPermanent, wordingOf, type Blame } from './replies.js';

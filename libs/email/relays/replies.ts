@@ -1,3 +1,4 @@
+import { mentionsMissingRecipient } from '#email/reports';
 import type { Step } from './relay.js';
 
 /** What a refusal says that it is about. Wordings are only hints: most of the world's are `unclear`. */
@@ -17,18 +18,6 @@ export type Blame =
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'iu');
 
 const ENHANCED_CODE = /^\d{3}[ -]#?\d\.(\d{1,3}\.\d{1,3})\b/;
-const WHO = '(?:user|mailbox|recipient|account|address)';
-
-export const NO_SUCH_MAILBOX = anyOf(
-  `\\b(?:no such|unknown|non-?existent) ${WHO}\\b`,
-  `\\b${WHO} (?:is )?(?:unknown|not found|does not exist|doesn't exist)\\b`,
-  'account that you tried to reach does not exist',
-  '(?:benutzer|empfänger|postfach|adresse) (?:ist )?(?:unbekannt|existiert nicht|nicht (?:gefunden|vorhanden))',
-  'unbekannter (?:benutzer|empfänger)',
-  "(?:utilisateur|destinataire|boîte|adresse)(?: aux lettres)? (?:inconnu|inexistant|introuvable|n'existe pas)",
-  '(?:usuario|usuário|destinatario|destinatário|utente|buzón|casella) (?:desconocido|desconhecido|sconosciut|inexistente|inesistente|no existe|não existe)',
-  '(?:gebruiker|ontvanger) (?:onbekend|bestaat niet)',
-);
 
 /** A reply that speaks of these is about us, whatever else it says of a message or a mailbox. */
 const ABOUT_US =
@@ -37,7 +26,7 @@ const ABOUT_US =
 const PERIOD = String.raw`\b(?:hour|hourly|day|daily|today|month|monthly|minute)\b`;
 
 /** The first that matches decides. Each is tried on a reply less its addresses and links. */
-const WORDINGS: [Blame, RegExp][] = [
+const WORDINGS: [Blame, Pick<RegExp, 'test'>][] = [
   ['sender', anyOf(`too many recipients.{0,40}${PERIOD}`, 'sent to too many')],
   [
     'recipient_count',
@@ -85,7 +74,8 @@ const WORDINGS: [Blame, RegExp][] = [
       'permissions? to send as',
     ),
   ],
-  ['recipient', anyOf(NO_SUCH_MAILBOX.source, 'mailbox (?:is )?(?:full|over quota)')],
+  ['recipient', { test: mentionsMissingRecipient }],
+  ['recipient', anyOf('mailbox (?:is )?(?:full|over quota)')],
   [
     'message',
     anyOf(

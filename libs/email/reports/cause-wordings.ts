@@ -1,7 +1,7 @@
 import { anyOf } from './words.js';
 
 // Each list has English first, then other Germanic languages, Romance, Slavic, the rest of Europe,
-// and East Asia. A language that can say NO_SUCH_MAILBOX must be in OTHER_CAUSE too, or "the sender's
+// and East Asia. A language that can say NO_SUCH_MAILBOX must be in SENDER too, or "the sender's
 // address does not exist" would pass for a dead recipient.
 
 const WHO = String.raw`(?:user(?: ?name| ?id)?|mail ?box|recipient|account|address(?:ee)?|alias|person|local.?part)s?`;
@@ -65,12 +65,15 @@ export const BAD_CONTENT = anyOf(
   'indésirable|no deseado|спам|迷惑|垃圾|스팸',
 );
 
-/** Whatever else a text says, these mean that the mailbox may well exist. */
-export const OTHER_CAUSE = anyOf(
-  // The sender.
+export const SENDER = anyOf(
   String.raw`\bsenders?\b|\bfrom:? (?:address|header)|mail.from\b|return.?(?:path|address)|reverse.path|\b(?:your|sending) (?:ip|domain|server|account|address)\b`,
   String.raw`absender|afzender|avs[äe]ndare?|afsender|expéditeur|émetteur|remitente|remetente|mittente|expeditor|nadawc|odesílatel|отправител|відправник`,
   'lähettäjä|feladó|gönderen|gönderici|αποστολέα|送信者|送信元|差出人|发件人|发信人|寄件[人者]|발신|보낸 ?사람',
+);
+
+/** Whatever else a text says, these mean that the mailbox may well exist. */
+export const OTHER_CAUSE = anyOf(
+  SENDER.source,
   // A block.
   String.raw`polic(?:y|ies)|\bblock(?:ed|ing)?\b|(?:block|black|gr[ae]y|white).?list|\b(?:dns|r)bl\b|reputation|banned|denied|prohibit|filtered|permission`,
   String.raw`\brelaying\b|(?:to|not|no|open) relay\b|relay (?:access|not)|not (?:allowed|permitted|authori[sz]ed)|unauthori[sz]ed|authenticat|\b(?:spf|dkim|dmarc|ptr|helo|ehlo|tls|ip)\b`,

@@ -4,6 +4,7 @@ import {
   MAILBOX_FULL,
   NO_SUCH_MAILBOX,
   OTHER_CAUSE,
+  SENDER,
   TOO_LARGE,
 } from './cause-wordings.js';
 import type { Bounce } from './report.js';
@@ -65,8 +66,11 @@ export function causeIn(text: string): Cause | undefined {
 export const saysNoSuchMailbox = (reply: string) =>
   reply.startsWith('5') && causeIn(reply) === 'NoEmail';
 
-/** Whether a reply has the words for a mailbox that is missing, whatever else it says. */
-export const mentionsMissingMailbox = (reply: string) => NO_SUCH_MAILBOX.test(wordsOf(reply));
+/** Whether a reply has the words for a missing mailbox, and not of the sender's. It may still be in doubt. */
+export function mentionsMissingRecipient(reply: string): boolean {
+  const words = wordsOf(reply);
+  return NO_SUCH_MAILBOX.test(words) && !SENDER.test(words);
+}
 
 /** As SES and Resend do, this calls a failure Transient if another email might get through. */
 export function bounceOf(cause: Cause | undefined, codes: string): Bounce {

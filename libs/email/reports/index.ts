@@ -1,4 +1,4 @@
-export { causeIn, mentionsMissingMailbox, saysNoSuchMailbox } from './cause.js';
+export { causeIn, mentionsMissingRecipient, saysNoSuchMailbox } from './cause.js';
 export { READ_MAIL_BYTES, readMail } from './mail/read-mail.js';
 export { readWebhook } from './providers/read-webhook.js';
 export {

@@ -1,4 +1,3 @@
-export { saysNoSuchMailbox } from './no-such-mailbox.js';
 export { hasSuppressions } from './sql/find-suppressed.js';
 export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
 export { SuppressionsModule } from './suppressions.module.js';

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { saysNoSuchMailbox, Suppressions, type CausedSuppression } from '#email/suppressions';
+import { saysNoSuchMailbox } from '#email/reports';
+import { Suppressions, type CausedSuppression } from '#email/suppressions';
 import type { Lease } from '#handover';
 import type { Transaction } from '#platform/database';
 import { WebhookEvents } from '#webhooks';

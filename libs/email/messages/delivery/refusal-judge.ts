@@ -6,7 +6,7 @@ import {
   type RelayRouter,
   type Routable,
 } from '#email/relays';
-import { saysNoSuchMailbox } from '#email/suppressions';
+import { saysNoSuchMailbox } from '#email/reports';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
 import { findWhoIsRefused } from './control-recipients.js';
