@@ -204,6 +204,15 @@ describe('the pool', () => {
     expect(await statusesOf(creations)).toEqual(new Set([201]));
   });
 
+  test('a statement that the API gives up on is canceled in Postgres too', async () => {
+    await whileLocked('LOCK lists', async (waiters) => {
+      const answer = a.get('/api/v1/lists');
+      await until(waiters);
+      expect((await answer).status).toBe(503);
+      await until(async () => (await waiters()) === 0);
+    });
+  });
+
   test('a request keeps its place until its work ends, even if its client hangs up', async () => {
     const body = '{"name":"List"}';
     const headers = [keyOf(a), ...json(body.length)];

@@ -13,9 +13,12 @@ import { eventViewOf, summaryOf, type EmailSummary, type EmailView } from './vie
 
 // Derived text is not stored, and making it from more HTML than this would hold up other requests.
 const MAX_DERIVED_ON_READ = 1_000_000;
+const MAX_TAGS_ON_READ = 50_000;
 
 const derivedText = (html: string | null) =>
-  html && html.length <= MAX_DERIVED_ON_READ ? textFromHtml(html) : null;
+  html && html.length <= MAX_DERIVED_ON_READ && html.split('<').length <= MAX_TAGS_ON_READ
+    ? textFromHtml(html)
+    : null;
 
 /** Shows an account its emails. */
 @Injectable()

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import type { Client, Pool } from 'pg';
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
 import { runOutsideLane } from '#platform/concurrency';
+import { cancelStatement } from './cancel-statement.js';
 import { isPreparedElsewhere } from './errors.js';
 
 /** Runs plain SQL and gives its rows, whatever the verb. */
@@ -32,7 +33,11 @@ export class Database implements Sql, OnApplicationShutdown {
     (source.driver as unknown as { master: Pool }).master
       .on('acquire', (client) => {
         const socket = socketOf(client).setTimeout(STATEMENT_TIMEOUT_MS);
-        if (socket.listenerCount('timeout') === 0) socket.on('timeout', () => socket.destroy());
+        if (socket.listenerCount('timeout') > 0) return;
+        socket.on('timeout', () => {
+          cancelStatement(client as unknown as Client);
+          socket.destroy();
+        });
       })
       .on('release', (_, client) => socketOf(client).setTimeout(0));
   }

@@ -5,10 +5,12 @@ import { runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { KB, MB } from '#platform/units';
 import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
-import { MAX_VALUES, parseAtOnce, parseInPieces } from './json-pieces.js';
+import { parseAtOnce, parseInPieces } from './json-pieces.js';
 
 /** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
 const PARSED_COST = 2;
+/** A body up to this size is parsed without being counted first. */
+const TRIVIAL_BYTES = 4 * KB;
 const ATTACHMENTS = Buffer.from('"attachments"');
 
 export function overLimit(limit: number): Refusal {
@@ -21,7 +23,7 @@ export function overLimit(limit: number): Refusal {
  * For a body that cannot be read, the refusal is given as the body, not thrown: a replay must be
  * answered whatever its body holds. `JsonBody` or `validated` throws it later.
  */
-function asBody(error: unknown): Refusal {
+function refusalOf(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const fault = error instanceof SyntaxError ? `valid JSON: ${error.message}` : 'valid UTF-8';
   return new Refusal(400, 'validation_error', `The request body is not ${fault}`);
@@ -29,10 +31,10 @@ function asBody(error: unknown): Refusal {
 
 async function parse(request: FastifyRequest, bytes: Buffer, sieve: AttachmentSieve | undefined) {
   if (bytes.length === 0) return undefined;
-  const { lane } = request.admission;
-  const body = await (bytes.length <= MAX_VALUES
-    ? runInTurn(lane, () => parseAtOnce(bytes))
-    : parseInPieces(bytes, lane, request.routeOptions.config.rules?.hasLongList ?? false));
+  const { admission } = request;
+  const body = await (bytes.length <= TRIVIAL_BYTES
+    ? runInTurn(admission.lane, () => parseAtOnce(bytes))
+    : parseInPieces(bytes, admission, request.routeOptions.config.rules?.hasLongList));
   sieve?.restore(body);
   return body;
 }
@@ -56,7 +58,7 @@ function read(
     return;
   }
 
-  const hold = declaredLength <= SMALL_INPUT_BYTES ? undefined : admission.hold;
+  const isSmall = declaredLength <= SMALL_INPUT_BYTES;
   const chunks: Buffer[] = [];
   let sieve: AttachmentSieve | undefined;
   let received = 0;
@@ -84,27 +86,39 @@ function read(
     if (json.length > 0) chunks.push(json);
     return PARSED_COST * json.length + (sieve?.size ?? 0) - decodedBefore;
   };
+  // An overload is no fault of the body, so it must not be taken for a body that differs.
+  const fail = (error: unknown) => {
+    const refusal = refusalOf(error);
+    if (refusal.status < 500) finish(null, refusal);
+    else finish(refusal);
+  };
+  let paused: Promise<unknown> | undefined;
+  const take = (chunk: Buffer) => {
+    if (finished) return undefined;
+    const added = keep(chunk);
+    return isSmall ? undefined : admission.hold.grow(added);
+  };
   const onData = (chunk: Buffer) => {
     try {
-      const added = keep(chunk);
-      const room = hold?.grow(added);
-      if (!room) return;
+      const ready = isSmall ? take(chunk) : runInTurn(admission.lane, () => take(chunk));
+      if (!ready) return;
       payload.pause();
-      room.then(() => payload.resume(), finish);
+      paused = ready.then(() => payload.resume(), fail);
     } catch (error) {
-      if (error instanceof Refusal) finish(null, error);
-      else finish(error as Error);
+      fail(error);
     }
   };
-  const onEnd = () => {
+  const parseAll = () => {
     if (finished) return;
     // From here the memory is in use, even if the client hangs up.
     admission.startWork();
     parse(request, Buffer.concat(chunks.splice(0), size), sieve).then(
       (body) => finish(null, body),
-      (error: unknown) => finish(null, asBody(error)),
+      fail,
     );
   };
+  // The end can come while the last chunk still waits.
+  const onEnd = () => (paused ? void paused.then(parseAll) : parseAll());
   const onError = () =>
     finish(new Refusal(400, 'validation_error', 'The request body was cut short'));
   payload.on('data', onData).on('end', onEnd).on('error', onError);

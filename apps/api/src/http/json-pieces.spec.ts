@@ -1,8 +1,10 @@
 import fc from 'fast-check';
-import { MAX_VALUES, parseInPieces } from './json-pieces.js';
+import { MAX_VALUES } from './json-outline.js';
+import { parseInPieces } from './json-pieces.js';
 
+const hold: any = { grow: jest.fn() };
 const parse = (text: string, hasLongList = true) =>
-  parseInPieces(Buffer.from(text), 'lane', hasLongList);
+  parseInPieces(Buffer.from(text), { lane: 'lane', hold }, hasLongList);
 const zeros = (count: number) => `0${',0'.repeat(count - 1)}`;
 const tooMany = { status: 413, message: expect.stringContaining('too many') };
 
@@ -32,6 +34,24 @@ test('too many values are refused before any is made, but commas in a text are n
   expect(spy).not.toHaveBeenCalled();
   spy.mockRestore();
   expect(await parse(`["\\"${many}"]`, false)).toEqual([`"${many}`]);
+});
+
+test('a list may repeat its field names, but not keep making new ones', async () => {
+  const listOf = (name: (row: number) => string) =>
+    `{"list":[${Array.from({ length: 26_000 }, (_, row) => `{"${name(row)}":0,"a":0,"b":0,"c":0,"d":0,"e":0,"f":0,"g":0,"h":0,"i":0}`)}]}`;
+  await expect(parse(listOf((row) => `n${row}`))).rejects.toThrow('different sequences');
+  expect(((await parse(listOf(() => 'n'))) as any).list).toHaveLength(26_000);
+});
+
+test('a very long field name is refused', async () => {
+  await expect(parse(`{"${'n'.repeat(17_000)}":0}`)).rejects.toMatchObject({ status: 413 });
+});
+
+test('what a body will take in memory is counted before it is parsed', async () => {
+  hold.grow.mockRejectedValueOnce(new Error('No room'));
+  const text = `[{}${',{}'.repeat(9999)}`;
+  await expect(parse(text)).rejects.toThrow('No room');
+  expect(hold.grow.mock.lastCall[0]).toBeGreaterThan(20 * text.length);
 });
 
 test.each([
