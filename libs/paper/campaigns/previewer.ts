@@ -57,7 +57,7 @@ export class Previewer {
   ): Promise<PreviewView> {
     const { templateId, source, dedupe, qrUrl, sendAt } = readRequest(input);
     const template = await this.templates.find(accountId, templateId);
-    const design = designOf(template);
+    const design = designOf(template, accountId);
     const missing = new MissingFields(template.fields);
     const tally = new IntakeTally(dedupe);
     const counts: Counts = {

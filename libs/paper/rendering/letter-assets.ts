@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { In } from 'typeorm';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
+import { withLiveAccount } from '#platform/ids';
 import { LetterAsset } from './letter-asset.entity.js';
 import type { Asset } from './press/job.js';
 
@@ -23,7 +25,7 @@ export class LetterAssets {
     if (known) return known;
     const asset = await this.db.repository(LetterAsset).findOne({
       select: { id: true, bytes: true, width: true, height: true, pageCount: true },
-      where: { accountId, id },
+      where: { accountId: In(withLiveAccount(accountId)), id },
     });
     if (!asset) throw notFound('Asset');
     this.loaded.set(accountId + id, asset);

@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { ArrayContains, IsNull } from 'typeorm';
+import { ArrayContains, In, IsNull } from 'typeorm';
+import { assertMayChange } from '#accounts';
 import { Database } from '#platform/database';
 import { notFound, Refusal } from '#platform/errors';
-import { newId } from '#platform/ids';
+import { newId, withLiveAccount } from '#platform/ids';
 import { entityReader, pageOf, type Page } from '#platform/paging';
 import { LetterAsset } from './letter-asset.entity.js';
 import { LetterPresses } from './letter-presses.js';
 import { LetterTemplate } from './letter-template.entity.js';
 import { imageView, type LetterImageView } from './views.js';
 
+/** Those that its templates may show, which for a test key include the live ones. */
 export const imagesOf = (accountId: string) => ({
-  accountId,
+  accountId: In(withLiveAccount(accountId)),
   kind: 'image' as const,
   deletedAt: IsNull(),
 });
@@ -40,9 +42,7 @@ export class LetterImages {
   }
 
   async get(accountId: string, id: string): Promise<LetterImageView> {
-    const image = await this.db.repository(LetterAsset).findOneBy({ ...imagesOf(accountId), id });
-    if (!image) throw notFound('Image');
-    return imageView(image);
+    return imageView(await this.find(accountId, id));
   }
 
   list(accountId: string, query: unknown): Promise<Page<LetterImageView>> {
@@ -51,7 +51,7 @@ export class LetterImages {
   }
 
   async delete(accountId: string, id: string): Promise<void> {
-    await this.get(accountId, id);
+    assertMayChange(accountId, await this.find(accountId, id), 'image');
     const template = await this.db
       .repository(LetterTemplate)
       .findOneBy({ accountId, imageIds: ArrayContains([id]) });
@@ -63,5 +63,11 @@ export class LetterImages {
       );
     }
     await this.db.repository(LetterAsset).update({ accountId, id }, { deletedAt: new Date() });
+  }
+
+  private async find(accountId: string, id: string): Promise<LetterAsset> {
+    const image = await this.db.repository(LetterAsset).findOneBy({ ...imagesOf(accountId), id });
+    if (!image) throw notFound('Image');
+    return image;
   }
 }

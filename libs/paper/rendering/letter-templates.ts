@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { In, type EntityManager } from 'typeorm';
 import { readAddress } from '#paper/recipients';
+import { assertMayChange } from '#accounts';
 import { Database } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
-import { newId } from '#platform/ids';
+import { newId, withLiveAccount } from '#platform/ids';
 import { entityReader, pageOf, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
 import { senderOf } from './job-of.js';
@@ -31,9 +32,9 @@ const DEFAULTS = {
   ...DEFAULT_CONVENTIONS,
 } as const;
 
-export const designOf = (template: LetterTemplate): LetterDesign => {
-  const { accountId, body, paper, returnAddress, duplex, color, useType, letterheadId, imageIds } =
-    template;
+/** `accountId` is whose letters they are: a test key's, even when the template is live. */
+export const designOf = (template: LetterTemplate, accountId: string): LetterDesign => {
+  const { body, paper, returnAddress, duplex, color, useType, letterheadId, imageIds } = template;
   const { locale, timeZone } = template;
   return {
     accountId,
@@ -49,6 +50,9 @@ export const designOf = (template: LetterTemplate): LetterDesign => {
     timeZone,
   };
 };
+
+/** A test key has templates of its own, and may use the live ones. */
+const usableBy = (accountId: string) => ({ accountId: In(withLiveAccount(accountId)) });
 
 @Injectable()
 export class LetterTemplates {
@@ -84,6 +88,7 @@ export class LetterTemplates {
     const dto = validated(UpdateLetterTemplateDto, input);
     for (;;) {
       const before = await this.find(accountId, id);
+      assertMayChange(accountId, before, 'template');
       const { changes, asset } = await this.check(before, dto, letterhead);
       const after = await this.db.transaction(async ({ manager }) => {
         const current = await locked(manager, accountId, id);
@@ -103,21 +108,24 @@ export class LetterTemplates {
   }
 
   async find(accountId: string, id: string): Promise<LetterTemplate> {
-    const template = await this.db.repository(LetterTemplate).findOneBy({ accountId, id });
+    const template = await this.db
+      .repository(LetterTemplate)
+      .findOneBy({ ...usableBy(accountId), id });
     if (!template) throw notFound('Template');
     return template;
   }
 
   list(accountId: string, query: unknown): Promise<Page<LetterTemplateView>> {
     const templates = this.db.repository(LetterTemplate);
-    return pageOf(query, entityReader(templates, { accountId }, templateView));
+    return pageOf(query, entityReader(templates, usableBy(accountId), templateView));
   }
 
   async design(accountId: string, id: string): Promise<LetterDesign> {
-    return designOf(await this.find(accountId, id));
+    return designOf(await this.find(accountId, id), accountId);
   }
 
   async delete(accountId: string, id: string): Promise<void> {
+    assertMayChange(accountId, await this.find(accountId, id), 'template');
     const { affected } = await this.db.repository(LetterTemplate).delete({ accountId, id });
     if (!affected) throw notFound('Template');
   }

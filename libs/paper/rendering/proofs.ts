@@ -62,7 +62,7 @@ export class Proofs {
       ? await this.recipients.get(accountId, recipientId)
       : SAMPLES[template.paper];
     const letter = { id: 'proof', recipient, qrUrl, sample: !recipientId };
-    const { pdf, faults } = await this.renderer.render(designOf(template), [letter]);
+    const { pdf, faults } = await this.renderer.render(designOf(template, accountId), [letter]);
     if (pdf) return pdf;
     throw new Refusal(422, 'cannot_print', faults[0]?.reason ?? '');
   }
