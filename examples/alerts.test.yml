@@ -46,3 +46,43 @@ tests:
         exp_samples:
           - { labels: '{alertname="SendonceCarrierTrouble", severity="page"}', value: 1 }
           - { labels: '{alertname="SendonceMailIsWaiting", severity="page"}', value: 1 }
+
+  - name: bounces alert at 4% and complaints at 0.08%, once for both windows, and not for a stray few
+    interval: 1m
+    input_series:
+      - series: 'sendonce_rated_recipients{by="account", name="bouncing", id="bouncing", window="1d"}'
+        values: 100x10
+      - series: 'sendonce_bounce_rate{by="account", name="bouncing", id="bouncing", window="1d"}'
+        values: 0.04x10
+      - series: 'sendonce_complaint_rate{by="account", name="bouncing", id="bouncing", window="1d"}'
+        values: 0x10
+      - series: 'sendonce_rated_recipients{by="account", name="bouncing", id="bouncing", window="7d"}'
+        values: 200x10
+      - series: 'sendonce_bounce_rate{by="account", name="bouncing", id="bouncing", window="7d"}'
+        values: 0.05x10
+      - series: 'sendonce_complaint_rate{by="account", name="bouncing", id="bouncing", window="7d"}'
+        values: 0x10
+      - series: 'sendonce_rated_recipients{by="account", name="disliked", id="disliked", window="7d"}'
+        values: 2500x10
+      - series: 'sendonce_bounce_rate{by="account", name="disliked", id="disliked", window="7d"}'
+        values: 0.039x10
+      - series: 'sendonce_complaint_rate{by="account", name="disliked", id="disliked", window="7d"}'
+        values: 0.0008x10
+      - series: 'sendonce_rated_recipients{by="account", name="well", id="well", window="1d"}'
+        values: 100000x10
+      - series: 'sendonce_bounce_rate{by="account", name="well", id="well", window="1d"}'
+        values: 0.039x10
+      - series: 'sendonce_complaint_rate{by="account", name="well", id="well", window="1d"}'
+        values: 0.00079x10
+      - series: 'sendonce_rated_recipients{by="account", name="tiny", id="tiny", window="1d"}'
+        values: 3x10
+      - series: 'sendonce_bounce_rate{by="account", name="tiny", id="tiny", window="1d"}'
+        values: 1x10
+      - series: 'sendonce_complaint_rate{by="account", name="tiny", id="tiny", window="1d"}'
+        values: 0.34x10
+    promql_expr_test:
+      - expr: count by (alertname, name) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="SendonceBounceRate", name="bouncing"}', value: 1 }
+          - { labels: '{alertname="SendonceComplaintRate", name="disliked"}', value: 1 }

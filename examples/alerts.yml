@@ -31,6 +31,29 @@ groups:
           summary: An Idempotency-Key came back with a different body
           description: If a client uses one key for different messages, the later ones are not sent.
 
+      # SES reviews a sender at 5% bounces and 0.1% complaints. The counts keep a stray few from alerting.
+      - alert: SendonceBounceRate
+        expr: >
+          max by (by, name, id) (
+            sendonce_bounce_rate >= 0.04 and round(sendonce_bounce_rate * sendonce_rated_recipients) >= 4
+          )
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of the email of {{ $labels.by }} {{ $labels.name }} bounces'
+          description: A provider may suspend sending. /admin shows the accounts with the most bounces.
+
+      - alert: SendonceComplaintRate
+        expr: >
+          max by (by, name, id) (
+            sendonce_complaint_rate >= 0.0008 and round(sendonce_complaint_rate * sendonce_rated_recipients) >= 2
+          )
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of the email of {{ $labels.by }} {{ $labels.name }} is reported as spam'
+          description: A provider may suspend sending. /admin shows the accounts with the most complaints.
+
       - alert: SendonceNoWorker
         expr: >
           max by (channel) (sendonce_workers) == 0

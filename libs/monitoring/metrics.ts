@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import { EMAIL_CHANNEL } from '#email/messages';
+import { REPORTING_PROVIDERS } from '#email/reports';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
 import { RedisLink } from '#platform/redis';
@@ -10,10 +11,16 @@ import { CHANNELS } from './channels.js';
 import { Overview } from './overview/overview.js';
 import { worstOfEach, type WorkerReport } from './overview/sql/list-workers.js';
 import type { Backlog } from './overview/sql/measure-backlog.js';
+import { rateGauges, readRates, type RatesInWindow } from './rate-gauges.js';
 
 type ChannelStatus = Backlog & { workers: WorkerReport[] };
+interface Installation {
+  channels: ChannelStatus[];
+  rates: RatesInWindow[];
+}
 
 const DATABASE_WAIT_MS = 3000;
+const REPORT_OUTCOMES = ['recorded', 'repeated', 'outdated', 'unmatched', 'forged', 'ignored'];
 
 const CHANNEL_GAUGES: [
   name: string,
@@ -49,7 +56,8 @@ export class Metrics {
     '1 while a worker finds that this relay takes no mail',
     ['relay'],
   );
-  private reading?: Promise<ChannelStatus[] | undefined>;
+  private readonly setRates = rateGauges(this.registry);
+  private reading?: Promise<Installation | undefined>;
 
   constructor(
     private readonly overview: Overview,
@@ -70,6 +78,12 @@ export class Metrics {
       'Hand-overs that were failed because their workers kept dying of them',
       Object.fromEntries(CHANNELS.map(({ name }) => [`${name}.set_aside`, { channel: name }])),
     );
+    const reports = [...REPORTING_PROVIDERS, 'mail'].flatMap((source) =>
+      REPORT_OUTCOMES.map(
+        (outcome) => [`report.${source}.${outcome}`, { source, outcome }] as const,
+      ),
+    );
+    this.counter('reports', 'Reports on what became of email', Object.fromEntries(reports));
     this.counter('letters', 'Letters ended', {
       'letter.sent': { outcome: 'sent' },
       'letter.failed': { outcome: 'failed' },
@@ -77,10 +91,11 @@ export class Metrics {
   }
 
   async scrape(): Promise<string> {
-    const [channels, redisUp] = await Promise.all([
+    const [installation, redisUp] = await Promise.all([
       Promise.race([this.readOnce(), sleep(DATABASE_WAIT_MS, undefined, { ref: false })]),
       this.redis.isUp(),
     ]);
+    const { channels, rates = [] } = installation ?? {};
     this.postgresUp.set(Number(channels !== undefined));
     this.redisUp.set(Number(redisUp));
     for (const { gauge, value } of this.channelGauges) {
@@ -92,6 +107,7 @@ export class Metrics {
     const workers = channels?.find(({ channel }) => channel === EMAIL_CHANNEL.name)?.workers ?? [];
     for (const { name, trouble } of worstOfEach(workers))
       this.relayTrouble.set({ relay: name }, Number(trouble !== undefined));
+    this.setRates(rates);
     return this.registry.metrics();
   }
 
@@ -105,12 +121,13 @@ export class Metrics {
       .finally(() => (this.reading = undefined)));
   }
 
-  private async read(): Promise<ChannelStatus[]> {
+  private async read(): Promise<Installation> {
     const workers = await this.overview.workers();
-    return (await this.overview.backlogs()).map((backlog) => ({
+    const channels = (await this.overview.backlogs()).map((backlog) => ({
       ...backlog,
       workers: workers.filter(({ channel }) => channel === backlog.channel),
     }));
+    return { channels, rates: await readRates(this.overview) };
   }
 
   private gauge(name: string, help: string, labelNames: string[] = []) {

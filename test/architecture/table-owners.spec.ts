@@ -25,6 +25,7 @@ const TABLES_BY_OWNER = {
     'pending_removals',
     'retention_cursor',
     'relay_refusals',
+    'recipient_counts',
     'email_events',
     'reference_secret',
   ],

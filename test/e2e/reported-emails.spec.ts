@@ -298,3 +298,34 @@ test('erasure removes what reports said, and a later report brings nothing back'
   expect(after.events).toMatchObject([{ type: 'bounced' }, { type: 'delivered' }]);
   expect(JSON.stringify(after)).not.toMatch(new RegExp(`Zelda|${email.to}`));
 });
+
+test('rates are shown by account and relay, in metrics and the console', async () => {
+  const shop = await stack.account({ name: '<b>Shop</b>' });
+  const [refused, ...to] = Array.from({ length: 5 }, () => newAddress());
+  stack.smtp.on('rcpt', ({ address }) =>
+    address === refused ? '550 5.1.1 No such user' : undefined,
+  );
+  const email = await send(shop, { to: [...to, refused] });
+  await reaches(shop, email, 'sent');
+  const copy = await copyOf(email);
+  await report(copy, 'delivered', { email: to[0] });
+  await report(copy, 'delivered', { email: to[0] });
+  await report(copy, 'spamreport', { email: to[0] });
+  await report(copy, 'bounce', { ...DEAD, email: to[1] });
+  await report(copy, 'dropped', { reason: 'Bounced Address', email: to[2] });
+
+  const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
+  const page = async (path) => (await stack.anonymous.get(path, { headers })).text;
+  const labels = `{by="account",name="<b>Shop</b>",id="${shop.id}",window="1d"}`;
+  const metrics = await until(async () => {
+    const text = await page('/metrics');
+    return text.includes(`sendonce_bounce_rate${labels} 0.4\n`) && text;
+  });
+  expect(metrics).toContain(`sendonce_rated_recipients${labels} 5\n`);
+  expect(metrics).toContain(`sendonce_delivery_rate${labels} 0.2\n`);
+  expect(metrics).toContain(`sendonce_complaint_rate${labels} 0.2\n`);
+  expect(metrics).toMatch(/^sendonce_bounce_rate{by="relay",name="main",.*"7d"} 0\.\d/m);
+  expect(metrics).toMatch(/^sendonce_reports_total{source="sendgrid",outcome="repeated"} [1-9]/m);
+  for (const path of ['/admin', `/admin/accounts/${shop.id}`])
+    expect(await page(path)).toMatch(/&lt;b&gt;Shop[^]*>5<[^]*>20%<[^]*>40%<[^]*>20%</);
+});

@@ -3,6 +3,7 @@ import { DomainsModule } from '#email/domains';
 import {
   Consequences,
   EmailChannel,
+  RecipientCounts,
   ReferenceSigner,
   RelayOutlet,
   Reopener,
@@ -35,6 +36,7 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
     private readonly consequences: Consequences,
     private readonly reopener: Reopener,
     private readonly signer: ReferenceSigner,
+    private readonly counts: RecipientCounts,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -51,7 +53,7 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
       configs.map((config) => new ManagedRelay(config, db, frozenAfterMs)),
     );
     const returnRoute = new ReturnRoute(this.signer, settings.bounceDomain);
-    this.relays = new RelayOutlet(db, this.router, this.reopener, returnRoute);
+    this.relays = new RelayOutlet(db, this.router, this.reopener, returnRoute, this.counts);
     this.relays.upkeep.start();
     this.serve(this.relays);
   }

@@ -25,6 +25,7 @@ export { EMAIL_CHANNEL, lastEventOf, recipientsOf, type Mark, type Progress } fr
 export type { EmailEvent, EmailReport, ReportOutcome } from './reported/email-report.js';
 export { ReferenceSigner, type Reference } from './reported/references.js';
 export { ReportRecorder } from './reported/report-recorder.js';
+export { RecipientCounts } from './reported/recipient-counts.js';
 export { ReportedModule } from './reported/reported.module.js';
 export { findEvents } from './reported/sql/events.js';
 export { findByRelayId } from './reported/sql/find-by-relay-id.js';

@@ -3,6 +3,7 @@ import { Database } from '#platform/database';
 import { CHANNELS } from '../channels.js';
 import { listLiveWorkers } from './sql/list-workers.js';
 import { measureBacklog, type Backlog } from './sql/measure-backlog.js';
+import { measureRates, type RatesQuery } from './sql/measure-rates.js';
 import { sumActivity } from './sql/sum-activity.js';
 
 /** How the whole installation is doing, across accounts. */
@@ -19,6 +20,10 @@ export class Overview {
 
   workers() {
     return listLiveWorkers(this.db);
+  }
+
+  rates(query: RatesQuery) {
+    return measureRates(this.db, query);
   }
 
   activity(unit: 'hour' | 'day', count: number, withTestMail = false) {

@@ -102,6 +102,7 @@ export class AccountPagesController {
   private async pageOf(id: string) {
     const account = await this.accounts.find(id);
     const relays = relayChecks(await this.overview.workers(), account.relays);
-    return { account, relays, keys: await this.keys.list(id) };
+    const rates = await this.overview.rates({ days: 30, accountId: id, maxAccounts: 1 });
+    return { account, relays, rates, keys: await this.keys.list(id) };
   }
 }

@@ -42,6 +42,8 @@ export const FILTERS = {
   number,
   duration,
   short: (value: number) => value.toLocaleString('en-US', { notation: 'compact' }),
+  percent: (share: number) =>
+    share.toLocaleString('en-US', { style: 'percent', maximumFractionDigits: 2 }),
   factsOf,
   mode: modeOf,
   liveAccount: liveAccountOf,

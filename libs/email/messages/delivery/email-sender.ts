@@ -3,7 +3,8 @@ import type { Attempt, Connection, Refusals, RelayRouter, Routable } from '#emai
 import type { Lease, Outcome } from '#handover';
 import type { Sql } from '#platform/database';
 import { roundOf } from '../copies.js';
-import type { Mark, Progress } from '../progress.js';
+import { withStatus, type Mark, type Progress } from '../progress.js';
+import type { RecipientCounts } from '../reported/recipient-counts.js';
 import { newsIn } from './consequences.js';
 import { buildMessage } from './message.js';
 import { readAttempt, readRefusals, shortened, type Doubt } from './read-attempt.js';
@@ -51,6 +52,7 @@ export class EmailSender {
     private readonly refusals: RefusalLog,
     private readonly upkeep: RelayUpkeep,
     private readonly returnRoute: ReturnRoute,
+    private readonly counts: RecipientCounts,
   ) {
     this.judge = new RefusalJudge(db, router, refusals);
   }
@@ -87,7 +89,10 @@ export class EmailSender {
           taken = to.filter((address) => !(address in attempt.refused));
         if (attempt.ending === 'accepted')
           this.noteAccepted(lease, mail, connection, startedAt, taken);
-        recorded = record(await this.outcomeOf(sending, mail, connection, to, attempt));
+        const outcome = await this.outcomeOf(sending, mail, connection, to, attempt);
+        recorded = record(outcome);
+        const bounced = withStatus(to, outcome.progress?.results ?? {}, 'bounced');
+        this.count(sending, connection, taken.length, bounced.length);
       }
     } finally {
       // The record is queued before the connection is passed on, so the next mark can share its commit.
@@ -137,6 +142,11 @@ export class EmailSender {
       },
     });
     return Object.assign(attempt, { from });
+  }
+
+  private count({ lease, email }: Sending, { relay }: Connection, taken: number, bounced: number) {
+    this.counts.add(lease.accountId, relay.name, email.date, 'tried', taken + bounced);
+    this.counts.add(lease.accountId, relay.name, email.date, 'bounced', bounced);
   }
 
   private noteAccepted(

@@ -1,6 +1,7 @@
 import type { RelayRouter } from '#email/relays';
 import type { Sql } from '#platform/database';
 import { EMAIL_CHANNEL } from '../progress.js';
+import type { RecipientCounts } from '../reported/recipient-counts.js';
 import type { Outlet } from './email-channel.js';
 import { EmailSender, type Sending } from './email-sender.js';
 import { RefusalLog } from './refusal-log.js';
@@ -20,10 +21,11 @@ export class RelayOutlet implements Outlet {
     private readonly router: RelayRouter,
     reopener: Reopener,
     returnRoute: ReturnRoute,
+    counts: RecipientCounts,
   ) {
     const refusals = new RefusalLog(db);
     this.upkeep = new RelayUpkeep(db, router, refusals, reopener);
-    this.sender = new EmailSender(db, router, refusals, this.upkeep, returnRoute);
+    this.sender = new EmailSender(db, router, refusals, this.upkeep, returnRoute, counts);
     const connections = router.relays.map(({ config }) => config.connections);
     const most = Math.max(...connections);
     const marked = connections.reduce((sum, count) => sum + count, 0);

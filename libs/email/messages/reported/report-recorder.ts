@@ -7,6 +7,7 @@ import { loadReported } from '../delivery/sql/load-emails.js';
 import { reportEvents, resultEvents } from '../events.js';
 import { resultFor } from '../progress.js';
 import type { EmailReport, ReportOutcome } from './email-report.js';
+import { RecipientCounts } from './recipient-counts.js';
 import { ReportedEmail } from './reported-email.js';
 import { deleteEvents, findEndedWaits, loadEmailsToReport, saveEvents } from './sql/events.js';
 
@@ -19,6 +20,7 @@ export class ReportRecorder {
     private readonly db: Database,
     private readonly events: WebhookEvents,
     private readonly suppressions: Suppressions,
+    private readonly counts: RecipientCounts,
   ) {}
 
   /** In one commit. A report has no outcome if its email is locked just now: give it again. */
@@ -67,7 +69,16 @@ export class ReportRecorder {
       ),
     );
     const events = await webhookEventsOf(tx, byId);
+    for (const email of emails) this.count(email);
     return { outcomes, emails: byId, events: [...events, ...suppressed] };
+  }
+
+  /** Only what a relay really tried bears on a reputation. */
+  private count({ stored, applied }: ReportedEmail): void {
+    for (const { accountId, relay, kind, source, isDropped } of applied) {
+      if (kind === 'relayed' || kind === 'delayed' || source === 'test' || isDropped) continue;
+      if (relay !== null) this.counts.add(accountId, relay, stored.date, kind);
+    }
   }
 
   private commit(reports: EmailReport[], otherIds: string[]) {

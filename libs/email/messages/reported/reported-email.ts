@@ -28,6 +28,8 @@ export interface StoredEmail {
   isContentRemoved: boolean;
   /** Whether its account has one. */
   hasWebhook: boolean;
+  /** When it was due, in seconds since 1970. */
+  date: number;
   state: HandoverState;
   mark: Mark | null;
   progress: Progress | null;

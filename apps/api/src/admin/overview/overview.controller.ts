@@ -33,6 +33,7 @@ export class OverviewController {
         await this.overview.activity(unit, unit === 'day' ? 30 : 24, isCapturing),
         unit,
       ),
+      rates: await this.overview.rates({ days: unit === 'day' ? 30 : 1, maxAccounts: 10 }),
       backlogs: await this.overview.backlogs(),
       checks: [...checks, ...workerChecks(await this.overview.workers())],
     });

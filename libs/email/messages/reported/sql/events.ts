@@ -15,6 +15,7 @@ export async function loadEmailsToReport(sql: Sql, ids: string[]): Promise<Store
     `SELECT json_build_object(
        'id', id, 'accountId', e.account_id, 'envelopeTo', envelope_to,
        'isContentRemoved', content_removed_at IS NOT NULL,
+       'date', extract(epoch FROM greatest(e.created_at, scheduled_at)),
        'state', state, 'mark', mark, 'progress', progress,
        'events', ARRAY(SELECT to_json(event) FROM (
          SELECT ${EVENT} FROM email_events WHERE email_id = e.id ${IN_ORDER}) event),
