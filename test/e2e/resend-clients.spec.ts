@@ -145,7 +145,7 @@ describe('attachments', () => {
     const content = Buffer.from('Subject: Inner\n\nCafé\n').toString('base64');
     const { to } = await send(account, { attachments: [{ content, filename: 'a.eml' }] });
     expect((await rawTo(to)).toString()).toMatch(
-      /message\/rfc822.*Content-Transfer-Encoding: 8bit\r\n\r\nSubject: Inner\r\n\r\nCafé\r\n/s,
+      /mixed;\s+\S+\s+Content-Transfer-Encoding: 8bit.*message\/rfc822.*Content-Transfer-Encoding: 8bit\r\n\r\nSubject: Inner\r\n\r\nCafé\r\n/s,
     );
   });
 

@@ -94,6 +94,7 @@ describe("read by Python's parser", () => {
     const cases = [
       ['lf.eml', undefined, ASCII_MAIL, opens('Hello\r\n.\r\nBye\r\n')],
       ['lf', 'message/rfc822', ASCII_MAIL, opens('Hello\r\n.\r\nBye\r\n')],
+      ['cr.eml', undefined, 'Subject: Inner\r\rHello\r', opens('Hello\r\n')],
       ['accent.eml', undefined, ACCENTED_MAIL, opens('Café\r\n')],
       ['bom.eml', 'Message/RFC822', `\uFEFF${ACCENTED_MAIL}`, opens('Café\r\n')],
       ['global', 'message/global', ACCENTED_MAIL, opens('Café\r\n')],

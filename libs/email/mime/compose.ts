@@ -68,25 +68,30 @@ function headOf(message: Message): string {
 /** mixed(alternative(text, related(html, images)), files), less each level that has one part. */
 function bodyOf({ html, text, attachments }: Message): Part {
   const plain = text ?? (html ? textFromHtml(html) : '');
-  const images = filesShownBy(html, attachments);
+  const shown = filesShownBy(html, attachments);
+  const images = shown.map((image) => filePart(image, 'inline'));
+  const files = attachments
+    .filter((each) => !shown.includes(each))
+    .map((file) => filePart(file, 'attachment'));
+  // RFC 2045: what holds an 8-bit part must say so too.
+  const is8Bit = [...images, ...files].some(({ encoded }) => encoded.encoding === '8bit');
+  const label = is8Bit ? 'Content-Transfer-Encoding: 8bit\r\n' : '';
 
   const versions = plain || !html ? [textPart('plain', plain)] : [];
   if (html) {
-    const inline = images.map((image) => leaf(filePart(image, 'inline')));
-    versions.push(multipart('related; type="text/html"', [textPart('html', html), ...inline]));
+    const related = [textPart('html', html), ...images.map(leaf)];
+    versions.push(multipart('related; type="text/html"', label, related));
   }
-  const files = attachments.filter((each) => !images.includes(each));
-  return multipart('mixed', [
-    multipart('alternative', versions),
-    ...files.map((file) => leaf(filePart(file, 'attachment'))),
-  ]);
+  return multipart('mixed', label, [multipart('alternative', label, versions), ...files.map(leaf)]);
 }
 
-function multipart(subtype: string, parts: Part[]): Part {
+function multipart(subtype: string, label: string, parts: Part[]): Part {
   if (parts.length === 1) return parts[0] ?? [];
   // Random, so that no text in a part can be written to close it.
   const boundary = `=_${randomUUID()}`;
-  const pieces: Part = [`Content-Type: multipart/${subtype};\r\n boundary="${boundary}"\r\n`];
+  const pieces: Part = [
+    `Content-Type: multipart/${subtype};\r\n boundary="${boundary}"\r\n${label}`,
+  ];
   for (const part of parts) pieces.push(`\r\n--${boundary}\r\n`, ...part);
   pieces.push(`\r\n--${boundary}--\r\n`);
   return pieces;

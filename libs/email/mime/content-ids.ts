@@ -1,6 +1,8 @@
-import { unescape } from 'node:querystring';
-
 const REFERENCE = /cid:((?:(?!cid:)[^\s"<>]){1,800})/gi;
+
+// Ids are ASCII. decodeURIComponent throws on a stray %, which is slow in HTML full of them.
+const percentDecoded = (text: string) =>
+  text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 
 /**
  * The files that the HTML shows, by `cid:` and their content id. Only those are inline: mail
@@ -16,7 +18,7 @@ export function filesShownBy<File extends { contentId: string | null }>(
     // In CSS or between single quotes, the match runs on past the end of the id.
     for (const id of [written.replaceAll('&amp;', '&'), written.replace(/['),;&#?].*/, '')]) {
       unseen.delete(id);
-      unseen.delete(unescape(id));
+      unseen.delete(percentDecoded(id));
     }
     if (unseen.size === 0) break;
   }

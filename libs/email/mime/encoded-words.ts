@@ -5,6 +5,8 @@ import { decodeWords } from 'postal-mime';
 const WORD = String.raw`=\?[\w.:-]{1,40}(?:\*[a-z-]{1,20})?\?(?:b\?[a-z\d+/]+={0,2}|q\?[!->@-~]+)\?=`;
 const RUN = new RegExp(String.raw`(?<![a-z\d])${WORD}(?:[ \t]*${WORD})*(?![a-z\d])`, 'gi');
 const CHARSET = /=\?([\w.:-]+)[^?]*\?.\?[^?]*\?=/g;
+/** Longer text is too long for any header however it decodes, so is not worth the work. */
+const MAX_LENGTH = 32 * 1024;
 const FOLD = /(?<=\?=)\r?\n(?=[ \t]+=\?)/g;
 
 /** Header encoders split a long text into several words, and put each on a line of its own. */
@@ -15,7 +17,7 @@ export const unfoldEncodedWords = (text: string) => text.replace(FOLD, '');
  * stays as written, and decoding never adds a line break or other control character.
  */
 export function decodeEncodedWords(text: string): string {
-  if (!text.includes('=?')) return text;
+  if (text.length > MAX_LENGTH || !text.includes('=?')) return text;
   return unfoldEncodedWords(text).replace(RUN, (run) => {
     if (![...run.matchAll(CHARSET)].every(([, charset = '']) => isCharset(charset))) return run;
     const decoded = decodeWords(run)

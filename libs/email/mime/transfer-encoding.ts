@@ -59,8 +59,12 @@ export function encodeBytes(bytes: Buffer): Encoded {
 export function encodeMessage(file: Buffer): Encoded | undefined {
   const bytes = file.subarray(file.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);
   const text = bytes.toString('latin1');
-  if (!MESSAGE_START.test(text) || /\0|\r(?!\n)/.test(text) || hasLongLine(text)) return undefined;
-  return { encoding: isAscii(bytes) ? '7bit' : '8bit', body: bytesWithCrlf(bytes) };
+  // Among lines that end in LF, a lone CR is data, which changing the line ends would damage.
+  const isBinary = text.includes('\0') || (text.includes('\n') && /\r(?!\n)/.test(text));
+  if (isBinary || !MESSAGE_START.test(text)) return undefined;
+  const body = bytesWithCrlf(bytes);
+  if (hasLongLine(body.toString('latin1'))) return undefined;
+  return { encoding: isAscii(bytes) ? '7bit' : '8bit', body };
 }
 
 /** Whether any relay carries this text unchanged, once its lines end in CRLF. */
