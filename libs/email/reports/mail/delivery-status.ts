@@ -1,7 +1,7 @@
 import { bounceOf, causeIn, STATUS_CODE, type Cause } from '../cause.js';
 import { MAX_RECIPIENTS, type Finding } from '../make-report.js';
 import type { ReportKind } from '../report.js';
-import { addressesIn, valueOf, type Field } from './fields.js';
+import { addressesIn, fieldValue, type Field } from './fields.js';
 import { causeInPassage, passagesIn, replyIn } from './passages.js';
 import type { Sections } from './sections.js';
 
@@ -33,15 +33,15 @@ export function readDeliveryStatus({ fields, notice }: Sections): Finding[] {
   const finals = blocks.map((block) => addressIn(block, 'final-recipient'));
   const passages = passagesIn(notice, finals);
   return blocks.flatMap((block, at) => {
-    const action = valueOf(block, 'action');
-    const status = valueOf(block, 'status');
+    const action = fieldValue(block, 'action');
+    const status = fieldValue(block, 'status');
     const kind =
       ACTIONS.find(([pattern]) => pattern.test(action))?.[1] ?? STATUS_CLASSES[status.charAt(0)];
     if (!kind) return [];
 
     const final = finals[at] ?? '';
     const passage = passages.get(final) || (blocks.length === 1 ? notice : '');
-    const said = withoutType(valueOf(block, 'diagnostic-code'));
+    const said = withoutType(fieldValue(block, 'diagnostic-code'));
     const diagnostic = said || (replyIn(passage) ?? status);
     const bounce =
       kind === 'bounced'
@@ -49,7 +49,7 @@ export function readDeliveryStatus({ fields, notice }: Sections): Finding[] {
         : undefined;
     // The original recipient is the one that we sent to, if the mail was then forwarded.
     const recipients = [addressIn(block, 'original-recipient') || final];
-    return [{ kind, bounce, recipients, diagnostic, time: valueOf(block, 'last-attempt-date') }];
+    return [{ kind, bounce, recipients, diagnostic, time: fieldValue(block, 'last-attempt-date') }];
   });
 }
 
@@ -77,7 +77,7 @@ const withoutType = (value: string) => value.replace(/^[\w-]{1,40} ?;\s*/, '');
 
 function addressIn(block: Field[], name: string): string {
   // RFC 6533 may spell a letter outside ASCII as \x{E9}.
-  const value = withoutType(valueOf(block, name)).replace(
+  const value = withoutType(fieldValue(block, name)).replace(
     /\\x\{(10[\da-f]{4}|[\da-f]{2,5})\}/gi,
     (_, hex: string) => String.fromCodePoint(parseInt(hex, 16)),
   );

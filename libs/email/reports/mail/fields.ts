@@ -18,7 +18,7 @@ export function fieldsIn(text: string): Field[] {
   return fields;
 }
 
-export const valueOf = (fields: Field[], name: string) =>
+export const fieldValue = (fields: Field[], name: string) =>
   fields.find(([each]) => each === name)?.[1] ?? '';
 
 const LOCAL_PART = String.raw`[\w.+=%'&#$-]`;

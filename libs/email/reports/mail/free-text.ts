@@ -3,7 +3,7 @@ import { bounceOf, causeIn, classOf, REPLY_CODE } from '../cause.js';
 import { MAX_RECIPIENTS, type Finding } from '../make-report.js';
 import type { ReportKind } from '../report.js';
 import { wordsOf } from '../words.js';
-import { addressesIn, valueOf, type Field } from './fields.js';
+import { addressesIn, fieldValue, type Field } from './fields.js';
 import {
   AUTO_REPLY,
   COMPLAINT,
@@ -27,7 +27,7 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
   const kind = kindOf(mail, sections);
   if (!kind) return [];
   if (kind === 'complained')
-    return [{ kind, recipients: addressesIn(valueOf(original, 'x-hmxmroriginalrecipient')) }];
+    return [{ kind, recipients: addressesIn(fieldValue(original, 'x-hmxmroriginalrecipient')) }];
 
   const withoutSenders = (addresses: string[]) => {
     const others = addresses.filter((address) => !senders.includes(address));
@@ -56,7 +56,7 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
 
 /** Whether a person or their auto-responder wrote it, whatever its text may say of failures. */
 export function isReply(mail: Mail, { notice, original }: Sections): boolean {
-  const subject = ownSubject(mail, valueOf(original, 'subject'));
+  const subject = ownSubject(mail, fieldValue(original, 'subject'));
   const isMarked =
     AUTO_REPLY.test(subject) ||
     AUTO_REPLY_HEADERS.some((name) => mail.header(name)) ||
@@ -66,13 +66,15 @@ export function isReply(mail: Mail, { notice, original }: Sections): boolean {
   const isAutomatic =
     /^auto-replied/i.test(mail.header('auto-submitted')) &&
     !tellsOfTrouble(subject) &&
-    !valueOf(original, 'message-id');
+    !fieldValue(original, 'message-id');
   const isFromRecipient = namesRecipient(mail.header('from'), original);
   return isMarked || isAutomatic || isFromRecipient || REPLY.test(subject);
 }
 
 function namesRecipient(text: string, original: Field[]): boolean {
-  const recipients = new Set(addressesIn(`${valueOf(original, 'to')} ${valueOf(original, 'cc')}`));
+  const recipients = new Set(
+    addressesIn(`${fieldValue(original, 'to')} ${fieldValue(original, 'cc')}`),
+  );
   return addressesIn(text).some((address) => recipients.has(address));
 }
 
@@ -90,7 +92,7 @@ const tellsOfTrouble = (words: string) => FAILED.test(words) || DELAYED.test(wor
 
 /** Anyone may write "could not be delivered", so no one sign makes a report. It takes two. */
 function kindOf(mail: Mail, { notice, original }: Sections): ReportKind | undefined {
-  const subject = ownSubject(mail, valueOf(original, 'subject'));
+  const subject = ownSubject(mail, fieldValue(original, 'subject'));
   const words = wordsOf(notice);
   const hasOriginal = original.length > 0;
   if (COMPLAINT.test(subject) && hasOriginal && !FAILED.test(words)) return 'complained';
@@ -104,7 +106,7 @@ function kindOf(mail: Mail, { notice, original }: Sections): ReportKind | undefi
   const hasRefusal = quotesRefusal(notice);
   // These two hold even in a language that has no wordings here.
   const hasFormOfReport =
-    notice.includes('@') && (hasRefusal || valueOf(original, 'message-id') !== '');
+    notice.includes('@') && (hasRefusal || fieldValue(original, 'message-id') !== '');
   const isFromGateway =
     hasRefusal ||
     namesRecipient(notice, original) ||

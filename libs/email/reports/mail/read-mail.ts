@@ -5,7 +5,7 @@ import { Payload } from '../providers/payload.js';
 import { sesFindings } from '../providers/ses.js';
 import type { References, Report } from '../report.js';
 import { readDeliveryStatus } from './delivery-status.js';
-import { addressesIn, valueOf } from './fields.js';
+import { addressesIn, fieldValue } from './fields.js';
 import { isReply, readFreeText } from './free-text.js';
 import { splitMail, type Mail } from './parts.js';
 import { sectionsOf, type Sections } from './sections.js';
@@ -23,7 +23,10 @@ export async function readMail(message: Buffer, signedAddress: string): Promise<
 function reportsIn(mail: Mail, signedAddress: string): Report[] {
   const sections = sectionsOf(mail.parts);
   const references = { signedAddress, ...referencesIn(sections) };
-  const senders = [signedAddress.toLowerCase(), ...addressesIn(valueOf(sections.original, 'from'))];
+  const senders = [
+    signedAddress.toLowerCase(),
+    ...addressesIn(fieldValue(sections.original, 'from')),
+  ];
   return findingsIn(mail, sections, senders).map((finding) =>
     makeReport('mail', references, {
       ...unlessAboutSender(finding, senders),
@@ -46,7 +49,7 @@ function findingsIn(mail: Mail, sections: Sections, senders: string[]): Finding[
 
 /** RFC 5965. */
 function readAbuseReport({ fields }: Sections): Finding[] {
-  const type = valueOf(fields, 'feedback-type');
+  const type = fieldValue(fields, 'feedback-type');
   if (!type) return [];
   const recipients = fields
     .filter(([name]) => name === 'original-rcpt-to' || name === 'removal-recipient')
@@ -66,11 +69,11 @@ function readSnsMail({ parts }: Mail): Finding[] {
 function referencesIn({ fields, original }: Sections): References {
   return {
     // RFC 3461's xtext.
-    envelopeId: valueOf(fields, 'original-envelope-id').replace(
+    envelopeId: fieldValue(fields, 'original-envelope-id').replace(
       /\+([\dA-F]{2})/g,
       (_, hex: string) => String.fromCharCode(parseInt(hex, 16)),
     ),
-    messageId: valueOf(original, 'message-id'),
+    messageId: fieldValue(original, 'message-id'),
   };
 }
 
