@@ -14,6 +14,9 @@ x-sendonce: &sendonce
     PUBLIC_URL: ${PUBLIC_URL:-}
     TRUSTED_PROXIES: ${TRUSTED_PROXIES:-}
     RETENTION_DAYS: ${RETENTION_DAYS:-}
+    FEEDBACK_PASSWORD: ${FEEDBACK_PASSWORD:-}
+    BOUNCE_DOMAIN: ${BOUNCE_DOMAIN:-}
+    SMTP_FEEDBACK_PORT: ${SMTP_FEEDBACK_PORT:-}
     WORKER_PORT: 3000
 
 x-role: &role
@@ -82,6 +85,8 @@ services:
     command: api
     ports:
       - 127.0.0.1:${PORT:-3000}:3000
+      # While it is unset, Docker picks a free port, and nothing answers there.
+      - 127.0.0.1:${SMTP_FEEDBACK_PORT:-}:${SMTP_FEEDBACK_PORT:-2526}
 
   worker:
     <<: *role
