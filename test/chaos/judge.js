@@ -18,13 +18,20 @@ export function judge(asked, received, shownUnknown = [], shownFailed = []) {
   };
 }
 
-/** Users act on what they are told: an email that arrived and shows as failed gets sent again. */
-export function misreported(asked, shown) {
+/**
+ * Users act on what they are told: an email that arrived and shows as failed gets sent again. The relays
+ * report on all that they took, so that must show as delivered, and only the rest as unknown.
+ */
+export function misreported(asked, received, shown) {
+  const arrived = new Set(received);
   const events = new Map(asked.map((name) => [name, []]));
   for (const [name, event] of shown) events.get(name)?.push(event);
   return [...events]
-    .filter(([, told]) => !['sent', 'unknown'].includes(told.join()))
-    .map(([name, told]) => `${name} shows as [${told}]`);
+    .filter(([name, told]) => told.join() !== (arrived.has(name) ? 'delivered' : 'unknown'))
+    .map(
+      ([name, told]) =>
+        `${name} ${arrived.has(name) ? 'arrived' : 'did not arrive'}, and shows as [${told}]`,
+    );
 }
 
 // Unknowns follow faults, not volume, so their share says little when faults are denser than this.
@@ -35,7 +42,7 @@ export const unknownsAllowedBy = (faults) =>
   faults.reduce((sum, { unknowns = 0 }) => sum + unknowns, 0);
 
 /** Why the run failed: nothing, if it passed. */
-export function failuresOf({ emails, letters, faults, troubles }) {
+export function failuresOf({ emails, letters, faults, troubles, settled = 0 }) {
   const failures = [...troubles];
   for (const [what, { twice, lost }] of Object.entries({ emails, letters })) {
     for (const [fate, names] of Object.entries({ 'sent twice': twice, lost })) {
@@ -43,10 +50,11 @@ export function failuresOf({ emails, letters, faults, troubles }) {
     }
   }
   const explained = unknownsAllowedBy(faults);
-  if (emails.unknown > explained) failures.push(`the faults explain only ${explained} unknowns`);
+  const unknown = emails.unknown + settled;
+  if (unknown > explained) failures.push(`the faults explain only ${explained} unknowns`);
   const isSparse = emails.asked >= EMAILS_PER_FAULT * Math.max(1, faults.length);
-  if (isSparse && emails.unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
-    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails are unknown`);
+  if (isSparse && unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
+    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails were unknown`);
   }
   return failures;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BOUNCE_DOMAIN, FEEDBACK_PASSWORD } from '../support/feedback.js';
 import { startStack } from '../support/index.js';
 import { addressOf, Clients, nameOf } from './clients.js';
 import { diceFor } from './dice.js';
@@ -6,6 +7,7 @@ import { roundsOf } from './faults.js';
 import { judge, misreported, unknownsAllowedBy } from './judge.js';
 import { PrintHouse } from './print-house.js';
 import { LEASE_SECONDS, SMTP_CONNECTIONS, smtpUrlFor, startRelays, WORKERS } from './relays.js';
+import { Reporter } from './reporter.js';
 
 const ACCOUNTS = 3;
 /** How many shares of mail may be outstanding, so that the schedule never runs ahead of the work. */
@@ -39,7 +41,7 @@ export class Ordeal {
       workers: 0,
       ownPostgres: true,
       proxy: ['postgres'],
-      env: { LEASE_SECONDS, SMTP_CONNECTIONS, LOG_LEVEL: 'warn' },
+      env: { LEASE_SECONDS, SMTP_CONNECTIONS, BOUNCE_DOMAIN, FEEDBACK_PASSWORD, LOG_LEVEL: 'warn' },
     });
     try {
       await this.#setUp();
@@ -64,6 +66,7 @@ export class Ordeal {
     this.clients = new Clients(stack, accounts, diceFor(options.seed, 'clients'), signal);
     await this.clients.prepare();
     this.house = new PrintHouse(stack);
+    this.reporter = new Reporter(stack, diceFor(options.seed, 'reports'), signal);
   }
 
   async #harm() {
@@ -125,7 +128,9 @@ export class Ordeal {
     const { stack } = this;
     await Promise.all([...this.#healing.values(), this.clients.finished()]);
     const live = `SELECT 1 FROM handovers WHERE state = 'queued' OR lease_until IS NOT NULL LIMIT 1`;
-    while (!this.signal.aborted && (await stack.sql(live)).length > 0) await sleep(200);
+    await this.#untilNone(live);
+    await this.reporter.finish();
+    await this.#untilNone('SELECT 1 FROM email_events WHERE is_waiting LIMIT 1');
     if (this.signal.aborted) this.#troubles.push(`the run was cut short: ${this.signal.reason}`);
 
     for (const proxy of [stack.proxies.postgres, stack.relays[0].gate]) proxy.restore();
@@ -133,19 +138,29 @@ export class Ordeal {
     await Promise.all(stack.workers.map((worker) => worker.stop()));
   }
 
+  async #untilNone(query) {
+    while (!this.signal.aborted && (await this.stack.sql(query)).length > 0) await sleep(200);
+  }
+
   async #findings() {
-    const { options, clients, faults } = this;
+    const { options, clients, faults, reporter } = this;
     const { printed, strayPdfs } = this.house.close();
     const { relays } = this.stack;
     const received = relays.flatMap(({ sink }) => sink.messages).flatMap(({ to }) => to);
-    const troubles = [...this.#troubles, ...clients.surprises.slice(0, 10)];
+    const troubles = [
+      ...this.#troubles,
+      ...[...clients.surprises, ...reporter.surprises].slice(0, 10),
+    ];
     if (strayPdfs > 0) troubles.push(`${strayPdfs} PDFs match no manifest`);
     if (faults.length < options.faults) troubles.push(`only ${faults.length} faults happened`);
     const asked = [...range(clients.asked.emails, addressOf), ...clients.extras.map(addressOf)];
     const shown = await clients.shown();
     const unknown = shown.filter(([, event]) => event === 'unknown').map(([address]) => address);
     const refused = shown.filter(([, event]) => event === 'failed' || event === 'bounced');
-    troubles.push(...misreported(asked, shown).slice(0, 5));
+    troubles.push(...misreported(asked, received, shown).slice(0, 5));
+    const [{ settled }] = await this.stack.sql(
+      `SELECT count(*)::integer AS settled FROM handovers WHERE detail LIKE 'Resolved by a report%'`,
+    );
     return {
       emails: judge(
         asked,
@@ -155,6 +170,8 @@ export class Ordeal {
       ),
       letters: judge(range(clients.asked.letters, nameOf), printed),
       carried: relays.map(({ name, sink }) => ({ name, emails: sink.messages.length })),
+      settled,
+      reports: reporter.reports,
       extras: clients.extras.length,
       retries: clients.retries,
       faults,

@@ -19,4 +19,4 @@ export async function startRelays(stack) {
 }
 
 export const smtpUrlFor = (relays, worker) =>
-  relays.map(({ name, links }) => `${links[worker].url}?name=${name}`).join(' ');
+  relays.map(({ name, links }) => `${links[worker].url}?name=${name}&provider=sendgrid`).join(' ');

@@ -65,8 +65,9 @@ console.log(
 console.log(`extra: ${findings.extras} of the emails kept mail flowing during relay faults`);
 const { asked, unknown, unknownAndAbsent } = findings.emails;
 const share = ((100 * unknown) / Math.max(1, asked)).toFixed(2);
+console.log(`reports: ${findings.reports}, which settled ${findings.settled} unknown emails`);
 console.log(
-  `unknown: ${unknown} emails (${share}%), of which ${unknownAndAbsent} did not arrive\n`,
+  `still unknown: ${unknown} emails (${share}%), of which ${unknownAndAbsent} did not arrive\n`,
 );
 
 const failures = failuresOf(findings);

@@ -18,13 +18,21 @@ test('the judge counts an email that shows as failed as lost, whether or not it 
   expect(judge([...'abc'], [...'ab'], [], [...'bc']).lost.sort()).toEqual([...'bc']);
 });
 
-test('the judge fails an email that is stored twice, not listed, or shown as failed', () => {
-  const shown = ['a sent', 'b unknown', 'c sent', 'c unknown', 'e failed'].map((line) =>
-    line.split(' '),
-  );
-  expect(misreported([...'abcde'], shown)).toEqual([
-    'c shows as [sent,unknown]',
-    'd shows as []',
-    'e shows as [failed]',
+test('the judge fails an email that is stored twice, not listed, or shown as anything but what became of it', () => {
+  const shown = [
+    'a delivered',
+    'b unknown',
+    'c delivered',
+    'c unknown',
+    'e failed',
+    'f unknown',
+    'g sent',
+  ].map((line) => line.split(' '));
+  expect(misreported([...'abcdefg'], [...'acef'], shown)).toEqual([
+    'c arrived, and shows as [delivered,unknown]',
+    'd did not arrive, and shows as []',
+    'e arrived, and shows as [failed]',
+    'f arrived, and shows as [unknown]',
+    'g did not arrive, and shows as [sent]',
   ]);
 });

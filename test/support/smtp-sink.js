@@ -6,6 +6,8 @@ export class SmtpSink {
   messages = [];
   /** How many times each stage has been reached. */
   seen = { connect: 0, auth: 0, mail: 0, rcpt: 0, body: 0, dot: 0 };
+  /** Called with each message that it keeps, just before its reply. */
+  onTaken = undefined;
   #scripts = new Map();
   #sockets = new Map();
 
@@ -105,6 +107,7 @@ export class SmtpSink {
     this.messages.push(message);
     const action = early ?? (await this.#decide('dot', session, message));
     if (/^[45]/.test(action)) this.messages.splice(this.messages.indexOf(message), 1);
+    else this.onTaken?.(message);
     this.#act(action, session, done);
   }
 

@@ -18,5 +18,7 @@ test('a short run under every kind of fault repeats and loses nothing', async ()
   expect(stdout.match(/^ +\d+ {2}\w/gm)).toHaveLength(28);
   expect(stdout.match(/: met [1-9]/g)).toHaveLength(12);
   expect(stdout).toMatch(/^letters: 300 asked for, 300 arrived, 0 sent twice, 0 lost$/m);
+  expect(stdout).toMatch(/^reports: \d+, which settled [1-9]\d* unknown/m);
+  expect(stdout).toMatch(/^still unknown: (\d+) emails .* of which \1 did not arrive$/m);
   expect(code).toBe(0);
 }, 300_000);
