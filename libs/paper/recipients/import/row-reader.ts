@@ -106,7 +106,7 @@ export class RowReader {
       // Columns are counted in the first rows, so this one cannot be a merge field or be mapped.
       const stray = cells.slice(headers.length).find((cell) => isAddressText(cell.trim()));
       return stray
-        ? { field: 'row', message: `row has "${stray}" in a column with no header` }
+        ? { field: 'row', message: `row has "${stray.slice(0, 200)}" in a column with no header` }
         : undefined;
     }
     const message = `row has ${cells.length} cells under ${headers.length} headers: a value that holds the separator must be in quotes`;

@@ -179,3 +179,18 @@ test('a QR code decodes to its link, although its mask is fixed', () => {
   });
   fc.assert(property, { seed: 2, numRuns: 15 });
 });
+
+test('a reason that quotes a long part of the body keeps its two ends', () => {
+  const { faults } = press.measure(jobOf(`{{ code | append: "${'a'.repeat(9000)}" }}`, [{}]));
+  expect(faults[0].reason).toMatch(/^{{ code .{200,240}….{150,240} has no default \(line 1\)$/);
+});
+
+test('a job of heavy letters ends early, and a job of 500 full pages does not', () => {
+  const reached = (body) => {
+    // With no font for its last value, each letter is weighed but never laid out.
+    const letters = Array.from({ length: 500 }, (_, n) => ({ fields: { n, last: '李' } }));
+    return press.measure(jobOf(`${body}\n\n{{ last }}`, letters)).faults.length;
+  };
+  expect(reached(`{{ n }} ${'word '.repeat(90)}\n\n`.repeat(5))).toBe(500);
+  expect(reached('{% for i in (1..100000) %}{% endfor %}')).toBeLessThan(20);
+});

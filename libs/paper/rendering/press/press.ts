@@ -21,6 +21,10 @@ interface Composed {
   qr: [number, number] | null;
 }
 
+/** A reason can quote any amount of the body, and a preview lists thousands. Its end gives the line. */
+const shortened = (reason: string) =>
+  reason.length <= 480 ? reason : `${reason.slice(0, 240)}…${reason.slice(-240)}`.toWellFormed();
+
 /** Makes letters. Every method blocks its thread, so the apps reach it through `Presses`. */
 export class Press {
   private readonly fonts: Fonts;
@@ -151,7 +155,7 @@ export class Press {
         });
       } catch (error) {
         if (!(error instanceof Unprintable)) throw error;
-        reasons.set(letter.id, error.message);
+        reasons.set(letter.id, shortened(error.message));
       }
     }
 
