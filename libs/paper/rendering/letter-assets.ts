@@ -12,23 +12,27 @@ export const MAX_ASSET_BYTES = 5 * 1024 * 1024;
 /** Letterheads and images. They never change, so a copy in memory is never stale. */
 @Injectable()
 export class LetterAssets {
-  private readonly loaded = new LRUCache<string, Asset>({
+  private readonly loaded = new LRUCache<string, Asset, { accountId: string; id: string }>({
     maxSize: 32 * 1024 * 1024,
     sizeCalculation: ({ bytes }) => bytes.length,
+    // Letters that ask at once share one read, even of a file that others have crowded out meanwhile.
+    fetchMethod: (_key, _stale, { context }) => this.read(context.accountId, context.id),
+    ignoreFetchAbort: true,
   });
 
   constructor(private readonly db: Database) {}
 
   /** Deleted ones too: a campaign may still print them. */
-  async load(accountId: string, id: string): Promise<Asset> {
-    const known = this.loaded.get(accountId + id);
-    if (known) return known;
+  load(accountId: string, id: string): Promise<Asset> {
+    return this.loaded.forceFetch(accountId + id, { context: { accountId, id } });
+  }
+
+  private async read(accountId: string, id: string): Promise<Asset> {
     const asset = await this.db.repository(LetterAsset).findOne({
       select: { id: true, bytes: true, width: true, height: true, pageCount: true },
       where: { accountId: In(withLiveAccount(accountId)), id },
     });
     if (!asset) throw notFound('Asset');
-    this.loaded.set(accountId + id, asset);
     return asset;
   }
 }

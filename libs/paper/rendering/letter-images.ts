@@ -25,20 +25,23 @@ export class LetterImages {
     private readonly presses: LetterPresses,
   ) {}
 
-  async create(accountId: string, name: string, bytes: Buffer): Promise<LetterImageView> {
-    const size = await this.presses.inspect(accountId, 'file', 'inspectImage', bytes);
-    const assets = this.db.repository(LetterAsset);
-    const image = assets.create({
-      ...size,
-      id: newId(),
-      accountId,
-      kind: 'image',
-      name,
-      bytes,
-      createdAt: new Date(),
+  create(accountId: string, name: string, read: () => Promise<Buffer>): Promise<LetterImageView> {
+    return this.presses.inTurn(accountId, async () => {
+      const bytes = await read();
+      const size = await this.presses.inspect(accountId, 'file', 'inspectImage', bytes);
+      const assets = this.db.repository(LetterAsset);
+      const image = assets.create({
+        ...size,
+        id: newId(),
+        accountId,
+        kind: 'image',
+        name,
+        bytes,
+        createdAt: new Date(),
+      });
+      await assets.insert(image);
+      return imageView(image);
     });
-    await assets.insert(image);
-    return imageView(image);
   }
 
   async get(accountId: string, id: string): Promise<LetterImageView> {

@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { FairSemaphore } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { invalid } from '#platform/errors';
+import { liveAccountOf } from '#platform/ids';
 import { Unprintable } from './press/job.js';
 import type { Task } from './press/main.js';
 import type { Press } from './press/press.js';
@@ -12,6 +14,8 @@ export const PRESSES_PER_ACCOUNT = Math.min(2, availableParallelism());
 
 @Injectable()
 export class LetterPresses extends Presses implements OnApplicationShutdown {
+  private readonly saves = new FairSemaphore(Infinity, { perLane: PRESSES_PER_ACCOUNT });
+
   constructor({ fontDir }: Settings) {
     if (fontDir && !statSync(fontDir, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`FONT_DIR must be a folder, and "${fontDir}" is not`);
@@ -22,6 +26,11 @@ export class LetterPresses extends Presses implements OnApplicationShutdown {
       perAccount: PRESSES_PER_ACCOUNT,
       timeLimitMs: 600_000,
     });
+  }
+
+  /** Wrap a save in this, so that one that waits for a press holds no file in memory meanwhile. */
+  inTurn<T>(accountId: string, save: () => Promise<T>): Promise<T> {
+    return this.saves.take(liveAccountOf(accountId), save);
   }
 
   /** Has a press look at a client's input, and refuses that field if it cannot print. */

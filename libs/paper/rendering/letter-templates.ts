@@ -65,42 +65,47 @@ export class LetterTemplates {
   async create(
     accountId: string,
     input: unknown,
-    letterhead?: Buffer,
+    readLetterhead?: () => Promise<Buffer>,
   ): Promise<LetterTemplateView> {
     const dto = validated(CreateLetterTemplateDto, input);
-    const now = new Date();
-    const blank = { ...DEFAULTS, id: newId(), accountId, createdAt: now, updatedAt: now };
-    const { changes, asset } = await this.check(blank, dto, letterhead);
-    const template = Object.assign(new LetterTemplate(), blank, changes);
-    await this.db.transaction(async ({ manager }) => {
-      if (asset) await manager.insert(LetterAsset, asset);
-      await manager.insert(LetterTemplate, template);
+    return this.presses.inTurn(accountId, async () => {
+      const now = new Date();
+      const blank = { ...DEFAULTS, id: newId(), accountId, createdAt: now, updatedAt: now };
+      const { changes, asset } = await this.check(blank, dto, await readLetterhead?.());
+      const template = Object.assign(new LetterTemplate(), blank, changes);
+      await this.db.transaction(async ({ manager }) => {
+        if (asset) await manager.insert(LetterAsset, asset);
+        await manager.insert(LetterTemplate, template);
+      });
+      return templateView(template);
     });
-    return templateView(template);
   }
 
   async update(
     accountId: string,
     id: string,
     input: unknown,
-    letterhead?: Buffer,
+    readLetterhead?: () => Promise<Buffer>,
   ): Promise<LetterTemplateView> {
     const dto = validated(UpdateLetterTemplateDto, input);
-    for (;;) {
-      const before = await this.find(accountId, id);
-      assertMayChange(accountId, before, 'template');
-      const { changes, asset } = await this.check(before, dto, letterhead);
-      const after = await this.db.transaction(async ({ manager }) => {
-        const current = await locked(manager, accountId, id);
-        // The checks take too long to hold a lock, so they are repeated if another edit came first.
-        if (JSON.stringify(current) !== JSON.stringify(before)) return null;
-        if (asset) await manager.insert(LetterAsset, asset);
-        const updatedAt = new Date();
-        await manager.update(LetterTemplate, { id }, { ...changes, updatedAt });
-        return Object.assign(before, changes, { updatedAt });
-      });
-      if (after) return templateView(after);
-    }
+    return this.presses.inTurn(accountId, async () => {
+      const letterhead = await readLetterhead?.();
+      for (;;) {
+        const before = await this.find(accountId, id);
+        assertMayChange(accountId, before, 'template');
+        const { changes, asset } = await this.check(before, dto, letterhead);
+        const after = await this.db.transaction(async ({ manager }) => {
+          const current = await locked(manager, accountId, id);
+          // The checks take too long to hold a lock, so they are repeated if another edit came first.
+          if (JSON.stringify(current) !== JSON.stringify(before)) return null;
+          if (asset) await manager.insert(LetterAsset, asset);
+          const updatedAt = new Date();
+          await manager.update(LetterTemplate, { id }, { ...changes, updatedAt });
+          return Object.assign(before, changes, { updatedAt });
+        });
+        if (after) return templateView(after);
+      }
+    });
   }
 
   async get(accountId: string, id: string): Promise<LetterTemplateView> {

@@ -31,7 +31,7 @@ export class LetterImagesController {
           'missing_required_field',
         );
       return {
-        data: await this.images.create(accountId, file.filename, await bytesOf(file)),
+        data: await this.images.create(accountId, file.filename, () => bytesOf(file)),
       };
     });
   }

@@ -22,10 +22,10 @@ const FORM = {
 
 const saveUpload = (
   request: FastifyRequest,
-  save: (input: unknown, letterhead?: Buffer) => Promise<LetterTemplateView>,
+  save: (input: unknown, letterhead?: () => Promise<Buffer>) => Promise<LetterTemplateView>,
 ) =>
   withUpload(request, FORM, async ({ fields, file }) => ({
-    data: await save(fields, file && (await bytesOf(file))),
+    data: await save(fields, file && (() => bytesOf(file))),
   }));
 
 @ApiTags('Letter templates')
