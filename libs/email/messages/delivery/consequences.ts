@@ -9,6 +9,7 @@ import { hasUnknown, type Progress, type Results } from '../progress.js';
 import type { EmailReport } from '../reported/email-report.js';
 import { ReportRecorder } from '../reported/report-recorder.js';
 import { loadReported, type LoadedEmail } from './sql/load-emails.js';
+import { isTestAddress, testReportsOn } from './test-addresses.js';
 
 export interface Consequence {
   emailId: string;
@@ -36,15 +37,11 @@ export class Consequences {
   ) {}
 
   /** The part of an outcome that carries them. With no news, or nobody to tell, it needs no transaction. */
-  of(
-    lease: Lease<Progress>,
-    email: LoadedEmail,
-    { results, round }: Progress,
-    reports?: EmailReport[],
-  ) {
+  of(lease: Lease<Progress>, email: LoadedEmail, { results, round }: Progress) {
     const { id: emailId, accountId, attempt } = lease;
     const news = newsIn(results, lease.progress);
     const entries = Object.entries(news);
+    let reports = email.envelopeTo.some(isTestAddress) ? testReportsOn(emailId, news) : undefined;
     // A report that waits may settle an unknown or stop a resend, so it cannot be left for later.
     if (round !== undefined || hasUnknown(results)) reports ??= [];
     if (entries.length === 0 && !reports) return undefined;

@@ -13,6 +13,7 @@ import type { RefusalLog } from './refusal-log.js';
 import type { RelayUpkeep } from './relay-upkeep.js';
 import type { ReturnRoute } from './return-route.js';
 import type { LoadedEmail } from './sql/load-emails.js';
+import { settleTestAddresses } from './test-addresses.js';
 import {
   afterAttempt,
   afterSilence,
@@ -59,6 +60,9 @@ export class EmailSender {
 
   async send(sending: Sending): Promise<void> {
     const { lease, email, progress, record } = sending;
+    const settled = settleTestAddresses(email, progress);
+    if (settled) return record(settled);
+
     const due = nextRecipients(email, progress);
     const mail: Routable = {
       sender: { accountId: lease.accountId, key: `${lease.accountId} ${email.envelopeFrom}` },

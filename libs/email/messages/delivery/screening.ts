@@ -2,9 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Senders, type SenderPermission } from '#email/domains';
 import { Suppressions } from '#email/suppressions';
 import type { Lease } from '#handover';
+import { Settings } from '#platform/config';
+import { withLiveAccount } from '#platform/ids';
 import { stillDue, type Progress, type Results } from '../progress.js';
 import { authorOf, hasOwnReturnPath } from '../return-path.js';
 import type { LoadedEmail } from './sql/load-emails.js';
+import { isTestAddress } from './test-addresses.js';
 
 const WHY_SUPPRESSED = {
   bounce: 'The address is on the suppression list, because mail to it bounced',
@@ -18,18 +21,20 @@ export class Screening {
   constructor(
     private readonly suppressions: Suppressions,
     private readonly senders: Senders,
+    private readonly settings: Settings,
   ) {}
 
   /** By email id. It takes one query, or none for accounts whose lists are empty. */
   async suppressed(leases: Lease<Progress>[], emails: Map<string, LoadedEmail>) {
+    // While email is captured, a live key's is test mail too, and must meet that key's suppressions.
+    const isCapturing = this.settings.captureDir !== undefined;
     const asked = leases.flatMap(({ id, accountId, progress }) => {
       const email = emails.get(id);
-      if (!email?.hasSuppressions) return [];
-      return stillDue(email.envelopeTo, progress?.results ?? {}).map((address) => ({
-        id,
-        accountId,
-        address,
-      }));
+      if (!email || !(email.hasSuppressions || isCapturing)) return [];
+      const owners = isCapturing ? withLiveAccount(accountId) : [accountId];
+      return stillDue(email.envelopeTo, progress?.results ?? {})
+        .filter((address) => !isTestAddress(address))
+        .flatMap((address) => owners.map((owner) => ({ id, accountId: owner, address })));
     });
     const origins = await this.suppressions.lookUp(asked);
     const found = new Map<string, Results>();

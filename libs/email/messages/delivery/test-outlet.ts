@@ -2,11 +2,12 @@ import { FolderRelay } from '#email/relays';
 import type { Outcome } from '#handover';
 import { FairSemaphore } from '#platform/concurrency';
 import type { Sql } from '#platform/database';
-import { EMAIL_CHANNEL, resultFor, stillDue, type Progress } from '../progress.js';
+import { EMAIL_CHANNEL, stillDue, type Progress } from '../progress.js';
 import type { Outlet } from './email-channel.js';
 import type { Sending } from './email-sender.js';
 import { buildMessage } from './message.js';
-import { conclude, giveUp } from './verdict.js';
+import { sentWithoutRelay } from './test-addresses.js';
+import { giveUp } from './verdict.js';
 
 const NOT_SENT = 'Test mail: built, not sent';
 const FOLDER_RETRY_MS = 5000;
@@ -41,7 +42,7 @@ export class TestOutlet implements Outlet {
     const built = await buildMessage(this.db, email, to);
     if (typeof built === 'string') return giveUp(email, progress, built);
 
-    const sent = (reply: string) => conclude(email, progress, resultFor(to, 'sent', reply), reply);
+    const sent = (reply: string) => sentWithoutRelay(email, progress, to, reply);
     // Dropping it can be repeated, so it needs no mark and never ends as unknown.
     if (!this.folder) return sent(NOT_SENT);
 
