@@ -26,6 +26,7 @@ export { deleteHandoversFrom } from './sql/delete-handovers.js';
 export { eraseHandoversFrom } from './sql/erase-handovers.js';
 export { insertHandovers, insertHandoversFrom } from './sql/insert-handovers.js';
 export { lockHandovers } from './sql/lock-handovers.js';
+export { moveFinishedToTest } from './sql/move-to-test.js';
 export { isPaused, setPaused } from './sql/pause.js';
 export { restartRepeatable } from './sql/restart-repeatable.js';
 export { lockFreeHandovers, reviseUnlessHandingOver, type Revision } from './sql/revise.js';

@@ -4,6 +4,7 @@ export { Metrics } from './metrics.js';
 export { Overview } from './overview/overview.js';
 export { worstOfEach, type WorkerReport } from './overview/sql/list-workers.js';
 export { COUNT_LIMIT } from './overview/sql/measure-backlog.js';
+export { hasMetPeer, hasWaitingMail } from './overview/sql/past-use.js';
 export type { Activity } from './overview/sql/sum-activity.js';
 export { EmailTraces } from './trace/email-traces.js';
 export { MessageFinder } from './trace/message-finder.js';

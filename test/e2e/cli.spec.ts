@@ -120,7 +120,6 @@ describe('a failure is one line', () => {
     ['start', { PORT: 'http' }, /PORT must be a whole number/],
     ['api', { TRUSTED_PROXIES: '10.0.0.0/33' }, /TRUSTED_PROXIES must be IP addresses/],
     ['start', { DATA_DIR: '/dev/null/data' }, /Cannot write to DATA_DIR/],
-    ['worker', { SMTP_URL: undefined, PRINT_URL: undefined }, /SMTP_URL or PRINT_URL/],
     ['accounts create acme --daily-quota 1.5', {}, /--daily-quota must be a whole number/],
     ['pause fax', {}, /email, print/],
     ['retry --since 01/02/2026', {}, /--since "01\/02\/2026" is not a clear time/],

@@ -35,8 +35,7 @@ program
 program
   .command('worker')
   .description('deliver email and print letters')
-  .addOption(new Option('--supervised').hideHelp())
-  .action(async (options: { supervised?: boolean }) => (await roles()).runWorker(options));
+  .action(async () => (await roles()).runWorker());
 
 program
   .command('migrate')

@@ -4,6 +4,7 @@ export { MAX_CONTENT_JSON_BYTES, MAX_ENCODED_BYTES, MAX_JSON_BYTES } from './acc
 export { RescheduleDto, SendEmailDto } from './accept/send-email.dto.js';
 export type { Envelope } from './accept/submitted.js';
 export { EmailActions } from './actions/email-actions.js';
+export { markCapturedAsTest } from './actions/mark-captured-as-test.js';
 export { findFailedEmails, retryEmails, type FailedFilter } from './actions/retry.js';
 export { extraCopiesOf, isTaken } from './copies.js';
 export { Consequences } from './delivery/consequences.js';

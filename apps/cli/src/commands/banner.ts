@@ -19,11 +19,23 @@ function destination(setting: string, url: string | undefined, intoFolder: strin
     : `REALLY SENT, through ${protocol}//${host}`;
 }
 
-export function banner(settings: Settings, credentials: Credentials, listeningOn: string): string {
+export function banner(
+  settings: Settings,
+  credentials: Credentials,
+  listeningOn: string,
+  paused: string[],
+): string {
   const url = listeningOn.replace(/\/\/(0\.0\.0\.0|\[::\])/, '//127.0.0.1');
   const password = settings.adminPassword ? 'as in ADMIN_PASSWORD' : credentials.adminPassword;
   const relays = (settings.smtpUrl?.split(/\s+/) ?? [undefined]).map((relay) =>
     destination('SMTP_URL', relay, 'captured, not sent: .eml files in'),
+  );
+  const email = settings.captureDir
+    ? `captured, not sent: test mail, as .eml files in ${settings.captureDir}`
+    : relays.join('; or else ');
+  const pauses = paused.map(
+    (channel) =>
+      `\nThe ${channel} channel is PAUSED. Cancel in the console whatever must not go, then run: sendonce resume ${channel}\n`,
   );
   const curl = [
     `curl ${url}/emails`,
@@ -44,10 +56,10 @@ Sendonce is running. Ctrl-C stops it.
   Admin user      admin
   Admin password  ${password}
 
-  Email           ${relays.join('; or else ')}
+  Email           ${email}
   Letters         ${destination('PRINT_URL', settings.printUrl, 'written as PDF files to')}
   Data            ${settings.dataDir}
-
+${pauses.join('')}
 Send an email. Paste this twice: the same id comes back, and there is one message.
 
 ${curl.join(' ')}

@@ -12,12 +12,9 @@ export async function runApi(): Promise<void> {
   await run((await import('../../../api/src/main.js')).startApi, settings);
 }
 
-/** Under `start`, a worker with neither channel still has webhooks and upkeep to see to. */
-export async function runWorker({ supervised = false }): Promise<void> {
+/** A worker with no relay or carrier still has test mail, webhooks and upkeep to see to. */
+export async function runWorker(): Promise<void> {
   const settings = readSettings();
-  if (!supervised && !settings.smtpUrl && !settings.printUrl) {
-    throw new Error('The worker needs SMTP_URL or PRINT_URL, and neither is set');
-  }
   (await import('#email/relays')).readRelayConfigs(settings);
   await run((await import('../../../worker/src/main.js')).startWorker, settings);
 }

@@ -31,9 +31,10 @@ export async function start(): Promise<void> {
 
 async function startEverything(given: Settings, dataDir: DataDir, supervisor: Supervisor) {
   const api = new RoleProcess('api', dataDir.path('api.pid'));
-  const worker = new RoleProcess('worker', dataDir.path('worker.pid'), ['--supervised']);
+  const worker = new RoleProcess('worker', dataDir.path('worker.pid'));
   await Promise.all([api.stopLeftover(), worker.stopLeftover()]);
 
+  if (!given.databaseUrl) dataDir.noteDestinationsIfNew();
   const postgres = given.databaseUrl ? undefined : new PrivatePostgres(dataDir.path('postgres'));
   const redis = given.redisUrl ? undefined : new PrivateRedis(dataDir.path('redis'));
   const [, { prepareDatabase }] = await Promise.all([
@@ -41,21 +42,22 @@ async function startEverything(given: Settings, dataDir: DataDir, supervisor: Su
     import('./prepare-database.js'),
   ]);
 
-  // Another database may hold real mail, which must never be marked as sent into a local folder.
-  const capture = (folder: string) => postgres && dataDir.folderUrl(folder);
-  const env = {
+  const servers = {
     ...process.env,
     DATABASE_URL: given.databaseUrl ?? postgres?.url,
     REDIS_URL: given.redisUrl ?? redis?.url,
-    SMTP_URL: given.smtpUrl ?? capture('mail'),
-    PRINT_URL: given.printUrl ?? capture('print'),
+    CAPTURE_DIR: undefined,
   };
-  const settings = new Settings(env);
-  const credentials = await prepareDatabase(settings, dataDir);
+  const { credentials, destinations, paused } = await prepareDatabase(
+    new Settings(servers),
+    dataDir,
+    postgres !== undefined,
+  );
+  const env = { ...servers, ...destinations };
   if (postgres) dataDir.saveDatabaseUrl(postgres.url);
 
   const adminPassword = given.adminPassword ?? credentials.adminPassword;
   api.env = worker.env = { ...env, ADMIN_PASSWORD: adminPassword };
   await supervisor.start(api, worker);
-  console.log(banner(settings, credentials, api.url ?? ''));
+  console.log(banner(new Settings(env), credentials, api.url ?? '', paused));
 }

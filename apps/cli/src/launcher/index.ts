@@ -1,5 +1,5 @@
 export { Child } from './child.js';
-export { DataDir } from './data-dir.js';
+export { DataDir, type Destinations } from './data-dir.js';
 export { freePort } from './free-port.js';
 export { PrivatePostgres } from './postgres.js';
 export { findOrInstall, REDIS } from './programs.js';

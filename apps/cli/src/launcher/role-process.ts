@@ -15,7 +15,6 @@ export class RoleProcess {
   constructor(
     readonly name: 'api' | 'worker',
     private readonly pidFile: string,
-    private readonly flags: string[] = [],
   ) {}
 
   stopLeftover(): Promise<void> {
@@ -26,7 +25,7 @@ export class RoleProcess {
     // With PORT=0, a restart must come back on the port that the banner gave.
     const port = this.name === 'api' && this.url ? new URL(this.url).port : '';
     const env = port ? { ...this.env, PORT: port } : this.env;
-    const child = (this.child = new Child(process.execPath, [MAIN, this.name, ...this.flags], {
+    const child = (this.child = new Child(process.execPath, [MAIN, this.name], {
       env,
       stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
     }));

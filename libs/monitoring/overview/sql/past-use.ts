@@ -1,0 +1,22 @@
+import type { Sql } from '#platform/database';
+
+// Words of a relay, or about one. An erased reply counts too, as live is the safe guess.
+const MET_A_PEER = {
+  email: `EXISTS (
+    SELECT FROM jsonb_each(progress -> 'results')
+    WHERE value ->> 'status' IN ('sent', 'deferred', 'bounced')
+      AND NOT starts_with(coalesce(value ->> 'reply', ''), 'Captured as '))`,
+  print: `mark ->> 'carrier' <> 'folder'`,
+};
+
+const hasRow = async (sql: Sql, channel: string, condition: string) => {
+  const text = `SELECT 1 FROM handovers WHERE channel = $1 AND ${condition} LIMIT 1`;
+  return (await sql.query(text, [channel])).length > 0;
+};
+
+/** Whether any of the channel's mail was offered to a relay or carrier that is not a folder. */
+export const hasMetPeer = (sql: Sql, channel: keyof typeof MET_A_PEER) =>
+  hasRow(sql, channel, MET_A_PEER[channel]);
+
+export const hasWaitingMail = (sql: Sql, channel: string) =>
+  hasRow(sql, channel, `state IN ('queued', 'claimed')`);
