@@ -18,6 +18,7 @@ const TABLES_BY_OWNER = {
   'libs/webhooks': ['webhooks', 'webhook_events', 'webhook_bundles', 'webhook_attempts'],
   'libs/email/domains': ['domains'],
   'libs/email/suppressions': ['suppressions'],
+  'libs/email/resend-import': ['imported_items'],
   'libs/email/templates': ['email_templates'],
   'libs/email/messages': [
     'emails',

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Argument, Command, Option } from 'commander';
 import type { AccountOptions } from './commands/accounts.js';
 import type { EraseOptions } from './commands/erase.js';
+import type { ImportResendOptions } from './commands/import-resend.js';
 import type { KeyOptions } from './commands/keys.js';
 import type { OutputOptions } from './commands/output.js';
 import type { RetryOptions } from './commands/retry.js';
@@ -92,6 +93,22 @@ keyCommands
   .command('revoke <id>')
   .description('stop a key from working')
   .action(async (id: string) => (await keys()).revoke(id));
+
+const importCommands = program
+  .command('import')
+  .description('copy an account from another service');
+
+withJsonOption(importCommands.command('resend <account>'))
+  .description('copy templates, suppressions, domains and webhooks, with the key in RESEND_API_KEY')
+  .addOption(
+    new Option('--base-url <url>', "where Resend's API is")
+      .env('RESEND_BASE_URL')
+      .default('https://api.resend.com'),
+  )
+  .option('--html <keys>', 'template variables whose values are HTML, between commas')
+  .action(async (account: string, options: ImportResendOptions) =>
+    (await import('./commands/import-resend.js')).importResend(account, options),
+  );
 
 withJsonOption(program.command('erase <account>'))
   .description("erase one person's data from an account, and stop their unsent mail")

@@ -1,3 +1,4 @@
+export { adoptDomain, findAdoptedDomain, findDomainId } from './adopt.js';
 export { CreateDomainDto, UpdateDomainDto } from './domain.dto.js';
 export { DomainsModule } from './domains.module.js';
 export { Domains } from './domains.js';

@@ -1,7 +1,8 @@
+export { adoptSuppressions, countSuppressed } from './sql/adopt-suppressions.js';
 export { hasSuppressions } from './sql/find-suppressed.js';
 export { AddSuppressionDto, AddSuppressionsDto, RemoveSuppressionsDto } from './suppression.dto.js';
 export { SuppressionsModule } from './suppressions.module.js';
-export { Suppressions, type CausedSuppression } from './suppressions.js';
+export { suppressionKeyOf, Suppressions, type CausedSuppression } from './suppressions.js';
 export {
   AddedSuppressions,
   DeletedSuppression,

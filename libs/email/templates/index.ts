@@ -1,3 +1,4 @@
+export { adoptTemplate, lockAdoptedTemplate } from './adopt.js';
 export { MAX_PLACEHOLDERS } from './content.js';
 export { EmailTemplatesModule } from './email-templates.module.js';
 export { EmailTemplates, type PublishedTemplate } from './email-templates.js';

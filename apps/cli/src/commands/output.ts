@@ -5,7 +5,7 @@ export interface OutputOptions {
 type Cell = string | string[] | number | Date | null;
 
 /** Names come from API clients, and must not be able to drive the operator's terminal. */
-const textOf = (cell: Cell) =>
+export const textOf = (cell: Cell) =>
   cell instanceof Date ? cell.toISOString() : String(cell ?? '-').replace(/\p{Cc}/gu, '?');
 
 const headingOf = (field: string) => field.replace(/[A-Z]/g, ' $&').toUpperCase();

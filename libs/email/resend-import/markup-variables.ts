@@ -1,0 +1,58 @@
+import { Parser } from 'htmlparser2';
+
+const PLACEHOLDER = /\{\{\{ *(\w+) *\}\}\}/g;
+const HTML_PLACEHOLDER = /\{\{\{ *(\w+) *\| *html *\}\}\}/gi;
+const HOLDS_NO_TEXT = new Set(
+  'html head table thead tbody tfoot tr colgroup ul ol dl select'.split(' '),
+);
+const MARKUP = /<\/?[a-z][^<>]*>|&#?\w+;/i;
+const NAMED_AS_MARKUP = /html|markup/i;
+
+export const keysIn = (text: string, pattern = PLACEHOLDER) =>
+  Array.from(text.matchAll(pattern), ([, key = '']) => key);
+
+export const htmlKeysIn = (html: string) => keysIn(html, HTML_PLACEHOLDER);
+
+export const takingAsHtml = (html: string, keys: string[]) =>
+  html.replace(PLACEHOLDER, (whole, key: string) =>
+    keys.includes(key) ? `{{{${key}|html}}}` : whole,
+  );
+
+/**
+ * Resend puts values into HTML as they are, and Sendonce escapes them. The values are not known here,
+ * so this sorts a template's variables into those that it shows to be markup, and those that may be.
+ */
+export function findMarkupVariables(
+  html: string,
+  variables: { key: unknown; type: unknown; fallback_value: unknown }[],
+) {
+  const evident = new Set<string>();
+  const possible = new Set<string>();
+  const open: string[] = [];
+  new Parser(
+    {
+      onopentagname: (tag) => open.push(tag),
+      onclosetag: () => open.pop(),
+      onattribute: (name) => keysIn(name).forEach((key) => evident.add(key)),
+      // Outlook shows what is in a conditional comment.
+      oncomment: (text) => keysIn(text).forEach((key) => possible.add(key)),
+      ontext(text) {
+        const parent = open.at(-1) ?? 'body';
+        const isWholeBody = parent === 'body' && !text.replace(PLACEHOLDER, '').trim();
+        const found = isWholeBody || HOLDS_NO_TEXT.has(parent) ? evident : possible;
+        for (const key of keysIn(text)) found.add(key);
+      },
+    },
+    { decodeEntities: false, lowerCaseAttributeNames: false },
+  ).end(html);
+
+  for (const key of new Set(keysIn(html))) {
+    const { type, fallback_value: fallback } = variables.find((each) => each.key === key) ?? {};
+    if (NAMED_AS_MARKUP.test(key) || (typeof fallback === 'string' && MARKUP.test(fallback))) {
+      evident.add(key);
+    }
+    if (type === 'number') evident.delete(key);
+    if (type === 'number' || evident.has(key)) possible.delete(key);
+  }
+  return { evident: [...evident], possible: [...possible] };
+}
