@@ -5,6 +5,8 @@ import type { SplitterChunk } from '@zone-eu/mailsplit';
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 
 const MAX_PARTS = 100;
+const CR = 0x0d;
+const LF = 0x0a;
 
 export interface Part {
   type: string;
@@ -31,7 +33,9 @@ export async function splitMail(message: Buffer): Promise<Mail> {
     if (chunk.type === 'node') bodies.set(chunk, []);
     else bodies.get(chunk.node)?.push(chunk.value);
   });
-  await pipeline([message], splitter).catch((error: unknown) => {
+  // The splitter ends a line only at LF, and a message that was saved with bare CRs has none.
+  const lines = message.includes(LF) ? message : message.map((byte) => (byte === CR ? LF : byte));
+  await pipeline([lines], splitter).catch((error: unknown) => {
     if ((error as { code?: string }).code !== 'EMAXLEN') throw error;
   });
 

@@ -137,6 +137,7 @@ describe('a delivery status notification', () => {
     ['no last boundary', dead.replace('--b--\n', '')],
     ['its fields as plain text', dead.replace('message/delivery-status', 'text/plain')],
     ['bare line feeds, from a pipe', Buffer.from(`From MAILER-DAEMON Tue Jan  5\n${dead}`)],
+    ['bare carriage returns', Buffer.from(dead.replaceAll('\n', '\r'))],
     ['a thousand parts after it', dead.replace('--b--', '--b\n\nmore\n'.repeat(1000))],
     ['a huge email in it', dead.replace('Hello', 'x\n'.repeat(READ_MAIL_BYTES))],
   ])('is read with %s', async (_, message) => {
