@@ -91,6 +91,17 @@ describe('over HTTP', () => {
     expect(answer.statusCode).toBe(413);
   });
 
+  test('a body of no stated length is refused once it passes the limit', async () => {
+    const pending = request(`${stack.url}/feedback/brevo`, {
+      method: 'POST',
+      headers: { authorization },
+    });
+    pending.write(Buffer.alloc(6 * MB, ' '));
+    const [response] = await once(pending, 'response');
+    pending.on('error', () => undefined).destroy();
+    expect(response.statusCode).toBe(413);
+  });
+
   const sesEvent = (to, id) => ({
     eventType: 'Delivery',
     mail: { tags: { sendonce_id: [id] } },

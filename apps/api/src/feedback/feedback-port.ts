@@ -24,10 +24,8 @@ export function feedbackPort(inbox: ReportInbox, certificate?: Certificate): Smt
       onRcptTo: ({ address }, session, done) => {
         inbox.admits(address).then(
           (isSigned) => {
-            if (!isSigned)
-              return done(reply(550, 'This server takes only reports on its own mail'));
-            port.assign(session, LANE);
-            done(null);
+            if (isSigned) port.assign(session, LANE);
+            done(isSigned ? null : reply(550, 'This server takes only reports on its own mail'));
           },
           (error: unknown) => done(replyFor(error, session.id)),
         );

@@ -58,7 +58,10 @@ export class Listener {
       onAuth: ({ password }, session, done) => {
         options.authenticate(password ?? '').then(
           (caller) => {
-            if (!caller) return done(reply(535, 'The password must be a valid API key'));
+            if (!caller) {
+              done(reply(535, 'The password must be a valid API key'));
+              return;
+            }
             const login: Login = { token: password ?? '', accountId: caller.account.id };
             this.port.assign(session, login.accountId);
             done(null, { user: login });
