@@ -56,6 +56,7 @@ function explainListenFailure(error: unknown, settings: Settings): Error | undef
     WORKER_PORT: settings.workerPort,
     SMTP_INGRESS_PORT: settings.smtpIngressPort,
     SMTP_INGRESS_TLS_PORT: settings.smtpIngressTlsPort,
+    SMTP_FEEDBACK_PORT: settings.smtpFeedbackPort,
   };
   const [setting] = Object.entries(ports).findLast(([, value]) => value === port) ?? ['PORT'];
   const problem = { EADDRINUSE: 'is already in use', EACCES: 'needs privileges' }[String(code)];
