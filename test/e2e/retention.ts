@@ -1,7 +1,8 @@
 import { columnsHolding } from '../support/database-search.js';
 import { until } from '../support/index.js';
 import { newMailer } from '../support/mailer.js';
-import { namesIn, person } from '../support/paper.js';
+import { reaches, send } from '../support/mail.js';
+import { namesIn, PaperClient, person } from '../support/paper.js';
 
 const LATER = new Date(Date.now() + 86_400_000).toISOString();
 const OLD = `now() - interval '31 days'`;
@@ -70,6 +71,12 @@ export function describeRetention(current: () => any) {
       });
       await shop.paper.post(`campaigns/${campaigns.canceled.id}/cancel`);
 
+      const tester = await stack.testKey(shop);
+      const testEmail = await send(tester, { text: 'stale test' });
+      await reaches(tester, testEmail, 'sent');
+      const testPaper = new PaperClient(tester);
+      await testPaper.finished(await testPaper.campaign([noted(4, 'stale test')], { templateId }));
+
       for (const name of ['Forsaken', 'Confirmed', 'Fresh'])
         drafts[name] = await draft(name, templateId);
       await inConsole(`/confirm?${drafts.Confirmed.toString()}`);
@@ -85,6 +92,7 @@ export function describeRetention(current: () => any) {
       emails.young = await shop.send('g@example.test');
       await stack.workers[0].start({ RETENTION_DAYS: '30', ADMIN_PASSWORD: '' });
       await until(() => isRemoved(emails.old));
+      await until(async () => (await tester.get(`/emails/${testEmail.id}`)).body.text === null);
     });
 
     test('removes bodies, attachments, merge fields and rejected rows, and says so', async () => {

@@ -67,6 +67,14 @@ describe('a test key', () => {
     expect(await testMarksOn(`emails/${real.id}`)).toBe(0);
   });
 
+  test('can download what it attached, and the console shows its HTML', async () => {
+    const attachments = [{ filename: 'a.txt', content: btoa('Enclosed') }];
+    const { id } = await send(tester, { html: '<p>Shown</p>', attachments });
+    const [{ download_url }] = (await tester.get(`/emails/${id}/attachments`)).body.data;
+    expect(await (await fetch(download_url)).text()).toBe('Enclosed');
+    expect(await consolePage(`emails/${id}/html`)).toContain('<p>Shown</p>');
+  });
+
   test('has its own suppressions, and a retry stays test mail', async () => {
     const [ofLive, ofTest] = [newAddress(), newAddress()];
     await live.post('/suppressions', { email: ofLive });
@@ -82,7 +90,7 @@ describe('a test key', () => {
     expect(stack.smtp.to(ofTest)).toHaveLength(1);
   });
 
-  test("uses a live template until it has one of that alias, which live mail never uses", async () => {
+  test('uses a live template until it has one of that alias, which live mail never uses', async () => {
     const publish = async (client, html) => {
       await client.post('/templates', { name: 'Welcome', alias: 'welcome', html });
       await client.post('/templates/welcome/publish');
@@ -147,7 +155,6 @@ describe('a test key', () => {
     await tester.post('/api/v1/do-not-mail', person(2));
     const tomorrow = new Date(Date.now() + 86_400_000);
     const campaign = await paper.campaign(people(3), { templateId, sendAt: tomorrow });
-    await tester.patch(`/api/v1/campaigns/${campaign.id}`, { sendAt: new Date(+tomorrow + 1000) });
     await paper.post(`campaigns/${campaign.id}/cancel`);
     await stack.sql('UPDATE campaigns SET send_at = NULL WHERE id = $1', [campaign.id]);
     await paper.post(`campaigns/${campaign.id}/retry`);
@@ -173,7 +180,8 @@ describe('a test key', () => {
 
 describe.each(['live', 'test'])("Resend's test addresses, under a %s key", (mode) => {
   const client = () => (mode === 'live' ? live : tester);
-  const atRelay = () => stack.smtp.messages.flatMap(({ to }) => to).filter((to) => /resend/i.test(to));
+  const atRelay = () =>
+    stack.smtp.messages.flatMap(({ to }) => to).filter((to) => /resend/i.test(to));
 
   test('each give their event, again and again', async () => {
     const heard = await listen(live, 'email.delivered', 'email.bounced', 'email.complained');
@@ -196,7 +204,11 @@ describe.each(['live', 'test'])("Resend's test addresses, under a %s key", (mode
   test('are left out of the envelope beside real recipients, also on a retry', async () => {
     const real = newAddress();
     const to = ['bounced@resend.dev', real];
-    const email = await send(client(), { to, cc: 'delivered@resend.dev', bcc: 'complained+1@resend.dev' });
+    const email = await send(client(), {
+      to,
+      cc: 'delivered@resend.dev',
+      bcc: 'complained+1@resend.dev',
+    });
     const settled = (attempt) =>
       until(async () => {
         const { body } = await client().get(`/emails/${email.id}`);
