@@ -1,3 +1,4 @@
+import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { createTransport } from 'nodemailer';
 import {
   BOUNCE_DOMAIN,
@@ -84,8 +85,11 @@ describe('outgoing mail', () => {
   });
 
   test('has the Return-Path in `headers` as its envelope sender', async () => {
+    const senders = [];
+    stack.smtp.on('dot', ({ session }) => void senders.push(session.envelope.mailFrom));
     const [, copy] = await sentEmail({ headers: { 'Return-Path': '<back@elsewhere.test>' } });
-    expect(copy.from).toBe('back@elsewhere.test');
+    expect(senders).toMatchObject([{ address: 'back@elsewhere.test' }]);
+    expect(senders[0].args.ENVID).toBeUndefined();
     expect(copy.raw.toString()).not.toMatch(/^Return-Path/im);
   });
 
@@ -101,6 +105,21 @@ describe('outgoing mail', () => {
       envelope: { from, to: email.to },
     });
     expect((await copyOf(email)).from).toMatch(expected);
+  });
+
+  test("keeps the sender's own provider header, and its DKIM signature verifies", async () => {
+    const { records } = (await account.post('/domains', { name: 'signed.test' })).body;
+    await stack.sql(`UPDATE domains SET status = 'verified' WHERE name = 'signed.test'`);
+    const headers = { 'X-SMTPAPI': '{"unique_args": {"order": "Zoë"}}' };
+    const [, copy] = await sentEmail({ from: 'shop@signed.test', headers });
+    expect(copy.raw.toString().match(/^X-SMTPAPI/gim)).toHaveLength(1);
+    expect(sendgridEvent(copy, 'delivered')).toMatchObject({
+      order: 'Zoë',
+      sendonce_id: copy.from.split('@')[0],
+    });
+    const key = records.find(({ record }) => record === 'DKIM').value;
+    const { results } = await dkimVerify(copy.raw, { resolver: async () => [[key]] });
+    expect(results[0].status.result).toBe('pass');
   });
 
   test("cannot have a signed address, or another account's domain, as its return path", async () => {
@@ -217,8 +236,15 @@ describe('an unknown', () => {
     await reaches(account, email, 'unknown');
     return [email, await copyOf(email)];
   }
-  const resend = ({ id }) =>
-    account.post(`/emails/${id}/resolve`, { action: 'resend', attempt: 1 });
+  // A run of lost answers holds the relay for a moment, so the unknown attempt may not be the first.
+  async function resend(email) {
+    const { attempt } = await shown(email);
+    const { body } = await account.post(`/emails/${email.id}/resolve`, {
+      action: 'resend',
+      attempt,
+    });
+    return body.resolved;
+  }
 
   test('is settled by a mailed report, whatever the case of the address', async () => {
     const [email, copy] = await unknownEmail();
@@ -228,7 +254,7 @@ describe('an unknown', () => {
       dsn('forwarded@example.test', 'relayed', '2.0.0'),
     );
     expect(await shown(email)).toMatchObject({ last_event: 'sent', events: [{ type: 'relayed' }] });
-    expect((await resend(email)).body.resolved).toBe(false);
+    expect(await resend(email)).toBe(false);
     await expectWebhooks(email, ['unknown', 'sent']);
     const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
     const page = await stack.anonymous.get(`/admin/emails/${email.id}`, { headers });
@@ -240,7 +266,7 @@ describe('an unknown', () => {
     const [email, copy] = await unknownEmail();
     const held = [];
     const release = stack.smtp.stall('rcpt', (context) => held.push(context));
-    await resend(email);
+    expect(await resend(email)).toBe(true);
     await until(() => held.length > 0);
     await report(copy, 'delivered');
     const session = held[0].session;
@@ -256,7 +282,7 @@ describe('an unknown', () => {
 
   test('that was resent shows that there may be two copies', async () => {
     const [email, copy] = await unknownEmail();
-    await resend(email);
+    expect(await resend(email)).toBe(true);
     await reaches(account, email, 'sent');
     await report(copy, 'delivered');
     expect(await shown(email)).toMatchObject({
@@ -272,14 +298,13 @@ test('a later bounce can be retried once, and its repeat says nothing of the new
   await report(first, 'bounce', full);
   const retry = async (attempt) =>
     (await account.post(`/emails/${email.id}/retry`, { attempt })).body.retried;
-  expect(await retry(1)).toBe(true);
+  const { attempt } = await shown(email);
+  expect(await retry(attempt)).toBe(true);
   await reaches(account, email, 'sent');
   await report(first, 'bounce', full);
-  expect([(await shown(email)).last_event, await retry(1), await retry(2)]).toEqual([
-    'sent',
-    false,
-    false,
-  ]);
+  expect([(await shown(email)).last_event, await retry(attempt), await retry(attempt + 1)]).toEqual(
+    ['sent', false, false],
+  );
   await report(await copyOf(email, 1), 'delivered');
   expect((await shown(email)).last_event).toBe('delivered');
   expect(await finalCopies(stack, account, [email])).toEqual([2]);

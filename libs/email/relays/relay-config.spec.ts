@@ -54,6 +54,8 @@ test.each([
   ['smtp://a.test?connections=0', /connections must be a whole number from 1 to 1000/],
   ['smtp://a.test?provider=constructor', /provider must be one of ses, /],
   ['smtp://a.test?ehlo=a%0D%0ARSET', /ehlo must be a host name/],
+  ['smtp://a.test?dsn=success', /dsn needs BOUNCE_DOMAIN/],
+  ['smtp://a.test?configuration_set=events', /is for SES/],
   ['smtp://a.test?name=all', /name must not be/],
   ['smtp://a.test?name=a,b', /name must be/],
   ['smtp://a.test,smtp://me:hunter2@b.test', /spaces/],

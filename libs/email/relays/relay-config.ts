@@ -42,7 +42,7 @@ export interface RelayConfig {
   configurationSet?: string;
 }
 
-type RelaySettings = Pick<Settings, 'smtpUrl' | 'smtpConnections' | 'publicUrl'>;
+type RelaySettings = Pick<Settings, 'smtpUrl' | 'smtpConnections' | 'publicUrl' | 'bounceDomain'>;
 
 const OPTIONS = [
   'name',
@@ -103,6 +103,9 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
   );
   if (configurationSet && providerName !== 'ses')
     throw new Error('configuration_set is for SES: add provider=ses');
+  const asksForDsn = options.text('dsn', '"success"', (value) => value === 'success') !== undefined;
+  if (asksForDsn && !settings.bounceDomain)
+    throw new Error('dsn needs BOUNCE_DOMAIN, or the reports have nowhere to go');
   return {
     name:
       name ??
@@ -117,7 +120,7 @@ function readRelay(url: URL, settings: RelaySettings): RelayConfig {
     unsignedHeaders: provider?.unsignedHeaders ?? [],
     provider: providerName,
     needsOwnSender: provider?.needsOwnSender,
-    asksForDsn: options.text('dsn', '"success"', (value) => value === 'success') !== undefined,
+    asksForDsn,
     configurationSet,
   };
 }

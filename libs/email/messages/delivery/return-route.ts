@@ -14,8 +14,8 @@ export class ReturnRoute {
   ) {}
 
   /** False when nothing could come back through this relay, and the email goes as it is. */
-  isOpen({ provider, asksForDsn }: RelayConfig): boolean {
-    return this.bounceDomain !== undefined || asksForDsn || echoesHeaders(provider);
+  isOpen({ provider }: RelayConfig): boolean {
+    return this.bounceDomain !== undefined || echoesHeaders(provider);
   }
 
   async add(
@@ -29,7 +29,8 @@ export class ReturnRoute {
     const isSigned = this.bounceDomain && !relay.needsOwnSender && !hasOwnReturnPath(email);
     return {
       from: isSigned ? `${reference}@${this.bounceDomain}` : email.envelopeFrom,
-      envelopeId: relay.asksForDsn ? reference : undefined,
+      // A sender's own mailbox would otherwise get a notice for every email that arrived.
+      envelopeId: isSigned && relay.asksForDsn ? reference : undefined,
       ...(echoesHeaders(provider)
         ? withEchoedHeaders(message, provider, reference, configurationSet)
         : { message }),
