@@ -46,10 +46,20 @@ test("Mailgun's variables are merged into one header, in ASCII", async () => {
 });
 
 test("SendGrid's header keeps the sender's settings, however long", async () => {
-  const own = { category: Array(200).fill('a category'), unique_args: { order: '1' } };
+  const own = {
+    category: Array(200).fill('a category'),
+    unique_args: { note: 'a word '.repeat(300) },
+  };
   const values = await sentWith('sendgrid', [`X-SMTPAPI: ${JSON.stringify(own)}`]);
   expect(values.map((one) => JSON.parse(one))).toEqual([
-    { ...own, unique_args: { order: '1', sendonce_id: OURS } },
+    { ...own, unique_args: { ...own.unique_args, sendonce_id: OURS } },
+  ]);
+});
+
+test('JSON that is nested without end is left out', async () => {
+  const endless = `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
+  expect(await sentWith('mailgun', [`X-Mailgun-Variables: ${endless}`])).toEqual([
+    `{"sendonce_id":"${OURS}"}`,
   ]);
 });
 

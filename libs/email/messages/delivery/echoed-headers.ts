@@ -1,9 +1,14 @@
+import { foldLines } from 'nodemailer/lib/mime-funcs';
 import { decodeWords } from 'postal-mime';
 import { ECHOED_ID_KEY, type ReportingProvider } from '#email/reports';
 import { isRecord } from '#platform/validation';
 import { holdsReference } from '../reported/references.js';
 
 const FOLD = '\r\n ';
+/** A line holds 998 characters (RFC 5322), with the header's name. */
+const MAX_VALUE_LINE = 900;
+/** No provider's settings go deeper, and writing out thousands of levels would overflow the stack. */
+const MAX_JSON_DEPTH = 20;
 
 /** Makes a header's value from ours and the values that the sender gave the same header. */
 type Merge = (reference: string, own: string[]) => string;
@@ -43,7 +48,7 @@ const ECHOED: Record<ReportingProvider, Record<string, Merge>> = {
       if (value === undefined) return reference;
       const object = objectIn(value);
       if (object) return asJson({ ...object, [ECHOED_ID_KEY]: reference });
-      return `${value.replace(/(.{66}\S*) (?=\S)/g, `$1${FOLD}`)}${FOLD}${reference}`;
+      return `${foldLines(value, MAX_VALUE_LINE)}${FOLD}${reference}`;
     },
   },
 };
@@ -93,7 +98,7 @@ function objectIn(value: string): Record<string, unknown> | undefined {
   for (const text of [decoded.replaceAll('\t', ' '), decoded.replace(/\s/g, '')]) {
     try {
       const parsed: unknown = JSON.parse(text);
-      if (isRecord(parsed)) return parsed;
+      if (isRecord(parsed) && !isDeeperThan(MAX_JSON_DEPTH, parsed)) return parsed;
     } catch {
       continue;
     }
@@ -101,16 +106,23 @@ function objectIn(value: string): Record<string, unknown> | undefined {
   return undefined;
 }
 
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+
 const mergedObjects = (values: string[]) =>
   Object.fromEntries(values.flatMap((value) => Object.entries(objectIn(value) ?? {})));
 
 /** In ASCII, and folded between its tokens, where a space changes nothing. */
 function asJson(object: object): string {
-  const compact = JSON.stringify(object);
-  const json = compact.length < 900 ? compact : JSON.stringify(object, null, 1);
-  const ascii = json.replace(
-    /[\u007f-\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  return ascii.replace(/\n */g, FOLD);
+  const ascii = (indent?: number) =>
+    JSON.stringify(object, null, indent).replace(
+      /[\u007f-\uffff]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+  const compact = ascii();
+  if (compact.length <= MAX_VALUE_LINE) return compact;
+  const lines = ascii(1).split(/\n */);
+  return lines.map((line) => foldLines(line, MAX_VALUE_LINE)).join(FOLD);
 }
