@@ -57,7 +57,7 @@ export class Settings extends Environment {
   /** One URL, or several between white space. `readRelayConfigs` takes it apart and checks it. */
   readonly smtpUrl = this.read('SMTP_URL', str(optional));
   /** Set by `sendonce start` while it captures: all email is test mail, and is written here. */
-  readonly captureDir = this.smtpUrl ? undefined : this.read('CAPTURE_DIR', str(optional));
+  readonly captureDir = this.smtpUrl ? undefined : this.read('SENDONCE_CAPTURE_DIR', str(optional));
   readonly smtpConnections = this.read('SMTP_CONNECTIONS', wholeNumber(1, 1000)({ default: 20 }));
   readonly smtpIngressPort = this.read('SMTP_INGRESS_PORT', port(optional));
   /** Accepts mail over SMTP with TLS from the first byte, as on port 465. Needs a certificate. */

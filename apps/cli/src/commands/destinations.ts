@@ -37,7 +37,7 @@ export async function settleDestinations(db: Database, dataDir: DataDir, given: 
   }
   dataDir.saveDestinations(now);
   return {
-    CAPTURE_DIR: now.email === 'folder' ? dataDir.folder(FOLDERS.email) : undefined,
+    SENDONCE_CAPTURE_DIR: now.email === 'folder' ? dataDir.folder(FOLDERS.email) : undefined,
     PRINT_URL: now.print === 'folder' ? dataDir.folderUrl(FOLDERS.print) : urls.print,
   };
 }

@@ -46,7 +46,7 @@ async function startEverything(given: Settings, dataDir: DataDir, supervisor: Su
     ...process.env,
     DATABASE_URL: given.databaseUrl ?? postgres?.url,
     REDIS_URL: given.redisUrl ?? redis?.url,
-    CAPTURE_DIR: undefined,
+    SENDONCE_CAPTURE_DIR: undefined,
   };
   const { credentials, destinations, paused } = await prepareDatabase(
     new Settings(servers),
