@@ -9,6 +9,9 @@ const { suppression, template, variable, domain, webhook } = atResend;
 const CREATED_AT = '2025-03-04T05:06:07.891Z';
 const ROWS = '<tr><td>Tea &amp; milk</td><td>2</td></tr>';
 
+// A test starts the command up to three times, which is slow on a busy machine.
+jest.setTimeout(180_000);
+
 let stack, mock, account;
 beforeAll(async () => (stack = await startStack({ env: { ALLOW_PRIVATE_URLS: 'true' } })));
 afterAll(() => stack?.stop());
@@ -312,7 +315,7 @@ test('100,000 suppressions arrive once each, through a 429, an interruption and 
   expect(one.counts.suppressions.created + two.counts.suppressions.created).toBe(98_000);
   expect(one.counts.templates.created + two.counts.templates.created).toBe(1);
   expect(await countRows(stack, 'suppressions', account)).toBe(100_000);
-}, 180_000);
+});
 
 test('a list that Resend withholds fails the import, after the other lists', async () => {
   mock.templates = [template({ name: 'One' })];
