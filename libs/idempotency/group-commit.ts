@@ -54,21 +54,16 @@ export class GroupCommit<Draft> {
       draft,
       bytes: REQUEST_OVERHEAD_BYTES + this.writer.bytes(draft),
     };
+    const bytesInLine = pending.bytes < MAX_GROUP_BYTES ? pending.bytes : 0;
+    const room = bytesInLine ? this.inLine.take(newKey.accountId, bytesInLine) : undefined;
+    if (room) await room;
     try {
-      return await (pending.bytes < MAX_GROUP_BYTES ? this.inGroup(pending) : this.alone(pending));
+      return await (bytesInLine ? this.groups.add(pending) : this.alone(pending));
     } catch (error) {
       if (!isContention(error)) throw error;
-      return this.retryAloneWhileLocked(pending);
-    }
-  }
-
-  private async inGroup(pending: Pending<Draft>): Promise<boolean> {
-    const { accountId } = pending.newKey;
-    await this.inLine.take(accountId, pending.bytes);
-    try {
-      return await this.groups.add(pending);
+      return await this.retryAloneWhileLocked(pending);
     } finally {
-      this.inLine.giveBack(accountId, pending.bytes);
+      this.inLine.giveBack(newKey.accountId, bytesInLine);
     }
   }
 

@@ -16,7 +16,8 @@ import pg from 'pg';
 import { SMTPServer } from 'smtp-server';
 import { DataSource } from 'typeorm';
 import { Client } from 'undici';
-import { ROOT, startStack } from '../support/index.js';
+import { cancelStatement } from '../../libs/platform/database/cancel-statement.js';
+import { ROOT, startStack, until } from '../support/index.js';
 
 // What Sendonce uses of these libraries beyond their documentation. Any release may change it, so each
 // is pinned to one version. To upgrade one, change its pin and see that its tests here still pass.
@@ -147,6 +148,16 @@ describePinned(['typeorm'], () => {
     expect(await runner.connect()).toBe((await acquired)[0]);
     await runner.release();
   });
+
+  test('a query borrows its client through `driver.obtainMasterConnection`, and returns it', async () => {
+    const source = await new DataSource({ type: 'postgres', url: stack.databaseUrl }).initialize();
+    stack.defer(() => source.destroy());
+    const [client, release] = await source.driver.obtainMasterConnection();
+    const released = jest.fn(release);
+    source.driver.obtainMasterConnection = async () => [client, released];
+    await source.manager.query('SELECT 1');
+    expect(released).toHaveBeenCalledTimes(1);
+  });
 });
 
 // libs/platform/database
@@ -173,6 +184,16 @@ describePinned(['pg'], () => {
     client.connection.stream.destroy();
     await expect(query).rejects.toThrow('Connection terminated');
     await expect(client.query('SELECT 1')).rejects.toThrow('is not queryable');
+  });
+
+  test('a `Connection` cancels the statement of the client whose key it is given', async () => {
+    const canceled = expect(client.query('SELECT pg_sleep(60)')).rejects.toMatchObject({
+      code: '57014',
+    });
+    const running = 'SELECT FROM pg_stat_activity WHERE pid = $1 AND wait_event = $2';
+    await until(async () => (await stack.sql(running, [client.processID, 'PgSleep'])).length);
+    cancelStatement(client);
+    await canceled;
   });
 
   test('a full pool gives the message that we know', async () => {

@@ -1,6 +1,5 @@
 import { Refusal } from '#platform/errors';
-
-const MB = 1024 * 1024;
+import { MB } from '#platform/units';
 
 export const MAX_FILE_BYTES = 100 * MB;
 export const MAX_ROWS = 500_000;

@@ -29,14 +29,13 @@ function refusalOf(error: unknown): Refusal {
   return new Refusal(400, 'validation_error', `The request body is not ${fault}`);
 }
 
-async function parse(request: FastifyRequest, bytes: Buffer, sieve: AttachmentSieve | undefined) {
-  if (bytes.length === 0) return undefined;
+/** A trivial body is parsed without a promise, which keeps the send path short. */
+function parse(request: FastifyRequest, bytes: Buffer, use: (body: unknown) => void) {
   const { admission } = request;
-  const body = await (bytes.length <= TRIVIAL_BYTES
-    ? runInTurn(admission.lane, () => parseAtOnce(bytes))
-    : parseInPieces(bytes, admission, request.routeOptions.config.rules?.hasLongList));
-  sieve?.restore(body);
-  return body;
+  if (bytes.length <= TRIVIAL_BYTES) {
+    return runInTurn(admission.lane, () => use(bytes.length > 0 ? parseAtOnce(bytes) : undefined));
+  }
+  return parseInPieces(bytes, admission, request.routeOptions.config.rules?.hasLongList).then(use);
 }
 
 /** Most emails come in one chunk and name no attachments, and those skip the sieve. */
@@ -112,10 +111,14 @@ function read(
     if (finished) return;
     // From here the memory is in use, even if the client hangs up.
     admission.startWork();
-    parse(request, Buffer.concat(chunks.splice(0), size), sieve).then(
-      (body) => finish(null, body),
-      fail,
-    );
+    try {
+      void parse(request, Buffer.concat(chunks.splice(0), size), (body) => {
+        sieve?.restore(body);
+        finish(null, body);
+      })?.catch(fail);
+    } catch (error) {
+      fail(error);
+    }
   };
   // The end can come while the last chunk still waits.
   const onEnd = () => (paused ? void paused.then(parseAll) : parseAll());
