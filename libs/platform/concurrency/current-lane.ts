@@ -6,7 +6,7 @@ let running = 0;
 /** Whose work this is. The pool asks, so that no query has to name the account that waits for it. */
 export const currentLane = () => lanes.getStore();
 
-export async function runInLane<T>(lane: string, work: () => Promise<T>): Promise<T> {
+export async function runInLane<T>(lane: string, work: () => T | Promise<T>): Promise<T> {
   running++;
   try {
     return await lanes.run(lane, work);

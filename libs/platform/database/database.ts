@@ -35,7 +35,7 @@ export class Database implements Sql, OnApplicationShutdown {
         const socket = socketOf(client).setTimeout(STATEMENT_TIMEOUT_MS);
         if (socket.listenerCount('timeout') > 0) return;
         socket.on('timeout', () => {
-          cancelStatement(client as unknown as Client);
+          cancelStatement(client);
           socket.destroy();
         });
       })

@@ -1,6 +1,6 @@
 import { invalid } from '#platform/errors';
 
-const MAX_DEPTH = 32;
+export const MAX_DEPTH = 32;
 const MAX_SHOWN_NAME = 100;
 
 /** Postgres stores neither a NUL nor half of a surrogate pair. */

@@ -68,7 +68,7 @@ async function runFairly(reply: FastifyReply, handle: () => unknown): Promise<un
   };
   const run = async () => {
     await unread.take(lane, 0);
-    await runInLane(caller, async () => runInTurn(lane, start));
+    await runInLane(caller, () => runInTurn(lane, start));
   };
   await (isRead ? reads.run(lane, run) : run());
   // Given nothing, Fastify would answer for a handler that is about to.

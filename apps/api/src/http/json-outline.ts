@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { Refusal } from '#platform/errors';
+import { invalid, Refusal } from '#platform/errors';
 import { KB, MB } from '#platform/units';
+import { MAX_DEPTH } from '#platform/validation';
 
 /** What is parsed in one step. The largest batch of emails holds about 60,000. */
 export const MAX_VALUES = 100_000;
@@ -13,6 +14,8 @@ const MAX_CONTAINERS = 1_500_000;
 const MAX_SHAPES = 250_000;
 /** V8 hashes a text of over 16,383 characters by its length alone, so such names take quadratic time. */
 const MAX_NAME_BYTES = 16_000;
+/** Less deep than this, a body is parsed first, so that its refusal can name the field. */
+const MAX_PARSED_DEPTH = 1000;
 const PIECE_VALUES = 10_000;
 const SCANNED_AT_ONCE = MB;
 
@@ -92,6 +95,8 @@ export class JsonOutline {
       this.countValue();
       assertAtMost(++this.containers, MAX_CONTAINERS, 'objects or arrays');
       if (open.push(SEED) === 1) this.isObject = code === OPEN_OBJECT;
+      if (open.length > MAX_PARSED_DEPTH)
+        throw invalid('body', `The request body is nested over ${MAX_DEPTH} levels deep`);
       const isList = this.isObject && open.length === 2 && code === OPEN_ARRAY;
       if (isList && this.hasLongList) this.list = [at];
     } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
