@@ -79,6 +79,14 @@ describePinned(['nodemailer'], () => {
     expect([await sent, stack.smtp.seen.dot]).toEqual([null, 1]);
   });
 
+  test("the envelope's DSN options are read for each recipient, once that has left its queue", async () => {
+    const envelope = newEnvelope();
+    const queued = new Set();
+    const get = () => void queued.add(envelope.rcptQueue.length);
+    await send(Object.defineProperty(envelope, 'dsn', { get }), 'Hello');
+    expect([...queued]).toEqual([2, 1, 0]);
+  });
+
   test('a refused MAIL is kept on the envelope', async () => {
     stack.smtp.on('mail', '550 Not you');
     const envelope = newEnvelope();
