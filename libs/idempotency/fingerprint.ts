@@ -17,7 +17,7 @@ const isLongList = (value: unknown): value is unknown[] =>
 export const hasLongList = (body: unknown): body is Record<string, unknown> =>
   isRecord(body) && Object.values(body).some(isLongList);
 
-/** The same as `fingerprintOf`, in steps: a list of recipients would otherwise take seconds at once. */
+/** The same as `fingerprintOf`, in steps: a long list would otherwise take seconds at once. */
 export async function fingerprintInTurns(body: Record<string, unknown>, lane: string) {
   const digest = createHash('sha256').update('{');
   for (const name of Object.keys(body).sort()) {

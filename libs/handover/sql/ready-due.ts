@@ -9,7 +9,7 @@ const firstGroup = (after: string) => `
   ORDER BY 1, 2 LIMIT 1`;
 
 // Hops along the index from one account's rows for one second to the next such group, and takes equally
-// from each. Taking the oldest rows instead would leave everyone behind one account's large mailing.
+// from each. Taking the oldest rows instead would leave everyone behind one account's backlog.
 const READY_DUE = `
   WITH RECURSIVE due_group AS (
     (${firstGroup('')})
