@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { deleteOldQuotaUsage } from '../../libs/accounts/sql/delete-old-quota-usage.js';
 import { claimIfDue } from '../../libs/handover/sql/claim.js';
+import { findWaitingKinds } from '../../libs/handover/sql/find-waiting-kinds.js';
 import { readyDue } from '../../libs/handover/sql/ready-due.js';
 import { Dispatcher } from '../../libs/handover/worker/dispatcher.js';
 import { Recovery } from '../../libs/handover/worker/recovery.js';
@@ -70,6 +71,7 @@ describe('recovery', () => {
         return [];
       },
     };
+    await findWaitingKinds(explaining, 'work');
     await readyDue(explaining, 'work', 1000);
     await startWorker(CAPACITY, explaining).pass();
     return pages;
@@ -78,9 +80,9 @@ describe('recovery', () => {
   test('reads nothing of 10,000 accounts whose mail is due tomorrow', async () => {
     await add(10_000, { account: NEW_ID, due: '1 day' });
     await add(1000, { account: LAST });
-    expect(await pagesPerPass()).toBeLessThan(40);
+    expect(await pagesPerPass()).toBeLessThan(60);
     await stack.sql('ANALYZE handovers');
-    expect(await pagesPerPass()).toBeLessThan(40);
+    expect(await pagesPerPass()).toBeLessThan(60);
     expect(countOf(await startWorker(CAPACITY).pass(), LAST)).toBe(8);
   });
 

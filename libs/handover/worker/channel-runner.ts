@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Loop } from '#platform/concurrency';
 import type { Database } from '#platform/database';
 import type { Tallies } from '#platform/tallies';
+import { findWaitingKinds } from '../sql/find-waiting-kinds.js';
 import { isPaused } from '../sql/pause.js';
 import { readyDue } from '../sql/ready-due.js';
 import { reportWorker } from '../sql/report-worker.js';
@@ -14,16 +15,19 @@ import { Suspects } from './suspects.js';
 const WORKER_ID = randomUUID();
 const BUSY_PASS_MS = 100;
 const IDLE_PASS_MS = 400;
+/** That loop is woken whenever there is work for it. */
+const UNWOKEN_PASS_MS = 60_000;
 const READIED_PER_PASS = 1000;
 
 /** Runs one channel on this worker. Its timers are plain ones: flushing Redis deletes BullMQ's. */
 export class ChannelRunner {
   private readonly overdue: Loop;
-  private readonly readying: Loop;
+  private readonly looking: Loop;
   private readonly lapsed: Loop;
   private readonly suspects: Loop;
   private readonly renewal: Loop;
   private readonly report: Loop;
+  private hasSuspects = false;
 
   constructor(
     private readonly db: Database,
@@ -34,17 +38,19 @@ export class ChannelRunner {
   ) {
     const { channel, leaseMs } = dispatcher;
     dispatcher.onEnded = (lease) => this.ended(lease);
-    this.overdue = new Loop(`Finding overdue ${channel.spec.name} work`, IDLE_PASS_MS, () =>
-      this.takeOverdue(),
+    this.overdue = new Loop(
+      `Taking overdue ${channel.spec.name} work`,
+      UNWOKEN_PASS_MS,
+      async () => this.canHandOver && (await recovery.takeOverdue()),
     ).start();
-    this.readying = new Loop(`Readying ${channel.spec.name} work`, IDLE_PASS_MS, () =>
-      this.readyDue(),
+    this.looking = new Loop(`Looking for ${channel.spec.name} work`, IDLE_PASS_MS, () =>
+      this.look(),
     ).start();
     const suspects = new Suspects(db, dispatcher, recovery, tallies);
     this.suspects = new Loop(
       `Trying suspect ${channel.spec.name} work`,
       1000,
-      async () => this.canHandOver && (await suspects.runOnce()),
+      async () => this.hasSuspects && this.canHandOver && (await suspects.runOnce()),
     ).start();
     this.lapsed = new Loop(`Recovering ${channel.spec.name} work`, 1000, () =>
       this.takeLapsed(),
@@ -59,7 +65,7 @@ export class ChannelRunner {
 
   async stop(): Promise<void> {
     const drained = this.dispatcher.drain();
-    const loops = [this.overdue, this.readying, this.lapsed, this.suspects, this.report];
+    const loops = [this.overdue, this.looking, this.lapsed, this.suspects, this.report];
     await Promise.all(loops.map((loop) => loop.stop()));
     this.processor.takeJobs(false);
     await drained;
@@ -72,18 +78,17 @@ export class ChannelRunner {
     return !this.dispatcher.halted && !this.dispatcher.channel.health?.().stopped;
   }
 
-  private async takeOverdue(): Promise<boolean> {
-    const { canHandOver } = this;
-    this.processor.takeJobs(canHandOver);
+  /** True when more rows may have come due. */
+  private async look(): Promise<boolean> {
+    const { channel, heldRows } = this.dispatcher;
+    this.processor.takeJobs(this.canHandOver);
     // A lane can be stuck behind another only while the worker is busy, so it looks more often then.
-    this.overdue.everyMs = this.dispatcher.heldRows.total > 0 ? BUSY_PASS_MS : IDLE_PASS_MS;
-    return canHandOver && (await this.recovery.takeOverdue());
-  }
-
-  private async readyDue(): Promise<boolean> {
-    const readied = await readyDue(this.db, this.dispatcher.channel.spec.name, READIED_PER_PASS);
-    if (readied > 0) this.overdue.wake();
-    return readied > 0;
+    this.looking.everyMs = heldRows.total > 0 ? BUSY_PASS_MS : IDLE_PASS_MS;
+    const { ready, due, suspect } = await findWaitingKinds(this.db, channel.spec.name);
+    this.hasSuspects = suspect;
+    const hasReadied = due && (await readyDue(this.db, channel.spec.name, READIED_PER_PASS)) > 0;
+    if (ready || hasReadied) this.overdue.wake();
+    return hasReadied;
   }
 
   private async takeLapsed(): Promise<void> {
