@@ -41,10 +41,9 @@ export class Screening {
     asked.forEach(({ id, address }, index) => {
       const origin = origins[index];
       if (!origin) return;
-      found.set(id, {
-        ...found.get(id),
-        [address]: { status: 'suppressed', reply: WHY_SUPPRESSED[origin] },
-      });
+      const results = found.get(id) ?? {};
+      results[address] = { status: 'suppressed', reply: WHY_SUPPRESSED[origin] };
+      found.set(id, results);
     });
     return found;
   }
