@@ -6,6 +6,9 @@ import { log, nestLogger } from '#platform/logging';
 import { ApiModule } from './api.module.js';
 import { configureHttp, createAdapter } from './http/server.js';
 
+/** With Node's 511, one client's burst of connections makes the system drop those of others. */
+const BACKLOG = 4096;
+
 export async function startApi(
   settings: Settings,
 ): Promise<{ url: string; close(): Promise<void> }> {
@@ -19,7 +22,7 @@ export async function startApi(
     },
   );
   await configureHttp(app);
-  await app.listen(settings.port, settings.host);
+  await app.listen({ port: settings.port, host: settings.host, backlog: BACKLOG });
   const url = await app.getUrl();
   log.info({ url }, 'api ready');
   return { url, close: () => app.close() };

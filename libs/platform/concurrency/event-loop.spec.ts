@@ -1,5 +1,5 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
-import { runInTurn } from './event-loop.js';
+import { noteNewConnection, runInTurn } from './event-loop.js';
 
 let now = 0;
 beforeAll(() => void jest.spyOn(performance, 'now').mockImplementation(() => now));
@@ -19,6 +19,19 @@ test('work that one lane spreads over many requests leaves each pass to the othe
     before = done;
   }
   await Promise.all(requests);
+});
+
+test('a busy lane sits passes out while connections arrive, but not for ever', async () => {
+  let steps = 0;
+  const work = Array.from({ length: 20 }, () => runInTurn('c', () => ((now += 10), steps++)));
+  for (let pass = 0; pass < 50; pass++) {
+    now++;
+    noteNewConnection();
+    await nextPass();
+  }
+  expect(steps).toBeGreaterThan(2);
+  expect(steps).toBeLessThan(10);
+  await Promise.all(work);
 });
 
 test('a long step is followed by a rest of several passes', async () => {

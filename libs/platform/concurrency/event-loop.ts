@@ -15,6 +15,15 @@ interface Slice {
 }
 
 const slices = new Map<string, Slice>();
+let connections = 0;
+
+/**
+ * Node accepts one connection in each pass. While they keep coming, busy lanes sit passes out, or a
+ * new client would wait one whole slice for each connection that is ahead of its own.
+ */
+export function noteNewConnection(): void {
+  connections++;
+}
 
 const spentOf = ({ startedAt }: Slice) => performance.now() - startedAt;
 
@@ -36,10 +45,15 @@ export function runInTurn<T>(lane: string, step: () => T | Promise<T>): T | Prom
 async function serve(lane: string, slice: Slice): Promise<void> {
   slices.set(lane, slice);
   for (;;) {
+    let seen = connections;
     await nextPass();
     const spent = spentOf(slice);
     if (spent > LONG_PASS_MS) await sleep(spent * REST_PER_MS);
     if (slice.waiting.length === 0) break;
+    for (const end = performance.now() + SLICE_MS; seen < connections && performance.now() < end;) {
+      seen = connections;
+      await nextPass();
+    }
     slice.startedAt = performance.now();
     do {
       slice.waiting.shift()?.();

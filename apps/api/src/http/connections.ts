@@ -1,5 +1,6 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Socket } from 'node:net';
+import { noteNewConnection } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from './connection-limit.js';
 import { LeastRate } from './least-rate.js';
 
@@ -22,6 +23,7 @@ export class HttpConnections {
 
   constructor(server: Server, windowMs = LeastRate.WINDOW_MS) {
     server.on('connection', (socket: Socket) => {
+      noteNewConnection();
       this.open.set(socket, { unanswered: 0, rate: new LeastRate(windowMs) });
       this.limit.assign(socket, KEYLESS);
       socket.once('close', () => {

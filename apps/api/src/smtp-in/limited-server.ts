@@ -1,4 +1,5 @@
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
+import { noteNewConnection } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
 
 type Connection = SMTPServer['connections'] extends Set<infer Each> ? Each : never;
@@ -25,6 +26,7 @@ export class LimitedServer extends SMTPServer {
       needsUpgrade: options.secure,
       onClose: (session) => this.forget(session),
     });
+    this.server.on('connection', noteNewConnection);
     this.limit = new ConnectionLimit(limits.maxPerLane, (connection) =>
       connection.send(421, 'Too many connections. Try again.'),
     );
