@@ -149,6 +149,20 @@ describe('memory', () => {
     expect(answered()).toEqual([]);
   });
 
+  test("a form's text fields count as its account's memory", async () => {
+    const field = (n: number) =>
+      `--b\r\nContent-Disposition: form-data; name="f${n}"\r\n\r\n${'x'.repeat(MB - 1)}\r\n`;
+    const start = Buffer.from(times(30, field).join(''));
+    const form = ['Content-Type: multipart/form-data; boundary=b', `Content-Length: ${31 * MB}`];
+    while (sockets.length < 30)
+      (await open('POST /api/v1/campaigns', [keyOf(a), ...form])).write(start);
+    const readWhole = () => sockets.filter((socket) => socket.writableLength === 0);
+    await until(() => readWhole().length > 0);
+    await othersAreServed();
+    await sleep(1000);
+    expect(readWhole().length).toBeLessThanOrEqual(2);
+  });
+
   test('only a few of 50 unread answers of 10 MB are made, and all once they are read', async () => {
     const { id } = (await a.post('/emails', { ...EMAIL, text: 'x'.repeat(10 * MB) })).body;
     while (sockets.length < 50) await open(`GET /emails/${id}`, [keyOf(a)]);

@@ -37,7 +37,8 @@ export class Emails {
       object: 'email',
       ...summaryOf(email, delivery),
       html,
-      text: text ?? (await runInTurn(accountId, () => derivedText(html))),
+      // Even with nothing to derive it waits its turn, as writing out 10 MB of JSON comes next.
+      text: await runInTurn(accountId, () => text ?? derivedText(html)),
       tags: tags ?? [],
       content_removed_at: email.contentRemovedAt,
       attempt,

@@ -15,15 +15,23 @@ export function parseAtOnce(bytes: Buffer): unknown {
   return body;
 }
 
-/** Gives what `parseAtOnce` would, within limits, and in steps between which other lanes are served. */
-export async function parseInPieces(
-  bytes: Buffer,
-  { lane, hold }: { lane: string; hold: Hold },
-  hasLongList = false,
-) {
+interface Owner {
+  lane: string;
+  hold: Hold;
+}
+
+/** Refuses JSON that is past a limit, and waits until there is memory for what it will become. */
+export async function makeRoomFor(bytes: Buffer, { lane, hold }: Owner, hasLongList = false) {
   const outline = new JsonOutline(bytes, hasLongList);
   while (await runInTurn(lane, () => outline.scan()));
   await hold.grow(outline.structureBytes);
+  return outline;
+}
+
+/** Gives what `parseAtOnce` would, within limits, and in steps between which other lanes are served. */
+export async function parseInPieces(bytes: Buffer, owner: Owner, hasLongList = false) {
+  const { lane } = owner;
+  const outline = await makeRoomFor(bytes, owner, hasLongList);
   if (outline.lists.length === 0) return runInTurn(lane, () => parseAtOnce(bytes));
 
   // Each list's pieces are left out, and a mark that no client can guess stands in for them.

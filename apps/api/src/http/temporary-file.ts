@@ -20,8 +20,9 @@ export class NoRoom extends Refusal {}
  * frees it when it is closed or the process dies, so no list of people is ever left on disk.
  */
 export class TemporaryFile {
+  bytes = 0;
   private opened?: FileHandle;
-  private bytes = 0;
+  private isClosed = false;
 
   constructor(private readonly owner: string) {}
 
@@ -34,6 +35,8 @@ export class TemporaryFile {
   }
 
   async append(chunk: Buffer): Promise<void> {
+    // The reader of a form that was refused may still have a chunk in hand.
+    if (this.isClosed) throw new Error('The temporary file is closed');
     if (this.count(chunk.length) > MAX_OWNER_MEGABYTES * MB) {
       const message = `The account's uploads in progress are over the limit of ${MAX_OWNER_MEGABYTES} MB. Retry when one has ended.`;
       throw new NoRoom(429, 'rate_limit_exceeded', message, RETRY);
@@ -42,6 +45,7 @@ export class TemporaryFile {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     this.count(-this.bytes);
     await this.opened?.close();
   }

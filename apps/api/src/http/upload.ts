@@ -7,11 +7,13 @@ import { parse } from 'secure-json-parse';
 import { chunksOf } from '#paper/tables';
 import { invalid, messageOf, Refusal } from '#platform/errors';
 import { liveAccountOf } from '#platform/ids';
+import { MB } from '#platform/units';
 import { assertStorable } from '#platform/validation';
+import { makeRoomFor } from './json-pieces.js';
 import { NoRoom, TemporaryFile } from './temporary-file.js';
 
 const MAX_FIELDS = 32;
-const MAX_FIELD_BYTES = 1024 * 1024;
+const MAX_FIELD_BYTES = MB;
 
 export interface UploadRules {
   /** The one part that may be a file. */
@@ -51,7 +53,9 @@ export async function withUpload<T>(
     request.caller ? liveAccountOf(request.caller.account.id) : 'console',
   );
   try {
-    const upload = await readForm(request, rules, temporary).catch((error: unknown) => {
+    const upload = await whileCounted(request, temporary, () =>
+      readForm(request, rules, temporary),
+    ).catch((error: unknown) => {
       // Many clients read no answer until they have sent everything.
       request.raw.unpipe().resume();
       return { fields: asRefusal(error) };
@@ -59,6 +63,37 @@ export async function withUpload<T>(
     return await work(upload);
   } finally {
     await temporary.close();
+  }
+}
+
+/**
+ * Counts as memory whatever has come and is not on disk. The form's parser gathers text fields without
+ * waiting for its reader, so they cannot be counted as it hands them over.
+ */
+async function whileCounted<T>(
+  { raw, admission }: FastifyRequest,
+  temporary: TemporaryFile,
+  read: () => Promise<T>,
+): Promise<T> {
+  let received = 0;
+  let counted = 0;
+  let refuse: (error: unknown) => void;
+  const refused = new Promise<never>((_, reject) => (refuse = reject));
+  const count = (chunk: Buffer) => {
+    const more = (received += chunk.length) - temporary.bytes - counted;
+    if (more <= 0) return;
+    counted += more;
+    const room = admission.hold.grow(more);
+    if (!room) return;
+    raw.pause();
+    room.then(() => raw.resume(), refuse);
+  };
+  // Paused, or listening would start the flow before the parser is there to take it.
+  raw.pause().on('data', count);
+  try {
+    return await Promise.race([read(), refused]);
+  } finally {
+    raw.off('data', count);
   }
 }
 
@@ -81,19 +116,24 @@ async function readForm(
     names.add(name);
     if (part.type === 'file') file = await save(part, rules, temporary);
     // A browser sends every input of a form, filled in or not.
-    else if (part.value !== '') fields.set(name, valueOf(part, rules));
+    else if (part.value !== '') fields.set(name, await valueOf(part, rules, request));
   }
   const body = Object.fromEntries(fields);
   assertStorable(body);
   return { fields: body, file };
 }
 
-function valueOf({ fieldname: name, value, valueTruncated }: MultipartValue, rules: UploadRules) {
+async function valueOf(
+  { fieldname: name, value, valueTruncated }: MultipartValue,
+  rules: UploadRules,
+  { admission }: FastifyRequest,
+) {
   if (name === rules.fileField) {
     throw invalid(name, `${name} must be a file; with curl, write -F ${name}=@path`);
   }
   if (valueTruncated) throw tooLarge(name, MAX_FIELD_BYTES);
   if (typeof value !== 'string' || !rules.json?.includes(name)) return value;
+  await makeRoomFor(Buffer.from(value), admission);
   try {
     return parse(value) as unknown;
   } catch {
@@ -130,13 +170,13 @@ async function save(
 }
 
 const tooLarge = (field: string, maxBytes: number) =>
-  new Refusal(413, 'payload_too_large', `${field} is over the limit of ${maxBytes / 2 ** 20} MB`, {
+  new Refusal(413, 'payload_too_large', `${field} is over the limit of ${maxBytes / MB} MB`, {
     field,
   });
 
 function asRefusal(error: unknown): Refusal {
   // It is no fault of the form, so it must not be taken for the body that goes with a key.
-  if (error instanceof NoRoom) throw error;
+  if (error instanceof NoRoom || (error instanceof Refusal && error.status === 503)) throw error;
   if (error instanceof Refusal) return error;
   return new Refusal(400, 'validation_error', `The form cannot be read: ${messageOf(error)}`);
 }
