@@ -40,6 +40,20 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.stop());
 
+test('a batch that keeps killing its worker fails its campaign, and can be retried', async () => {
+  const campaign = await paper.campaign(people(2), { sendAt: '2099-01-01T09:00:00Z' });
+  await stack.sql('UPDATE handovers SET lapses = 6, due_at = now() WHERE lane = $1', [campaign.id]);
+  expect(await paper.finished(campaign)).toMatchObject({
+    status: 'failed',
+    letters: { failed: 2 },
+  });
+  expect((await paper.letters(campaign))[0].error).toMatch(/^Set aside/);
+  expect([await eventsOf(campaign), printed(campaign)]).toEqual([['campaign.failed'], []]);
+
+  await paper.post(`campaigns/${campaign.id}/retry`);
+  expect(await paper.finished(campaign)).toMatchObject({ letters: { sent: 2 } });
+});
+
 describe('a worker killed during the folder hand-over', () => {
   // Starting a worker takes seconds, so one crash catches a campaign at each step.
   const campaigns: Record<string, any> = {};
