@@ -237,6 +237,33 @@ test('a template that would send other mail than it did is listed, and is not pu
   });
 });
 
+test('an alias that has moved at Resend moves here in one import', async () => {
+  const named = (name: string, alias = null) => template({ name, subject: name, alias });
+  mock.templates = [named('New'), named('Old', 'welcome'), named('A', 'a'), named('B', 'b')];
+  await imported();
+  for (const [index, alias] of ['welcome', null, 'b', 'a'].entries())
+    mock.templates[index].alias = alias;
+
+  expect((await imported()).toCheck).toEqual([]);
+  for (const [alias, subject] of Object.entries({ welcome: 'New', a: 'B', b: 'A' }))
+    expect((await delivered(alias)).subject).toBe(subject);
+});
+
+test('a variable of another type, or with a fallback of one, does not keep its template out', async () => {
+  const variables = [
+    ['A', 'number', '25'],
+    ['B', 'number', '9.90'],
+    ['C', 'string', 3],
+    ['D', 'boolean', false],
+    ['UNUSED', 'list', []],
+  ].map(([key, type, fallback_value]) => variable({ key, type, fallback_value }));
+  mock.templates = [template({ subject: '{{{A}}} {{{B}}} {{{C}}} {{{D}}}', name: 'T', variables })];
+  await imported();
+  const [{ id }] = mock.templates;
+  expect((await delivered(id)).subject).toBe('25 9.90 3 false');
+  expect((await delivered(id, { A: 1, B: 2 })).subject).toBe('1 2 3 false');
+});
+
 test('what cannot be brought is listed with its reason, and costs nothing else', async () => {
   const other = await stack.account();
   await other.post('/domains', { name: 'taken.test' });
@@ -254,7 +281,7 @@ test('what cannot be brought is listed with its reason, and costs nothing else',
   );
   mock.templates = [
     template({ name: 'Loop', html: '{{#each items}}' }),
-    template({ name: 'List', variables: [variable({ key: 'L', type: 'list' })] }),
+    template({ name: 'List', html: '{{{L}}}', variables: [variable({ key: 'L', type: 'list' })] }),
     template({ name: 'Vanished' }),
     template({ name: 'Theirs', alias: 'shared' }),
   ];

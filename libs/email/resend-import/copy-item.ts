@@ -9,6 +9,8 @@ export interface ImportContext {
   db: Database;
   accountId: string;
   report: Report;
+  /** Steps that wait until the rest of the list has been copied. */
+  afterList: (() => Promise<void>)[];
 }
 
 /** How one template, domain or webhook is stored. Its owner refuses what it cannot take. */

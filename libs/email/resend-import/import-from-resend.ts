@@ -9,7 +9,7 @@ import { KINDS, Report, type Kind } from './report.js';
 import { NotGiven, type ResendApi, type ResendItem } from './resend-api.js';
 import { countImportedExcept } from './sql/imported-items.js';
 
-export interface ResendImport extends Omit<ImportContext, 'report'> {
+export interface ResendImport extends Omit<ImportContext, 'report' | 'afterList'> {
   resend: ResendApi;
   /** Judges webhooks' URLs. */
   outbound: Outbound;
@@ -25,7 +25,7 @@ export async function importFromResend(options: ResendImport): Promise<Report> {
   const report = new Report();
   for (const kind of KINDS) {
     try {
-      await copyList({ ...options, report }, kind);
+      await copyList({ ...options, report, afterList: [] }, kind);
     } catch (error) {
       report.failures.push(`Stopped at the ${kind}: ${messageOf(error)}`);
       if (!(error instanceof NotGiven)) break;
@@ -42,6 +42,7 @@ async function copyList(context: Context, kind: Kind): Promise<void> {
     else for (const summary of page) await copyOrRefuse(context, kind, summary);
     onProgress(kind, ids.push(...page.map(({ id }) => id)));
   }
+  for (const step of context.afterList) await step();
 
   const { kept } = report.counts[kind];
   if (kind === 'suppressions' && kept > 0) {

@@ -1,22 +1,33 @@
 import { Parser } from 'htmlparser2';
+import { parseText, type Placeholder } from '#email/templates';
 
-const PLACEHOLDER = /\{\{\{ *(\w+) *\}\}\}/g;
-const HTML_PLACEHOLDER = /\{\{\{ *(\w+) *\| *html *\}\}\}/gi;
 const HOLDS_NO_TEXT = new Set(
   'html head table thead tbody tfoot tr colgroup ul ol dl select'.split(' '),
 );
 const MARKUP = /<\/?[a-z][^<>]*>|&#?\w+;/i;
 const NAMED_AS_MARKUP = /html|markup/i;
 
-export const keysIn = (text: string, pattern = PLACEHOLDER) =>
-  Array.from(text.matchAll(pattern), ([, key = '']) => key);
+export const placeholdersIn = (text: string) => [...parseText(text).counts.keys()];
 
-export const htmlKeysIn = (html: string) => keysIn(html, HTML_PLACEHOLDER);
+export const htmlKeysIn = (html: string) =>
+  placeholdersIn(html).flatMap(({ key, takesHtml }) => (takesHtml ? key : []));
+
+/** One that an editor has encoded is in a link, where markup has no place. */
+const couldTakeHtml = ({ written, takesHtml }: Placeholder) =>
+  !takesHtml && written.startsWith('{{');
 
 export const takingAsHtml = (html: string, keys: string[]) =>
-  html.replace(PLACEHOLDER, (whole, key: string) =>
-    keys.includes(key) ? `{{{${key}|html}}}` : whole,
-  );
+  parseText(html)
+    .parts.map((part) => {
+      if (typeof part === 'string') return part;
+      return couldTakeHtml(part) && keys.includes(part.key)
+        ? `{{{${part.key}|html}}}`
+        : part.written;
+    })
+    .join('');
+
+const holdsOnlyPlaceholders = (text: string) =>
+  parseText(text).parts.every((part) => typeof part !== 'string' || !part.trim());
 
 /**
  * Resend puts values into HTML as they are, and Sendonce escapes them. The values are not known here,
@@ -26,6 +37,11 @@ export function findMarkupVariables(
   html: string,
   variables: { key: unknown; type: unknown; fallback_value: unknown }[],
 ) {
+  const declared = (key: string) => variables.find((each) => each.key === key);
+  const keysIn = (text: string) =>
+    placeholdersIn(text)
+      .filter((each) => couldTakeHtml(each) && (!each.mayBeProse || declared(each.key)))
+      .map(({ key }) => key);
   const evident = new Set<string>();
   const possible = new Set<string>();
   const open: string[] = [];
@@ -38,7 +54,7 @@ export function findMarkupVariables(
       oncomment: (text) => keysIn(text).forEach((key) => possible.add(key)),
       ontext(text) {
         const parent = open.at(-1) ?? 'body';
-        const isWholeBody = parent === 'body' && !text.replace(PLACEHOLDER, '').trim();
+        const isWholeBody = parent === 'body' && holdsOnlyPlaceholders(text);
         const found = isWholeBody || HOLDS_NO_TEXT.has(parent) ? evident : possible;
         for (const key of keysIn(text)) found.add(key);
       },
@@ -47,7 +63,7 @@ export function findMarkupVariables(
   ).end(html);
 
   for (const key of new Set(keysIn(html))) {
-    const { type, fallback_value: fallback } = variables.find((each) => each.key === key) ?? {};
+    const { type, fallback_value: fallback } = declared(key) ?? {};
     if (NAMED_AS_MARKUP.test(key) || (typeof fallback === 'string' && MARKUP.test(fallback))) {
       evident.add(key);
     }

@@ -4,6 +4,7 @@ export { EmailTemplatesModule } from './email-templates.module.js';
 export { EmailTemplates, type PublishedTemplate } from './email-templates.js';
 export { fill, type Spend } from './fill.js';
 export { parseTemplate } from './parsed-template.js';
+export { parseText, type Placeholder } from './placeholders.js';
 export { CreateEmailTemplateDto, UpdateEmailTemplateDto } from './template.dto.js';
 export {
   DeletedEmailTemplate,
