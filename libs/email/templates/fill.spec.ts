@@ -100,6 +100,11 @@ describe('a placeholder that an editor encoded', () => {
     [`https://${TOKEN}/a`, 'example.test:8443', 'https://example.test:8443/a'],
     [`https://example.test${TOKEN}`, '/a/b?c', 'https://example.test/a/b?c'],
     [`mailto:${TOKEN}?subject=${TOKEN}`, 'a@b.test', 'mailto:a@b.test?subject=a%40b.test'],
+    [
+      `mailto:a@b.test?subject=An order ${TOKEN} is ${TOKEN}`,
+      'a&b',
+      'mailto:a@b.test?subject=An order a%26b is a%26b',
+    ],
     [`{{{ BASE }}}/r/${TOKEN}`, 'a/b', 'https://example.test/r/a%2Fb'],
     ['https://example.test/?t={{{TOKEN}}}', 'a%2Fb', 'https://example.test/?t=a%2Fb'],
   ])('%s with %s links to %s', async (link, value, expected) => {

@@ -26,7 +26,9 @@ const OTHER_SYNTAX = new RegExp(
 );
 
 const WORD_BREAKS = ' \t\r\n<>';
-const LINK = /^(?:href|src|background|action)=|:\/\//i;
+const LINK_ATTRIBUTE = String.raw`(?:href|src|background|action)\s*=`;
+const LINK = new RegExp(String.raw`^${LINK_ATTRIBUTE}|://`, 'i');
+const BEFORE_QUOTED_LINK = new RegExp(String.raw`\s${LINK_ATTRIBUTE}\s*$`, 'i');
 const PAST_HOST = /[?#]|(?<![/:])\/(?!\/)/;
 const SCHEME_AT_END = /https?:\/\/$/i;
 
@@ -87,12 +89,23 @@ export function parseText(text: string): ParsedText {
 interface Place {
   isLink: boolean;
   isPastHost: boolean;
+  /** The quote that will end the link, if it is in one. */
+  quote?: string;
 }
 
 const OUTSIDE_LINKS: Place = { isLink: false, isPastHost: false };
 
-/** A link is one word, which may run on through several placeholders. */
+/** A link is a quoted attribute or else one word, and may run on through several placeholders. */
 function placeAfter(place: Place, literal: string): Place {
+  if (place.quote && !literal.includes(place.quote))
+    return { ...place, isPastHost: place.isPastHost || PAST_HOST.test(literal) };
+  for (const quote of `"'`) {
+    const at = literal.lastIndexOf(quote);
+    const link = literal.slice(at + 1);
+    const opensLink = at > 0 && BEFORE_QUOTED_LINK.test(literal.slice(Math.max(0, at - 40), at));
+    if (opensLink && !link.includes('>'))
+      return { isLink: true, isPastHost: PAST_HOST.test(link), quote };
+  }
   let start = literal.length;
   while (start > 0 && !WORD_BREAKS.includes(literal.charAt(start - 1))) start--;
   const { isLink, isPastHost } = start === 0 ? place : OUTSIDE_LINKS;
