@@ -12,6 +12,11 @@ test.each([
   ['Re: =?iso-8859-1?Q?Zo=EB_Lee?= writes', 'Re: Zoë Lee writes'],
   ['=?windows-1252?q?=80_5?=', '€ 5'],
   ['=?iso-2022-jp?b?GyRCJDMbKEI=?=', 'こ'],
+  ['=?cp932?b?g2WDWINn?= =?CP932?b?g2U=?=', 'テストテ'],
+  ['=?cp949?b?vsiz5w==?=', '안녕'],
+  ['Your\r\n =?utf-8?q?caf=C3=A9?= is\n open', 'Your café is open'],
+  ['=?utf-8?q?a?=\r\nBcc: eve', 'a\r\nBcc: eve'],
+  ['=?utf-8?q?a?=\r\n \r\n b', 'a\r\n  b'],
   ['=?utf-8*en?q?a?=', 'a'],
   ['=?utf-8?q?Zo=C3?= =?utf-8?q?=AB?=', 'Zoë'],
   ['=?utf-8?q?Zo?=\r\n =?utf-8?q?=C3=AB?=', 'Zoë'],
@@ -40,6 +45,7 @@ test.each([
   ['"=?utf-8?q?Zo=C3=AB?="', 'Zoë'],
   ['=?utf-8?q?=3Ceve=40example=2Etest=3E=2C_=5C=22?=', '<eve@example.test>, \\"'],
   ['=?utf-8?q?Zo?=\n =?utf-8?q?=C3=AB?=', 'Zoë'],
+  ['=?utf-8?q?Zo=C3=AB?= von\r\n Berg', 'Zoë von Berg'],
 ])('the name %j is %j', (written, name) => {
   expect(nameIn(written)).toBe(name);
 });

@@ -7,10 +7,21 @@ const RUN = new RegExp(String.raw`(?<![a-z\d])${WORD}(?:[ \t]*${WORD})*(?![a-z\d
 const CHARSET = /=\?([\w.:-]+)[^?]*\?.\?[^?]*\?=/g;
 /** Longer text is too long for any header however it decodes, so is not worth the work. */
 const MAX_LENGTH = 32 * 1024;
-const FOLD = /(?<=\?=)\r?\n(?=[ \t]+=\?)/g;
+const ONE_WORD = new RegExp(WORD, 'i');
+const FOLD = /\r?\n(?=[ \t]+\S)/g;
+/** Windows' names for its East Asian charsets, which Python writes and TextDecoder does not know. */
+const CODE_PAGES: Record<string, string> = {
+  932: 'shift_jis',
+  936: 'gbk',
+  949: 'euc-kr',
+  950: 'big5',
+};
 
-/** Header encoders split a long text into several words, and put each on a line of its own. */
-export const unfoldEncodedWords = (text: string) => text.replace(FOLD, '');
+/** A header encoder also folds what it writes, before plain words as well as encoded ones. */
+export const unfoldEncodedWords = (text: string) =>
+  text.length <= MAX_LENGTH && text.includes('\n') && ONE_WORD.test(text)
+    ? text.replace(FOLD, '')
+    : text;
 
 /**
  * The text that a client meant by `=?utf-8?q?Zo=C3=AB?=`. Whatever only resembles an encoded word
@@ -18,13 +29,16 @@ export const unfoldEncodedWords = (text: string) => text.replace(FOLD, '');
  */
 export function decodeEncodedWords(text: string): string {
   if (text.length > MAX_LENGTH || !text.includes('=?')) return text;
-  return unfoldEncodedWords(text).replace(RUN, (run) => {
-    if (![...run.matchAll(CHARSET)].every(([, charset = '']) => isCharset(charset))) return run;
+  return unfoldEncodedWords(text).replace(RUN, (written) => {
+    const run = written.replace(/=\?cp(\d+)\?/gi, (start, page: string) =>
+      CODE_PAGES[page] ? `=?${CODE_PAGES[page]}?` : start,
+    );
+    if (![...run.matchAll(CHARSET)].every(([, charset = '']) => isCharset(charset))) return written;
     const decoded = decodeWords(run)
       .replace(/[\t\r\n]/g, ' ')
       // Node 20 reads Windows-1252 as Latin-1, which turns € and ’ into control characters.
       .replace(/[\x80-\x9f]/g, (code) => iconv.decode(Buffer.from(code, 'latin1'), 'win1252'));
-    return /[\p{Cc}\uFFFD]/u.test(decoded) ? run : decoded;
+    return /[\p{Cc}\uFFFD]/u.test(decoded) ? written : decoded;
   });
 }
 
