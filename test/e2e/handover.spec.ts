@@ -19,7 +19,7 @@ beforeAll(async () => {
   stack = await startStack({
     apis: 0,
     workers: 0,
-    smtp: { hideSMTPUTF8: true },
+    smtp: { hideSMTPUTF8: true, hide8BITMIME: true },
     env: { LEASE_SECONDS, SMTP_CONNECTIONS: CONNECTIONS, PRINT_URL: undefined },
   });
   ({ smtp } = stack);
@@ -167,6 +167,16 @@ describe('the relay', () => {
     const email = await send(account, { to: 'jürgen@example.test' });
     expect((await reaches(account, email, 'failed')).recipients[0].reply).toMatch(/SMTPUTF8/);
     expect(smtp.seen.mail).toBe(before);
+  });
+
+  test('lacks 8BITMIME: an attached message that is not ASCII goes once, as a file', async () => {
+    const content = Buffer.from('Subject: Inner\n\nCafé\n').toString('base64');
+    const email = await send(account, { attachments: [{ content, filename: 'a.eml' }] });
+    await reaches(account, email, 'sent');
+    const copies = smtp.to(email.to).map(({ raw }) => raw.toString());
+    expect(copies).toEqual([expect.stringMatching(/^\p{ASCII}+$/u)]);
+    expect(copies[0]).toContain('application/octet-stream');
+    expect(copies[0]).toContain(content);
   });
 
   test.each([

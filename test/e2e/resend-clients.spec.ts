@@ -114,7 +114,13 @@ describe('attachments', () => {
   test("Laravel's calendar is text, and arrives as an invitation", async () => {
     const to = newAddress();
     const body = asPhpWrites({
-      ...{ bcc: [], cc: [], from: '"Shop" <shop@example.test>', headers: [], html: '<p>Hi</p>' },
+      ...{
+        bcc: [],
+        cc: [],
+        from: '"Shop" <shop@example.test>',
+        headers: [],
+        html: '<img src="cid:a b.png">',
+      },
       ...{ reply_to: [], subject: 'Invitation', tags: [], text: null, to: [to] },
       attachments: [
         { content_type: 'text/calendar', content: INVITATION, filename: 'invite.ics' },
@@ -122,10 +128,12 @@ describe('attachments', () => {
       ],
     });
     await idOf('/emails', body);
-    expect((await arrival(to)).attachments).toMatchObject([
+    const { attachments, html } = await arrival(to);
+    expect(attachments).toMatchObject([
+      { filename: 'a b.png', disposition: 'inline' },
       { filename: 'invite.ics', mimeType: 'text/calendar' },
-      { filename: 'a b.png', disposition: 'attachment' },
     ]);
+    expect(html).toContain(`src="cid:${attachments[0].contentId.slice(1, -1)}"`);
     const [, parameters, content] = /text\/calendar;(.*?)\r\n\r\n(.*?)\r\n--/s.exec(
       await rawTo(to),
     );

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { attachmentsIn, contentTypeOf, filesShownBy } from '#email/mime';
+import { attachmentsIn, contentTypeOf, linkFiles } from '#email/mime';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { assertContentKept, notFound, Refusal } from '#platform/errors';
@@ -98,7 +98,7 @@ export class EmailAttachments {
     const named = files.filter(({ contentId }) => contentId);
     return size > 0 || named.length === 0
       ? named
-      : filesShownBy(await findHtml(this.db, id), named);
+      : linkFiles(await findHtml(this.db, id), named).shown;
   }
 
   /** A message that came whole is taken apart when its files are first asked for, as few ever are. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { filesShownBy } from './content-ids.js';
+import { linkFiles } from './content-ids.js';
 import { filePart, type Attachment } from './file-part.js';
 import {
   addressHeader,
@@ -27,6 +27,8 @@ export interface Message {
   text: string | null;
   headers: Record<string, string>;
   attachments: Attachment[];
+  /** For a relay that does not offer 8BITMIME. */
+  is7BitOnly?: boolean;
 }
 
 type Part = Encoded['body'][];
@@ -66,13 +68,13 @@ function headOf(message: Message): string {
 }
 
 /** mixed(alternative(text, related(html, images)), files), less each level that has one part. */
-function bodyOf({ html, text, attachments }: Message): Part {
+function bodyOf({ html: written, text, attachments, is7BitOnly = false }: Message): Part {
+  const { html, shown } = linkFiles(written, attachments);
   const plain = text ?? (html ? textFromHtml(html) : '');
-  const shown = filesShownBy(html, attachments);
-  const images = shown.map((image) => filePart(image, 'inline'));
+  const images = shown.map((image) => filePart(image, 'inline', is7BitOnly));
   const files = attachments
     .filter((each) => !shown.includes(each))
-    .map((file) => filePart(file, 'attachment'));
+    .map((file) => filePart(file, 'attachment', is7BitOnly));
   // RFC 2045: what holds an 8-bit part must say so too.
   const is8Bit = [...images, ...files].some(({ encoded }) => encoded.encoding === '8bit');
   const label = is8Bit ? 'Content-Transfer-Encoding: 8bit\r\n' : '';

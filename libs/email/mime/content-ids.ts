@@ -1,26 +1,79 @@
-const REFERENCE = /cid:((?:(?!cid:)[^\s"<>]){1,800})/gi;
+import { hash } from 'node:crypto';
+import { unescape } from 'node:querystring';
+import { textFromHtml } from './text-from-html.js';
 
-// Ids are ASCII. decodeURIComponent throws on a stray %, which is slow in HTML full of them.
-const percentDecoded = (text: string) =>
-  text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+interface Named {
+  contentId: string | null;
+}
+
+const REFERENCE = /\bcid:(<[^"<>]{1,255}>|(?:(?!cid:)[^"<>\r\n]){1,800})/gi;
+/** In CSS, between single quotes or with no quotes, a match runs on past the id. It may end at these. */
+const ENDS = [/$/, /'/, /\)/, /&quot;/, /\s/, /[\s'),;&#?]|\/$/];
+/** An email has at most 100 files. The limit bounds the work on HTML that is full of `cid:`. */
+const MAX_DISTINCT_REFERENCES = 1000;
+
+/** A Content-ID is ASCII with no spaces. Clients also give file names as ids, which get a stand-in. */
+export const headerIdOf = (contentId: string) =>
+  /^[!-;=?-~]+$/.test(contentId) ? contentId : hash('sha256', contentId).slice(0, 20);
+
+const decoded = (written: string) =>
+  unescape(/&#?\w+;/.test(written) ? textFromHtml(written) : written);
+
+const loosely = (id: string) => id.replace(/^<|>$/g, '').trim().toLowerCase();
+
+/** Gives a function that finds which file the text after a `cid:` starts by naming. */
+function readerOf<File extends Named>(files: File[]) {
+  const exact = new Map(files.map((file) => [file.contentId, file]));
+  const loose = new Map(files.map((file) => [loosely(file.contentId ?? ''), file]));
+  return (text: string) => {
+    for (const written of new Set(ENDS.map((end) => text.split(end, 1)[0] ?? ''))) {
+      const id = exact.has(written) ? written : decoded(written);
+      const file = exact.get(id) ?? loose.get(loosely(id));
+      if (file) return { file, id, length: written.length };
+    }
+    return undefined;
+  };
+}
+
+/** Replaces each `cid:` URL that names one of the files, unless `urlOf` gives undefined. */
+export function replaceReferences<File extends Named>(
+  html: string,
+  files: File[],
+  urlOf: (file: File, idAsWritten: string) => string | undefined,
+): string {
+  const named = files.filter(({ contentId }) => contentId);
+  if (named.length === 0) return html;
+  const read = readerOf(named);
+  const known = new Map<string, ReturnType<typeof read>>();
+  let replaced = '';
+  let end = 0;
+  for (const { 1: text = '', index } of html.matchAll(REFERENCE)) {
+    if (!known.has(text)) {
+      if (known.size === MAX_DISTINCT_REFERENCES) break;
+      known.set(text, read(text));
+    }
+    const found = known.get(text);
+    const url = found && urlOf(found.file, found.id);
+    if (!url) continue;
+    replaced += html.slice(end, index) + url;
+    end = index + 'cid:'.length + found.length;
+  }
+  return replaced + html.slice(end);
+}
 
 /**
- * The files that the HTML shows, by `cid:` and their content id. Only those are inline: mail
- * programs hide an inline part from the list of attachments, so any other would be seen nowhere.
+ * The files that the HTML shows. Only those are inline: mail programs hide an inline part from the
+ * list of attachments, so any other would be seen nowhere. They also match ids exactly, so the HTML
+ * that this gives names each file as its Content-ID does.
  */
-export function filesShownBy<File extends { contentId: string | null }>(
-  html: string | null | undefined,
-  files: File[],
-): File[] {
-  const unseen = new Set(files.flatMap(({ contentId }) => contentId ?? []));
-  if (!html || unseen.size === 0) return [];
-  for (const [, written = ''] of html.matchAll(REFERENCE)) {
-    // In CSS or between single quotes, the match runs on past the end of the id.
-    for (const id of [written.replaceAll('&amp;', '&'), written.replace(/['),;&#?].*/, '')]) {
-      unseen.delete(id);
-      unseen.delete(percentDecoded(id));
-    }
-    if (unseen.size === 0) break;
-  }
-  return files.filter(({ contentId }) => contentId && !unseen.has(contentId));
+export function linkFiles<File extends Named>(html: string | null | undefined, files: File[]) {
+  const seen = new Set<File>();
+  const linked = replaceReferences(html ?? '', files, (file, idAsWritten) => {
+    seen.add(file);
+    const id = headerIdOf(file.contentId ?? '');
+    return id === idAsWritten ? undefined : `cid:${id.replace(/[^\w.@+=-]/g, percentEncoded)}`;
+  });
+  return { html: linked, shown: files.filter((file) => seen.has(file)) };
 }
+
+const percentEncoded = (character: string) => `%${character.charCodeAt(0).toString(16)}`;

@@ -1,7 +1,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { parseHeaderValue } from 'nodemailer/lib/mime-funcs';
+import { headerIdOf } from './content-ids.js';
 import { contentTypeOf, OPAQUE_TYPE } from './content-type.js';
-import { bracketed, headerWithParameters } from './headers.js';
+import { headerWithParameters } from './headers.js';
 import { encodeBytes, encodeMessage, type Encoded } from './transfer-encoding.js';
 
 export interface Attachment {
@@ -17,27 +18,34 @@ export interface Attachment {
 export function filePart(
   { filename, contentType, contentId, content }: Attachment,
   disposition: 'inline' | 'attachment',
+  is7BitOnly: boolean,
 ): { head: string; encoded: Encoded } {
   const { value, params } = parseHeaderValue(contentTypeOf(filename, contentType));
   const isMessage = /^message\//i.test(value);
-  const enclosed = isMessage ? encodeMessage(content) : undefined;
+  const enclosed = isMessage ? encodeMessage(content, is7BitOnly) : undefined;
+  const isText = /^text\//i.test(value);
+  const charset = isText ? unicodeCharsetOf(content) : undefined;
+  const method = value.toLowerCase() === 'text/calendar' ? methodOf(content) : undefined;
+  // Text with no charset is read as ASCII, and parsers drop the rest. A type that only the file's name
+  // implies is not worth that, unless it makes an invitation.
+  const wouldLoseLetters = isText && !contentType && !charset && !method && !isAscii(content);
   // RFC 2046 forbids base64 on a message, and readers do not undo it. As a plain file it survives.
-  const type = isMessage && !enclosed ? OPAQUE_TYPE : value;
+  const type = wouldLoseLetters || (isMessage && !enclosed) ? OPAQUE_TYPE : value;
   const parameters = {
-    charset: /^text\//i.test(type) ? unicodeCharsetOf(content) : undefined,
+    charset,
     ...params,
-    ...(type.toLowerCase() === 'text/calendar' && methodOf(content)),
+    ...method,
     // Some readers look for the name here alone.
     ...(filename && { name: filename }),
   };
   const head =
     headerWithParameters('Content-Type', type, parameters) +
     headerWithParameters('Content-Disposition', disposition, { filename }) +
-    (contentId ? `Content-ID: ${bracketed(contentId)}\r\n` : '');
+    (contentId ? `Content-ID: <${headerIdOf(contentId)}>\r\n` : '');
   return { head, encoded: enclosed ?? encodeBytes(content) };
 }
 
-/** Text with no charset is read as ASCII. Other charsets cannot be told apart, so get no label. */
+/** ASCII needs no label, and charsets that are not Unicode cannot be told apart. */
 function unicodeCharsetOf(content: Buffer): string | undefined {
   if (isAscii(content)) return undefined;
   if (isUtf8(content)) return 'utf-8';

@@ -1,6 +1,6 @@
 export { attachmentsIn } from './attachments-in.js';
 export { compose } from './compose.js';
-export { filesShownBy } from './content-ids.js';
+export { linkFiles, replaceReferences } from './content-ids.js';
 export { contentTypeOf, isMediaType } from './content-type.js';
 export { decodeEncodedWords, unfoldEncodedWords } from './encoded-words.js';
 export type { Attachment } from './file-part.js';

@@ -55,16 +55,19 @@ export function encodeBytes(bytes: Buffer): Encoded {
 /**
  * An enclosed message, which may only go unencoded, with CRLF line ends. Undefined if SMTP cannot
  * carry it so: it has a line that is too long, or binary content, or it is no message at all.
+ * Without 8BITMIME, the same goes for one that is not ASCII.
  */
-export function encodeMessage(file: Buffer): Encoded | undefined {
+export function encodeMessage(file: Buffer, is7BitOnly: boolean): Encoded | undefined {
   const bytes = file.subarray(file.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);
+  const encoding = isAscii(bytes) ? '7bit' : '8bit';
+  if (is7BitOnly && encoding === '8bit') return undefined;
   const text = bytes.toString('latin1');
   // Among lines that end in LF, a lone CR is data, which changing the line ends would damage.
   const isBinary = text.includes('\0') || (text.includes('\n') && /\r(?!\n)/.test(text));
   if (isBinary || !MESSAGE_START.test(text)) return undefined;
   const body = bytesWithCrlf(bytes);
   if (hasLongLine(body.toString('latin1'))) return undefined;
-  return { encoding: isAscii(bytes) ? '7bit' : '8bit', body };
+  return { encoding, body };
 }
 
 /** Whether any relay carries this text unchanged, once its lines end in CRLF. */

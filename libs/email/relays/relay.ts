@@ -7,8 +7,10 @@ export interface Outgoing {
   /** Asks for every kind of DSN under this ENVID, if the relay offers them. */
   envelopeId?: string;
   needsUtf8: boolean;
-  /** Only a message that came whole over SMTP can have such a body. */
+  /** A message that came whole over SMTP can have such a body, and so can one that encloses another. */
   is8Bit?: boolean;
+  /** It could be built in 7 bits instead, so a relay without 8BITMIME is not to be given it. */
+  has7BitForm?: boolean;
   /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
   beforeDot(accepted: string[], refused: Refusals): Promise<void>;
   /** Polled until the dot; true gives up while that is still safe. */
@@ -30,7 +32,7 @@ export type Ending =
   /** The relay said no, with a 4xx or 5xx reply. */
   | { ending: 'refused'; step: Step }
   /** The relay has said that it cannot carry such a message, though another may. */
-  | { ending: 'unsupported' }
+  | { ending: 'unsupported'; wants7Bit?: boolean }
   /** The connection broke before the dot. */
   | { ending: 'interrupted' }
   /** The relay kept silent for too long before the dot. */

@@ -51,6 +51,7 @@ export class SmtpSession {
   /** Transactions refused since it last carried a message. */
   refusalsInARow = 0;
   private offersUtf8 = false;
+  private offers8Bit = false;
   private needsReset = false;
 
   private constructor(private readonly connection: SMTPConnection) {}
@@ -62,6 +63,7 @@ export class SmtpSession {
     try {
       await session.step((done) => connection.connect(done));
       session.offersUtf8 = /^250[ -]SMTPUTF8\b/im.test(connection.lastServerResponse || '');
+      session.offers8Bit = /^250[ -]8BITMIME\b/im.test(connection.lastServerResponse || '');
       if (login) {
         // Going on without it would only get "554 Relay access denied", which hides the cause.
         if (!connection.allowsAuth)
@@ -90,6 +92,10 @@ export class SmtpSession {
       const reply =
         '553 5.6.7 An address has non-ASCII letters before the @, and the relay does not offer SMTPUTF8';
       return { ending: 'unsupported', reply, refused: {} };
+    }
+    if (outgoing.has7BitForm && !this.offers8Bit) {
+      const reply = '554 5.6.3 The relay does not offer 8BITMIME';
+      return { ending: 'unsupported', wants7Bit: true, reply, refused: {} };
     }
     try {
       if (this.needsReset) await this.step((done) => this.connection.reset(done));

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { EmailAttachments, findHtml } from '#email/messages';
+import { replaceReferences } from '#email/mime';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 
 const MAX_INLINED_BYTES = 16 * 1024 * 1024;
 // What a content security policy does not stop: <link rel=preconnect>, here or in a nested frame.
 const REACHES_OUT = /<(?:link|i?frame)(?=[\s/>])/gi;
-const CID = /cid:([^\s"')>]+)/gi;
 
 /** An email's content as a mail program would show it, whether it came as JSON or over SMTP. */
 @Injectable()
@@ -29,20 +29,19 @@ export class EmailPreview {
   }
 
   private async withImages(emailId: string, html: string): Promise<string> {
-    if (html.search(CID) === -1) return html;
+    if (!/cid:/i.test(html)) return html;
     let room = MAX_INLINED_BYTES;
-    const urls = new Map<string, string>();
+    const images: { contentId: string; url: string }[] = [];
     for (const file of await this.files(emailId)) {
       const isImage = /^image\/[\w.+-]+$/.test(file.type);
       if (!file.contentId || !isImage || (room -= file.size) < 0) continue;
       const url = `data:${file.type};base64,${(await file.read()).toString('base64')}`;
-      urls.set(file.contentId, url);
+      images.push({ contentId: file.contentId, url });
     }
     // One image may be used any number of times.
     room = 2 * MAX_INLINED_BYTES;
-    return html.replace(CID, (written, contentId: string) => {
-      const url = urls.get(contentId);
-      return url && (room -= url.length) >= 0 ? url : written;
-    });
+    return replaceReferences(html, images, ({ url }) =>
+      (room -= url.length) >= 0 ? url : undefined,
+    );
   }
 }

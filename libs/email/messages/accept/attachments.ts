@@ -7,7 +7,7 @@ import { Outbound, OutboundError, type Limits } from '#platform/http-client';
 import { isRecord, validated, withAliases } from '#platform/validation';
 import { calendarBytes, isCalendar } from './calendar-text.js';
 import { MAX_EMAIL_BYTES } from './limits.js';
-import { AttachmentDto, CONTENT_ID } from './send-email.dto.js';
+import { AttachmentDto } from './send-email.dto.js';
 
 export const attachmentRefusal = (field: string, fault: string) =>
   invalid(field, `${field} ${fault}`, 'invalid_attachment');
@@ -98,10 +98,6 @@ export class AttachmentReader {
 function normalized(input: unknown): unknown {
   const file = withAliases(input, ALIASES);
   if (!isRecord(file)) return file;
-  // Laravel gives an inline file that has no id its name as one, which may be no valid id.
-  if (file.content_id === file.filename && !CONTENT_ID.test(String(file.content_id))) {
-    delete file.content_id;
-  }
   if (typeof file.filename === 'string') file.filename = decodeEncodedWords(file.filename);
   if (typeof file.content === 'string' && isCalendar(file.content)) {
     file.content = calendarBytes(file.content);

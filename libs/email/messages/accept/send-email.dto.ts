@@ -14,8 +14,6 @@ import {
 /** PHP writes an empty map as `[]`. */
 export const isEmptyArray = (value: unknown) => Array.isArray(value) && value.length === 0;
 
-export const CONTENT_ID = /^<?[!-;=?-~]{0,255}>?$/;
-
 const TEXT_OR_TEXTS = [{ type: 'string' }, { type: 'array', items: { type: 'string' } }];
 const ADDRESSES = { oneOf: TEXT_OR_TEXTS, description: 'One address, or up to 50' };
 const SCHEDULE = { example: 'in 1 hour', description: 'ISO 8601 or English; within 30 days' };
@@ -58,8 +56,8 @@ export class AttachmentDto {
     description: 'Makes it an inline image, if the HTML has <img src="cid:…">',
   })
   @IsOptional()
-  @Matches(CONTENT_ID, {
-    message: 'content_id must be up to 255 ASCII characters, with no spaces',
+  @Matches(/^<?\P{Cc}{0,255}>?$/u, {
+    message: 'content_id must be one line of up to 255 characters',
   })
   content_id?: string;
 }

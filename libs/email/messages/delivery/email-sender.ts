@@ -86,7 +86,10 @@ export class EmailSender {
     let recorded: Promise<void>;
     try {
       const startedAt = performance.now();
-      const attempt = await this.transact(sending, mail, connection, to);
+      let attempt = await this.transact(sending, mail, connection, to, false);
+      // What a relay offers is known only once it is connected, and by then nothing has been sent.
+      if (typeof attempt !== 'string' && attempt.ending === 'unsupported' && attempt.wants7Bit)
+        attempt = await this.transact(sending, mail, connection, to, true);
       if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
       else {
         if (attempt.ending === 'accepted' || attempt.ending === 'silent')
@@ -111,9 +114,10 @@ export class EmailSender {
     mail: Routable,
     connection: Connection,
     to: string[],
+    is7BitOnly: boolean,
   ) {
     const { relay } = connection;
-    const built = await buildMessage(this.db, email, to);
+    const built = await buildMessage(this.db, email, to, is7BitOnly);
     if (typeof built === 'string') return built;
     const routed = this.returnRoute.isOpen(relay.config)
       ? await this.returnRoute.add(email, roundOf(progress), built.message, relay.config)
@@ -125,6 +129,7 @@ export class EmailSender {
       message,
       needsUtf8: built.needsUtf8,
       is8Bit: built.is8Bit,
+      has7BitForm: built.has7BitForm,
       signature: joined(signature, routed?.headers),
       envelopeId: routed?.envelopeId,
       from,

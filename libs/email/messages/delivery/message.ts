@@ -8,10 +8,15 @@ import { loadContent, type Content, type LoadedEmail } from './sql/load-emails.j
  * Gives a reason instead when there is no message to send. Large content is loaded here, so that it is
  * not held as well while a relay takes the message.
  */
-export async function buildMessage(sql: Sql, email: LoadedEmail, recipients: string[]) {
+export async function buildMessage(
+  sql: Sql,
+  email: LoadedEmail,
+  recipients: string[],
+  is7BitOnly = false,
+) {
   const content = email.content ?? (await loadContent(sql, email.id));
   try {
-    return messageFor(email, content, recipients);
+    return messageFor(email, content, recipients, is7BitOnly);
   } catch (error) {
     return `The message could not be built: ${messageOf(error)}`;
   }
@@ -22,6 +27,7 @@ function messageFor(
   email: LoadedEmail,
   { raw, html, text, attachments }: Content,
   recipients: string[],
+  is7BitOnly: boolean,
 ) {
   const mailboxes = (field: 'to' | 'cc' | 'replyTo') =>
     email[field].map((one) => readMailbox(field, one));
@@ -43,12 +49,15 @@ function messageFor(
     text,
     headers: email.headers ?? {},
     attachments,
+    is7BitOnly,
   });
+  // An enclosed message goes unencoded.
+  const is8Bit = attachments.length > 0 && !isAscii(message);
   return {
     message,
     needsUtf8:
       envelopeNeedsUtf8 || [...to, ...cc, ...replyTo].some(({ address }) => needsSmtpUtf8(address)),
-    // An enclosed message goes unencoded.
-    is8Bit: attachments.length > 0 && !isAscii(message),
+    is8Bit,
+    has7BitForm: is8Bit && !is7BitOnly,
   };
 }
