@@ -9,7 +9,8 @@ interface Named {
 const REFERENCE = /\bcid:(<[^"<>]{1,255}>|(?:(?!cid:)[^"<>\r\n]){1,800})/gi;
 /** In CSS, between single quotes or with no quotes, a match runs on past the id. It may end at these. */
 const ENDS = [/$/, /'/, /\)/, /&quot;/, /\s/, /[\s'),;&#?]|\/$/];
-/** An email has at most 100 files. The limit bounds the work on HTML that is full of `cid:`. */
+/** An email has at most 100 files. These limits bound the work on HTML that is full of `cid:`. */
+const MAX_REFERENCES = 50_000;
 const MAX_DISTINCT_REFERENCES = 1000;
 
 /** A Content-ID is ASCII with no spaces. Clients also give file names as ids, which get a stand-in. */
@@ -47,11 +48,10 @@ export function replaceReferences<File extends Named>(
   const known = new Map<string, ReturnType<typeof read>>();
   let replaced = '';
   let end = 0;
+  let count = 0;
   for (const { 1: text = '', index } of html.matchAll(REFERENCE)) {
-    if (!known.has(text)) {
-      if (known.size === MAX_DISTINCT_REFERENCES) break;
-      known.set(text, read(text));
-    }
+    if (++count > MAX_REFERENCES || known.size === MAX_DISTINCT_REFERENCES) break;
+    if (!known.has(text)) known.set(text, read(text));
     const found = known.get(text);
     const url = found && urlOf(found.file, found.id);
     if (!url) continue;
