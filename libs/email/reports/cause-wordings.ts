@@ -7,7 +7,11 @@ import { anyOf } from './words.js';
 const WHO = String.raw`(?:user(?: ?name| ?id)?|mail ?box|recipient|account|address(?:ee)?|alias|person|local.?part)s?`;
 /** As in "the account that you tried to reach". Any other word may change what is not found. */
 const FILLER =
-  '(?:that|you|your|sent|message|tried|to|reach|entered|specified|given|name|is|was|does)';
+  '(?:that|you|your|sent|message|tried|to|reach|entered|specified|given|name|is|was|were|does|wrong|or)';
+
+/** A word that follows "user" or "mailbox" is their name, unless it is a part of the server. */
+const OWN_NAME = String.raw`(?!(?:server|domain|host|data ?base|db|directory|dir|home|file|path|folder|store|table|key|certificate)s?\b)[\w.+'-]{1,64}`;
+const MISSING = String.raw`(?:(?:does ?n.?t|do not|not|no longer) exists?|(?:not|wasn't|(?:could ?n.?t|can ?not) be) (?:found|located)|not (?:listed|present) in|no longer (?:valid|in use))`;
 
 const FOREIGN_WHO = anyOf(
   'benutzer|empf(?:ä|ae)nger|postfach|adres|konto|gebruiker|ontvanger|postbus|användare|mottagare|bruger|bruker|modtager|mottaker',
@@ -30,13 +34,16 @@ const FOREIGN_MISSING = anyOf(
 const NEARBY = '[^.:;!。]{0,70}';
 
 export const NO_SUCH_MAILBOX = anyOf(
-  String.raw`\b(?:no such|unknown(?: or illegal)?|non-?existent|unrecogni[sz]ed) (?:local |virtual |e-?mail |to )?${WHO}\b(?! error)`,
+  String.raw`\b(?:no such|unknown(?: or \w+)?|non-?exist[ea]nt|unrecogni[sz]ed) (?:local |virtual |e-?mail |mail |to )?${WHO}\b(?! error)`,
   String.raw`\b${WHO} (?:name )?(?:is |was )?(?:unknown|not known|not recogni[sz]ed|non-?existent)\b`,
-  String.raw`\b${WHO}\b(?: ${FILLER}){0,6} (?:(?:does ?n.?t|not|no longer) exists?|(?:not|wasn't|(?:could ?n.?t|can ?not) be) found|not listed in)\b`,
-  String.raw`\b(?:invalid|not a valid) (?:(?:final|local|delivery) ){0,2}(?:recipient|mailbox|user(?: ?id)?)\b`,
+  String.raw`\b${WHO}\b(?: ${FILLER}){0,6} ${MISSING}\b`,
+  String.raw`\b(?:user|mailbox|account|recipient) ${OWN_NAME} (?:is |was |does )?(?:${MISSING}|unknown)\b`,
+  String.raw`\bnot listed in (?:\S+ ){0,3}(?:directory|address book)`,
+  String.raw`\b(?:can ?not|can't|could ?n.?t|could not|unable to) (?:find|locate) (?:the |this |that )?(?:user|recipient)(?! [a-z])`,
+  String.raw`\b(?:invalid|not an? (?:valid|known|registered|existing)) (?:(?:final|local|delivery) ){0,2}(?:recipient|mailbox|user(?: ?id)?)\b`,
   String.raw`\b(?:recipient|mailbox) (?:is )?invalid\b|bad destination mailbox`,
-  String.raw`\bno ${WHO} (?:here|found|by that name)\b`,
-  String.raw`\buser does ?n.?t have an? (?:\w+ )?account\b`,
+  String.raw`\bno ${WHO} (?:here|found|(?:by|of|with) (?:that|this) name)\b`,
+  String.raw`\b(?:user|recipient) does ?n.?t have an? (?:\w+ )?account\b|\bnot have (?:this|that|such an?) (?:user|mailbox)\b`,
   `(?:${FOREIGN_WHO})${NEARBY}(?:${FOREIGN_MISSING})`,
   `(?:${FOREIGN_MISSING})[^.:;!。]{0,12}(?:${FOREIGN_WHO})`,
 );
@@ -66,7 +73,9 @@ export const BAD_CONTENT = anyOf(
 );
 
 export const SENDER = anyOf(
-  String.raw`\bsenders?\b|\bfrom:? (?:address|header)|mail.from\b|return.?(?:path|address)|reverse.path|\b(?:your|sending) (?:ip|domain|server|account|address)\b`,
+  // "Returned to sender" is what every bounce is, and blames nobody.
+  String.raw`(?<!return(?:ed|ing)? (?:\w+ )?to (?:the )?)\bsenders?\b|originator|\b(?:from|reply-to):? (?:address|header)|\bin reply-to\b|(?:mail|envelope).from\b`,
+  String.raw`return.?(?:path|address)|reverse.path|call(?:back|out)|\b(?:your|sending) (?:e-?mail )?(?:ip|domain|server|account|address)\b`,
   String.raw`absender|afzender|avs[äe]ndare?|afsender|expéditeur|émetteur|remitente|remetente|mittente|expeditor|nadawc|odesílatel|отправител|відправник`,
   'lähettäjä|feladó|gönderen|gönderici|αποστολέα|送信者|送信元|差出人|发件人|发信人|寄件[人者]|발신|보낸 ?사람',
 );
@@ -76,13 +85,13 @@ export const OTHER_CAUSE = anyOf(
   SENDER.source,
   // A block.
   String.raw`polic(?:y|ies)|\bblock(?:ed|ing)?\b|(?:block|black|gr[ae]y|white).?list|\b(?:dns|r)bl\b|reputation|banned|denied|prohibit|filtered|permission`,
-  String.raw`\brelaying\b|(?:to|not|no|open) relay\b|relay (?:access|not)|not (?:allowed|permitted|authori[sz]ed)|unauthori[sz]ed|authenticat|\b(?:spf|dkim|dmarc|ptr|helo|ehlo|tls|ip)\b`,
+  String.raw`\brelaying\b|(?:to|not|no|open) relay\b|relay (?:access|not)|not (?:allowed|permitted|authori[sz]ed)|unauthori[sz]ed|authenticat|\blogin\b|subscriber list|\b(?:spf|dkim|dmarc|ptr|helo|ehlo|tls|ip)\b`,
   'blockier|gesperrt|richtlinie|geblokkeerd|blockera|blokere|blokker|bloqu|blocca|blocat|politi[qc]|blok[ou]|блокир|блоков|политик|estetty|tiltott|engellen',
   '拒否|ブロック|黑名单|黑名單|屏蔽|封鎖|차단',
   'berechtig|toestemming|behörighet|autoris|permis|uprawnie|oprávněn|разрешени|権限|权限|權限|권한',
   // A limit, or a fault that may pass.
   String.raw`\brate\b|limit|too (?:many|much|fast)|throttl|frequency|temporar|try (?:again )?later|timed? ?out|expired|\bloop|hop count`,
-  '(?:system|internal|configuration|database|lookup) (?:error|failure)|(?:command|file|directory|program) not found|no such file',
+  '(?:system|internal|configuration|database|lookup) (?:error|fail|unavailable)|migrat|maintenance|(?:command|file|directory|program) not found|no such file',
   'vorübergehend|tijdelijk|tillfällig|midlertidig|tempor[ae]|tymczasow|dočasn|временн|тимчасов|tilapäi|átmeneti|geçici|一時的|暂时|暫時|频率|일시적',
   // An account that is shut, and may open again.
   'disabled|suspended|inactive|deactivated|frozen|locked|deaktiv|d[ée]sa[ct]+iv|disattiv|отключен|停止|停用|禁用|휴면',

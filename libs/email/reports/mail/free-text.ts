@@ -7,12 +7,14 @@ import { addressesIn, fieldValue, type Field } from './fields.js';
 import {
   AUTO_REPLY,
   COMPLAINT,
+  DAEMON,
   DELAYED,
   FAILED,
   GIVEN_UP,
   MAIL_SYSTEM,
   REPLY,
   SUCCEEDED,
+  WARNING,
 } from './notice-wordings.js';
 import type { Mail } from './parts.js';
 import { causeInPassage, listedIn, passagesIn, replyIn } from './passages.js';
@@ -37,9 +39,12 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
   const failed = addressesIn(mail.header('x-failed-recipients')).slice(0, MAX_RECIPIENTS);
   const listed = failed.length > 0 ? failed : withoutSenders(listedIn(notice));
   const about = (recipients: string[], ...passages: string[]): Finding => {
-    const diagnostic = passages.map(replyIn).find(Boolean) ?? passages.find(Boolean) ?? '';
+    // A server's reply counts before prose, wherever it stands.
+    const ranked = [...passages.filter(replyIn), ...passages].filter(Boolean);
+    const [best = ''] = ranked;
+    const diagnostic = replyIn(best) ?? best;
     if (kind !== 'bounced') return { kind, recipients, diagnostic };
-    const cause = passages.map((passage) => causeInPassage(passage)).find(Boolean);
+    const cause = ranked.map((passage) => causeInPassage(passage)).find(Boolean);
     return { kind, recipients, diagnostic, bounce: bounceOf(cause, diagnostic) };
   };
 
@@ -57,18 +62,18 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
 /** Whether a person or their auto-responder wrote it, whatever its text may say of failures. */
 export function isReply(mail: Mail, { notice, original }: Sections): boolean {
   const subject = ownSubject(mail, fieldValue(original, 'subject'));
-  const isMarked =
-    AUTO_REPLY.test(subject) ||
-    AUTO_REPLY_HEADERS.some((name) => mail.header(name)) ||
-    /disposition-notification/i.test(mail.header('content-type'));
-  if (isFromMailSystem(mail)) return isMarked && !quotesRefusal(notice);
+  const isMarked = AUTO_REPLY.test(subject) || AUTO_REPLY_HEADERS.some((name) => mail.header(name));
+  const isReceipt = /disposition-notification/i.test(mail.header('content-type'));
+  // Sieve's `reject`, and so Dovecot with a full mailbox, bounces in the form of a read receipt.
+  if (isFromMailSystem(mail))
+    return isMarked ? !quotesRefusal(notice) : isReceipt && !FAILED.test(wordsOf(notice));
   // Bounces have this header too, but they return the email or say what they are.
   const isAutomatic =
     /^auto-replied/i.test(mail.header('auto-submitted')) &&
     !tellsOfTrouble(subject) &&
     !fieldValue(original, 'message-id');
   const isFromRecipient = namesRecipient(mail.header('from'), original);
-  return isMarked || isAutomatic || isFromRecipient || REPLY.test(subject);
+  return isMarked || isReceipt || isAutomatic || isFromRecipient || REPLY.test(subject);
 }
 
 function namesRecipient(text: string, original: Field[]): boolean {
@@ -78,17 +83,20 @@ function namesRecipient(text: string, original: Field[]): boolean {
   return addressesIn(text).some((address) => recipients.has(address));
 }
 
-const isRole = (address: string) => MAIL_SYSTEM.test(address.replace(/@\S*/g, ''));
+const withoutDomain = (address: string) => address.replace(/@\S*/g, '');
+const isRole = (address: string) => MAIL_SYSTEM.test(withoutDomain(address));
+const nameOfSender = (mail: Mail) => withoutDomain(mail.header('from').slice(0, MAX_HEADER_LENGTH));
 
-const isFromMailSystem = (mail: Mail) =>
+export const isFromMailSystem = (mail: Mail) =>
   mail.header('x-failed-recipients') !== '' ||
   /^$|<>/.test(mail.header('from')) ||
-  isRole(mail.header('from').slice(0, MAX_HEADER_LENGTH));
+  MAIL_SYSTEM.test(nameOfSender(mail));
 
 const quotesRefusal = (notice: string) =>
   REPLY_CODE.test(notice) && causeIn(replyIn(notice) ?? '') !== undefined;
 
-const tellsOfTrouble = (words: string) => FAILED.test(words) || DELAYED.test(words);
+const tellsOfTrouble = (words: string) =>
+  FAILED.test(words) || DELAYED.test(words) || WARNING.test(words);
 
 /** Anyone may write "could not be delivered", so no one sign makes a report. It takes two. */
 function kindOf(mail: Mail, { notice, original }: Sections): ReportKind | undefined {
@@ -104,18 +112,19 @@ function kindOf(mail: Mail, { notice, original }: Sections): ReportKind | undefi
     return isFromSystem ? 'relayed' : undefined;
 
   const hasRefusal = quotesRefusal(notice);
-  // These two hold even in a language that has no wordings here.
-  const hasFormOfReport =
-    notice.includes('@') && (hasRefusal || fieldValue(original, 'message-id') !== '');
-  const isFromGateway =
-    hasRefusal ||
-    namesRecipient(notice, original) ||
-    (hasFormOfReport && /no.?reply/i.test(mail.header('from')));
+  const returnsEmail = fieldValue(original, 'message-id') !== '';
+  const isFromDaemon = DAEMON.test(nameOfSender(mail));
+  // These hold even in a language that has no wordings here.
+  const hasFormOfReport = notice.includes('@') && (hasRefusal || returnsEmail || isFromDaemon);
+  const isFromGateway = hasRefusal || returnsEmail || namesRecipient(notice, original);
   const isReport = isFromSystem
     ? hasSubject || hasFormOfReport || (hasWords && (hasOriginal || notice.includes('@')))
     : (hasSubject && (hasWords || hasFormOfReport)) || (FAILED.test(words) && isFromGateway);
   if (!isReport) return undefined;
-  const isDelay = DELAYED.test(subject) || (DELAYED.test(words) && classOf(notice) !== '5');
+  const isDelay =
+    DELAYED.test(subject) ||
+    (DELAYED.test(words) && classOf(notice) !== '5') ||
+    (WARNING.test(subject) && causeIn(notice) !== 'NoEmail');
   return isDelay && !GIVEN_UP.test(words) ? 'delayed' : 'bounced';
 }
 

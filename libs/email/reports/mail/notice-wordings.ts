@@ -2,15 +2,19 @@ import { anyOf } from '../words.js';
 
 // Languages are in the same order as in cause-wordings.ts.
 
+/** A program that writes of nothing but what became of mail. A postmaster may be a person. */
+export const DAEMON = anyOf('daemon|mailer.?d|mail.?delivery');
+
 export const MAIL_SYSTEM = anyOf(
-  String.raw`daemon|mailer.?d|po+st.?master|mail.?(?:delivery|system|server|admin)|system.?administrator`,
+  DAEMON.source,
+  'po+st.?master|mail.?(?:system|server|admin)|system.?administrator',
 );
 
 export const FAILED = anyOf(
   String.raw`undeliver|non.?deliver|(?:\bnot|n't|cannot|unable to|failed to|able to) (?:be |been )?(?:deliver|sent|send|relayed)|did ?n.t reach`,
   String.raw`deliver\w* .{0,50}(?:fail|error|problem|unsuccessful|aborted)|(?:error|trouble|problem|fail).{0,40}(?:deliver|sending)`,
-  String.raw`failure notice|returned (?:e?mail|to sender)|returning (?:message )?to sender|(?:mail|message) (?:system )?(?:fail|error)|permanent (?:fatal )?(?:error|failure)`,
-  String.raw`(?:message|mail) (?:was |has been )?(?:automatically )?(?:rejected|blocked|bounced|refused)|(?:rejected|blocked) your (?:message|e?mail)`,
+  String.raw`failure notice|failed (?:e?mail|message)|returned (?:e?mail|to sender)|returning (?:message )?to sender|(?:mail|message) (?:system )?(?:fail|error)|permanent (?:fatal )?(?:error|failure)`,
+  String.raw`(?:message|mail) (?:to )?(?:was |has been )?(?:automatically )?(?:rejected|blocked|bounced|refused|returned)|(?:rejected|blocked) your (?:message|e?mail)`,
   'unzustellbar|nicht (?:zugestellt|zustellbar|übermittelt)|(?:zustellung|übermittlung).{0,40}fehl|fehler bei der (?:nachrichten)?zustellung|onbestelbaar|niet (?:worden )?(?:bezorgd|afgeleverd)',
   'inte levereras|olevererbar|ikke leveres|ikke levert|ikke leveret',
   'non (?:remis|distribu|d[ée]livr)|pas (?:pu )?(?:être |été )?(?:remis|distribu|d[ée]livr|livr)|échec de (?:la )?(?:remise|distribution|livraison)|impossible de (?:remettre|distribuer|livrer)',
@@ -21,13 +25,16 @@ export const FAILED = anyOf(
 );
 
 export const DELAYED = anyOf(
-  String.raw`\bdelayed\b|\bdelay\b|warning (?:message )?only|only a (?:warning|temporary)|^ ?warning\b|not yet been delivered|n.t been delivered yet|still (?:being|trying|undelivered)`,
+  String.raw`\bdelayed\b|\bdelay\b|warning (?:message )?only|only a (?:warning|temporary)|not yet been delivered|n.t been delivered yet|still (?:being|trying|undelivered)`,
   String.raw`will (?:be retried|retry|(?:keep|continue) (?:on |to )?(?:re)?try|try again)|attempts will continue|(?:not|no) need to re-?send|delivery incomplete`,
   'verzöger|weiterhin versuch|erneut versucht|nur eine warnung|noch nicht zugestellt|vertraagd|vertraging|fördröj|försen|forsink',
   'retard|différé|pas encore (?:pu )?(?:été|être)|retras|demora|seguir[aá] intentando|atrasad|adiad|ritard|întârzi',
   'opóźni|zpožděn|задерж|отложен|(?:пока|ещё) не доставлен|затрим|viiväst|késleltet|gecik',
   '遅延|遅れて|再送を(?:試み|続け)|再試行され|延迟|延遲|지연',
 );
+
+/** As a subject it usually heads a delay notice. */
+export const WARNING = anyOf(String.raw`^ ?warning\b`);
 
 /** It outweighs `DELAYED`, as a last notice often tells of the delays that led to it. */
 export const GIVEN_UP = anyOf(

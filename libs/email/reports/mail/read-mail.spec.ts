@@ -145,6 +145,22 @@ describe('a delivery status notification', () => {
   });
 });
 
+describe('a report inside another message', () => {
+  const enclosing = (note: string) =>
+    `${DAEMON}\nContent-Type: multipart/mixed; boundary=outer\n\n--outer\n\n${note}\n` +
+    `--outer\nContent-Type: message/rfc822\n\n${dsn(block('ann', 'failed', '5.1.1'))}--outer--\n`;
+
+  it('is read if a scanner has wrapped it', async () => {
+    expect(await told(enclosing('No virus found.'))).toEqual(['bounced NoEmail ann@example.test']);
+  });
+
+  it('is not read if it is the email that bounced', async () => {
+    expect(await told(enclosing('bob@example.test: 552 Over quota'))).toEqual([
+      'bounced MailboxFull bob@example.test',
+    ]);
+  });
+});
+
 describe('a complaint', () => {
   it.each([
     ['abuse', 'complained'],
@@ -200,6 +216,37 @@ did not reach the following recipients:\n\nann@example.test\n  The recipient nam
     const text = `Delivery failed.\n<ann@example.test>: host said: 550 5.1.1
     <shop@example.test>: Sender address rejected\n\n${ORIGINAL}`;
     expect(await told(plain(text))).toEqual(['bounced General ann@example.test']);
+  });
+
+  it('takes its cause from a reply that stands above the address', async () => {
+    const text = 'Not delivered:\n550 User unknown\n\nann@example.test\nSender-MTA: relay';
+    expect(await told(plain(text))).toEqual(['bounced NoEmail ann@example.test']);
+  });
+
+  it.each([
+    ['ann@example.test: no such user', 'bounced NoEmail'],
+    ['ann@example.test: four hours in the queue', 'delayed'],
+  ])('reads a warning that says "%s" as %s', async (text, outcome) => {
+    expect(await told(plain(text, `${DAEMON}\nSubject: Warning`))).toEqual([
+      `${outcome} ann@example.test`,
+    ]);
+  });
+
+  it('needs no known words from a daemon, but does from a postmaster', async () => {
+    const text = 'ann@example.test: ujumbe wako haukufika.';
+    expect(await told(plain(text))).toEqual(['bounced Undetermined ann@example.test']);
+    expect(await told(plain(text, 'From: postmaster@daemon.test'))).toEqual([]);
+  });
+
+  it.each([
+    ['was automatically rejected:\nQuota exceeded', 'bounced MailboxFull ann@example.test'],
+    ['was read.', 'relayed mailer-daemon@mx.example.test'],
+  ])('reads a disposition notice that says it %j', async (text, outcome) => {
+    const message = multipart([
+      ['text/plain', `Your message to <ann@example.test> ${text}`],
+      ['message/disposition-notification', 'Final-Recipient: rfc822; ann@example.test'],
+    ]).replace('boundary=', 'report-type=disposition-notification; boundary=');
+    expect(await told(message)).toEqual([outcome]);
   });
 
   const FAILURE = 'Your message could not be delivered to\nann@example.test\n';

@@ -6,7 +6,7 @@ import { sesFindings } from '../providers/ses.js';
 import type { References, Report } from '../report.js';
 import { readDeliveryStatus } from './delivery-status.js';
 import { addressesIn, fieldValue } from './fields.js';
-import { isReply, readFreeText } from './free-text.js';
+import { isFromMailSystem, isReply, readFreeText } from './free-text.js';
 import { splitMail, type Mail } from './parts.js';
 import { sectionsOf, type Sections } from './sections.js';
 
@@ -15,9 +15,19 @@ export const READ_MAIL_BYTES = 512 * KB;
 
 /** The reports in a message that came to a signed address. */
 export async function readMail(message: Buffer, signedAddress: string): Promise<Report[]> {
-  const mail = await splitMail(message.subarray(0, READ_MAIL_BYTES));
+  const mail = await unwrapped(await splitMail(message.subarray(0, READ_MAIL_BYTES)));
   // Anyone who has had an email can write to its signed address, and so must wait their turn.
   return runInTurn('reports by mail', () => reportsIn(mail, signedAddress));
+}
+
+/** A virus scanner may pass a report on as an attachment, under a note that names nobody. */
+async function unwrapped(mail: Mail): Promise<Mail> {
+  const at = mail.parts.findIndex(({ type }) => type === 'message/rfc822');
+  const enclosed = mail.parts[at];
+  if (!enclosed || mail.parts.slice(0, at).some(({ text }) => text.includes('@'))) return mail;
+  const inner = await splitMail(Buffer.from(enclosed.text));
+  const isReport = /^multipart\/report/i.test(inner.header('content-type'));
+  return isReport && isFromMailSystem(inner) ? inner : mail;
 }
 
 function reportsIn(mail: Mail, signedAddress: string): Report[] {
