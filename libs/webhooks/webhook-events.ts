@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Jobs } from '#handover';
 import { Grouper } from '#platform/concurrency';
+import { Settings } from '#platform/config';
 import { Database, type Sql, type Transaction } from '#platform/database';
 import { addressEvents, type NewEvent } from './address-events.js';
 import { findSubscribers } from './sql/find-subscribers.js';
@@ -10,19 +11,20 @@ import { insertEvents, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert
 @Injectable()
 export class WebhookEvents {
   private readonly lookups = new Grouper(async (accountIds: string[]) => {
-    const subscribers = await findSubscribers(this.db, accountIds);
+    const subscribers = await this.subscribersOf(this.db, accountIds);
     return accountIds.map((accountId) => subscribers.get(accountId));
   });
 
   constructor(
     private readonly db: Database,
     private readonly jobs: Jobs,
+    private readonly settings: Settings,
   ) {}
 
   /** Call inside the change's transaction, and call what it gives after the commit. */
   async store(tx: Sql, events: NewEvent[]): Promise<(() => void) | undefined> {
     if (events.length === 0) return undefined;
-    const subscribers = await findSubscribers(
+    const subscribers = await this.subscribersOf(
       tx,
       events.map(({ accountId }) => accountId),
     );
@@ -56,5 +58,9 @@ export class WebhookEvents {
       for (const { id, webhookId } of copies)
         this.jobs.enqueue(WEBHOOK_CHANNEL, { accountId, lane: webhookId }, [id]);
     }
+  }
+
+  private subscribersOf(sql: Sql, accountIds: string[]) {
+    return findSubscribers(sql, accountIds, this.settings.captureDir !== undefined);
   }
 }

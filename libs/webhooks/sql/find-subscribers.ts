@@ -1,5 +1,5 @@
 import type { Sql } from '#platform/database';
-import { isTestAccountSql, liveAccountOf, withLiveAccount } from '#platform/ids';
+import { isTestAccount, isTestAccountSql, liveAccountOf, withLiveAccount } from '#platform/ids';
 
 export interface Subscriber {
   id: string;
@@ -13,13 +13,26 @@ export interface Subscriber {
 export const hasWebhook = (accountId: string) =>
   `(${isTestAccountSql(accountId)} OR EXISTS (SELECT FROM webhooks WHERE webhooks.account_id = ${accountId} AND webhooks.status = 'enabled'))`;
 
-/** By account id. A test account with no webhook of its own is heard by its live account's. */
-export async function findSubscribers(sql: Sql, accountIds: string[]) {
+const forEmailOnly = ({ id, events }: Subscriber): Subscriber => ({
+  id,
+  events: events.filter((type) => type.startsWith('email.')),
+});
+
+/**
+ * By account id. Live and test accounts each have their own webhooks. But while email is captured, a
+ * live key's email belongs to the test account, so the live webhooks hear of that account's email too.
+ */
+export async function findSubscribers(sql: Sql, accountIds: string[], isCapturing: boolean) {
   const rows = await sql.query<{ accountId: string; webhooks: Subscriber[] }>(
     `SELECT account_id AS "accountId", json_agg(json_build_object('id', id, 'events', events)) AS webhooks
      FROM webhooks WHERE account_id = ANY ($1) AND status = 'enabled' GROUP BY account_id`,
-    [[...new Set(accountIds.flatMap(withLiveAccount))]],
+    [[...new Set(isCapturing ? accountIds.flatMap(withLiveAccount) : accountIds)]],
   );
-  const own = new Map(rows.map(({ accountId, webhooks }) => [accountId, webhooks]));
-  return new Map(accountIds.map((id) => [id, own.get(id) ?? own.get(liveAccountOf(id))]));
+  const subscribers = new Map(rows.map(({ accountId, webhooks }) => [accountId, webhooks]));
+  if (!isCapturing) return subscribers;
+  for (const id of new Set(accountIds.filter(isTestAccount))) {
+    const live = subscribers.get(liveAccountOf(id)) ?? [];
+    subscribers.set(id, [...(subscribers.get(id) ?? []), ...live.map(forEmailOnly)]);
+  }
+  return subscribers;
 }
