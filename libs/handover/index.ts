@@ -32,5 +32,5 @@ export { restartRepeatable } from './sql/restart-repeatable.js';
 export { lockFreeHandovers, reviseUnlessHandingOver, type Revision } from './sql/revise.js';
 export { LATER, READY, secondOf, SUSPECT } from './sql/waiting.js';
 export { wakeBlocked } from './sql/wake-blocked.js';
-export { channelFor, withTestChannel } from './test-channels.js';
+export { channelFor, liveChannelOf, withTestChannel } from './test-channels.js';
 export { Channels } from './worker/channels.js';

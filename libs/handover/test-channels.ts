@@ -14,6 +14,9 @@ export const withTestChannel = (live: ChannelSpec): WithTestChannel => ({
   forTests: { ...live, name: TEST_PREFIX + live.name },
 });
 
+/** The name of the live channel that a test channel goes with. Any other name gives itself. */
+export const liveChannelOf = (name: string) => name.replace(TEST_PREFIX, '');
+
 /** The channel that holds this account's rows. */
 export const channelFor = (channel: WithTestChannel, accountId: string): ChannelSpec =>
   isTestAccount(accountId) ? channel.forTests : channel;

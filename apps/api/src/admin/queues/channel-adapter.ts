@@ -1,10 +1,12 @@
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import type { Queue } from 'bullmq';
-import { isPaused, setPaused } from '#handover';
+import { isPaused, liveChannelOf, setPaused } from '#handover';
 import type { Database } from '#platform/database';
 import type { RedisLink } from '#platform/redis';
 
 type JobCounts = Awaited<ReturnType<BullMQAdapter['getJobCounts']>>;
+
+const refuse = (why: string) => Promise.reject(Object.assign(new Error(why), { statusCode: 422 }));
 
 /** A channel's queue as Bull Board sees it. The switch is in Postgres, and works without Redis. */
 export class ChannelAdapter extends BullMQAdapter {
@@ -24,11 +26,11 @@ export class ChannelAdapter extends BullMQAdapter {
   }
 
   override pause(): Promise<void> {
-    return setPaused(this.db, this.channel, true);
+    return this.flip(true);
   }
 
   override resume(): Promise<void> {
-    return setPaused(this.db, this.channel, false);
+    return this.flip(false);
   }
 
   /** BullMQ's own begins by pausing the queue in Redis, and leaves it so when a job is active. */
@@ -44,8 +46,7 @@ export class ChannelAdapter extends BullMQAdapter {
   }
 
   override setGlobalConcurrency(): Promise<void> {
-    const refusal = new Error('Concurrency is set on the workers, by SMTP_CONNECTIONS');
-    return Promise.reject(Object.assign(refusal, { statusCode: 422 }));
+    return refuse('Concurrency is set on the workers, by SMTP_CONNECTIONS');
   }
 
   override getDisplayName(): string {
@@ -67,5 +68,13 @@ export class ChannelAdapter extends BullMQAdapter {
 
   override getJobSchedulersCount(): Promise<number> {
     return Promise.resolve(0);
+  }
+
+  /** A button on a test queue must not stop or start live mail. */
+  private flip(paused: boolean): Promise<void> {
+    const live = liveChannelOf(this.channel);
+    return live === this.channel
+      ? setPaused(this.db, live, paused)
+      : refuse(`${this.channel} has no switch of its own. It follows ${live}, which is live mail`);
   }
 }
