@@ -7,12 +7,13 @@ import { withLiveAccount } from '#platform/ids';
 import { stillDue, type Progress, type Results } from '../progress.js';
 import { authorOf, hasOwnReturnPath } from '../return-path.js';
 import type { LoadedEmail } from './sql/load-emails.js';
-import { isTestAddress } from './test-addresses.js';
+import { isAlwaysSuppressed, isTestAddress } from './test-addresses.js';
 
 const WHY_SUPPRESSED = {
   bounce: 'The address is on the suppression list, because mail to it bounced',
   complaint: 'The address is on the suppression list, because its owner reported mail as spam',
   manual: 'The address is on the suppression list',
+  test: 'A test address: it is always suppressed',
 };
 
 /** Asked at hand-over, since a suppression or a domain may have come after an email was accepted. */
@@ -30,7 +31,9 @@ export class Screening {
     const isCapturing = this.settings.captureDir !== undefined;
     const asked = leases.flatMap(({ id, accountId, progress }) => {
       const email = emails.get(id);
-      if (!email || !(email.hasSuppressions || isCapturing)) return [];
+      if (!email) return [];
+      if (!(email.hasSuppressions || isCapturing || email.envelopeTo.some(isAlwaysSuppressed)))
+        return [];
       const owners = isCapturing ? withLiveAccount(accountId) : [accountId];
       return stillDue(email.envelopeTo, progress?.results ?? {})
         .filter((address) => !isTestAddress(address))
@@ -39,7 +42,7 @@ export class Screening {
     const origins = await this.suppressions.lookUp(asked);
     const found = new Map<string, Results>();
     asked.forEach(({ id, address }, index) => {
-      const origin = origins[index];
+      const origin = isAlwaysSuppressed(address) ? 'test' : origins[index];
       if (!origin) return;
       const results = found.get(id) ?? {};
       results[address] = { status: 'suppressed', reply: WHY_SUPPRESSED[origin] };

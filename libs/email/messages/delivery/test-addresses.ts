@@ -5,6 +5,7 @@ import type { EmailReport } from '../reported/email-report.js';
 import { withResults, type Judged } from './verdict.js';
 
 const TEST_ADDRESS = /^"?(delivered|bounced|complained)(?:\+.*)?"?@resend\.dev$/i;
+const SUPPRESSED_ADDRESS = /^"?suppressed(?:\+.*)?"?@resend\.dev$/i;
 const NOT_SENT = 'A test address: no relay was given it';
 
 type MadeUpReport = Pick<EmailReport, 'kind' | 'bounce' | 'detail'>;
@@ -24,6 +25,9 @@ const REPORTS: Record<string, MadeUpReport[]> = {
 
 /** Resend's addresses that each give one event, under any key. */
 export const isTestAddress = (address: string) => TEST_ADDRESS.test(address);
+
+/** Resend's address that acts as if it were on every suppression list. */
+export const isAlwaysSuppressed = (address: string) => SUPPRESSED_ADDRESS.test(address);
 
 /** Records that these recipients were sent to, although no relay took part. */
 export function sentWithoutRelay(
