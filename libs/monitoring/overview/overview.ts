@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { EMAIL_CHANNEL } from '#email/messages';
 import { Database } from '#platform/database';
 import { CHANNELS } from '../channels.js';
 import { listLiveWorkers } from './sql/list-workers.js';
@@ -6,15 +7,31 @@ import { measureBacklog, type Backlog } from './sql/measure-backlog.js';
 import { measureRates, type RatesQuery } from './sql/measure-rates.js';
 import { sumActivity } from './sql/sum-activity.js';
 
+const together = (live: Backlog, test: Backlog): Backlog => ({
+  ...live,
+  due: live.due + test.due,
+  later: live.later + test.later,
+  inHand: live.inHand + test.inHand,
+  unknown: live.unknown + test.unknown,
+  oldestDueSeconds: Math.max(live.oldestDueSeconds, test.oldestDueSeconds),
+});
+
 /** How the whole installation is doing, across accounts. */
 @Injectable()
 export class Overview {
   constructor(private readonly db: Database) {}
 
   /** One channel after another: watching takes one connection from the pool, not three. */
-  async backlogs(): Promise<Backlog[]> {
+  async backlogs(withTestEmail = false): Promise<Backlog[]> {
     const backlogs = [];
-    for (const { name } of CHANNELS) backlogs.push(await measureBacklog(this.db, name));
+    for (const { name } of CHANNELS) {
+      const live = await measureBacklog(this.db, name);
+      backlogs.push(
+        withTestEmail && name === EMAIL_CHANNEL.name
+          ? together(live, await measureBacklog(this.db, EMAIL_CHANNEL.forTests.name))
+          : live,
+      );
+    }
     return backlogs;
   }
 

@@ -1,4 +1,4 @@
-import { idsAddressed, type Mark, type Progress } from '#email/messages';
+import { EMAIL_CHANNEL, idsAddressed, type Mark, type Progress } from '#email/messages';
 import type { HandoverState, HistoryEntry } from '#handover';
 import type { Sql } from '#platform/database';
 import { testAccountOf } from '#platform/ids';
@@ -30,7 +30,6 @@ export interface EmailFilter {
   ids?: string[];
   /** A recipient: to, cc or bcc, in any case. */
   address?: string;
-  /** Of live mail only. */
   state?: 'failed' | 'unknown';
   /** With its test mail. */
   accountId?: string;
@@ -48,20 +47,27 @@ export const newestWith = (column: string, value: string, before: string, limit:
 
 const BY_ADDRESS = idsAddressed({ operator: '<', order: 'DESC' });
 
-const BY_STATE = `SELECT id FROM handovers WHERE state = $3 AND channel = 'email' AND id < $1`;
+/** Live and test mail are asked for apart, as the indexes give the newest of one channel. */
+const newestThatAre = (condition: string) =>
+  [EMAIL_CHANNEL, EMAIL_CHANNEL.forTests]
+    .map(
+      ({ name }) => `(
+        SELECT id FROM handovers WHERE ${condition} AND channel = '${name}' AND id < $1
+        ORDER BY id DESC LIMIT $2)`,
+    )
+    .join(' UNION ');
+
+const BY_STATE = newestThatAre('state = $3');
 
 /** An email is still queued for its other recipients while one is unknown. */
-const PARTLY_UNKNOWN = `SELECT id FROM handovers WHERE partly_unknown AND channel = 'email' AND id < $1`;
+const PARTLY_UNKNOWN = newestThatAre('partly_unknown');
 
 const byIds = (ids: string) => `SELECT id FROM unnest(${ids}::uuid[]) id WHERE id < $1`;
 
 function idsFor({ ids, address, state, accountId }: EmailFilter): [string, ...unknown[]] {
   if (address) return [`${BY_ADDRESS} UNION ${byIds('$4')}`, address, ids ?? []];
   if (ids) return [byIds('$3'), ids];
-  if (state === 'unknown') {
-    const newest = [BY_STATE, PARTLY_UNKNOWN].map((ids) => `(${ids} ORDER BY id DESC LIMIT $2)`);
-    return [newest.join(' UNION '), state];
-  }
+  if (state === 'unknown') return [`${BY_STATE} UNION ${PARTLY_UNKNOWN}`, state];
   if (state) return [BY_STATE, state];
   if (accountId) {
     const newest = ['$3', '$4'].map((id) => `(${newestWith('account_id', id, '$1', '$2')})`);

@@ -34,7 +34,7 @@ export class OverviewController {
         unit,
       ),
       rates: await this.overview.rates({ days: unit === 'day' ? 30 : 1, maxAccounts: 10 }),
-      backlogs: await this.overview.backlogs(),
+      backlogs: await this.overview.backlogs(isCapturing),
       checks: [...checks, ...workerChecks(await this.overview.workers())],
     });
   }
