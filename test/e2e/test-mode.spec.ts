@@ -21,9 +21,10 @@ async function listen(account, ...events: string[]) {
   return Object.assign(receiver, { id: body.id });
 }
 
+const asAdmin = () => ({ authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` });
+
 async function consolePage(path: string) {
-  const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
-  const { status, text } = await stack.anonymous.get(`/admin/${path}`, { headers });
+  const { status, text } = await stack.anonymous.get(`/admin/${path}`, { headers: asAdmin() });
   expect([path, status]).toEqual([path, 200]);
   return text;
 }
@@ -82,6 +83,7 @@ describe('a test key', () => {
     await reaches(tester, await send(tester, { to: ofLive }), 'sent');
     const held = await send(tester, { to: ofTest });
     const { attempt } = await reaches(tester, held, 'suppressed');
+    expect(await consolePage('emails?state=failed')).toContain(held.id);
     await reaches(live, await send(live, { to: ofTest }), 'sent');
 
     await tester.delete(`/suppressions/${ofTest}`);
@@ -114,28 +116,26 @@ describe('a test key', () => {
     expect((await stranger.post('/emails', newEmail({ from: `a@${name}` }))).status).toBe(403);
   });
 
-  test('is heard by live webhooks, marked, until it has a webhook of its own', async () => {
+  test('is heard by its own webhooks, marked, and never by live ones', async () => {
     const heardBy = (receiver) =>
       receiver.events('email.sent').map(({ data, test }) => [data.email_id, test]);
-    const production = await listen(live, 'email.sent');
-    const first = await send(tester);
-    await until(() => production.requests.length === 1);
+    const production = await listen(live, 'email.sent', 'suppression.added');
+    await tester.post('/suppressions', { email: newAddress() });
+    await reaches(tester, await send(tester), 'sent');
+    expect((await live.get(`/webhooks/${production.id}/events`)).body.data).toEqual([]);
 
     const staging = await listen(tester, 'email.sent');
-    const [second, real] = [await send(tester), await send(live)];
-    await until(() => staging.requests.length + production.requests.length === 3);
-    expect(heardBy(staging)).toEqual([[second.id, true]]);
-    expect(heardBy(production)).toEqual([
-      [first.id, true],
-      [real.id, undefined],
-    ]);
+    const [email, real] = [await send(tester), await send(live)];
+    await until(() => staging.requests.length + production.requests.length === 2);
+    expect(heardBy(staging)).toEqual([[email.id, true]]);
+    expect(heardBy(production)).toEqual([[real.id, undefined]]);
   });
 
   test('erases test mail and its events, and a live key erases both kinds', async () => {
-    const production = await listen(live, 'email.sent');
+    const heard = [await listen(live, 'email.sent'), await listen(tester, 'email.sent')];
     const [ann, bob] = [newAddress(), newAddress()];
     for (const to of [ann, bob]) for (const client of [live, tester]) await send(client, { to });
-    await until(() => production.requests.length === 4);
+    await until(() => heard.every(({ requests }) => requests.length === 2));
     const eventsNaming = (address) =>
       stack.sql(
         `SELECT payload::jsonb -> 'test' AS test FROM webhook_events WHERE strpos(payload, $1) > 0`,
@@ -184,7 +184,7 @@ describe.each(['live', 'test'])("Resend's test addresses, under a %s key", (mode
     stack.smtp.messages.flatMap(({ to }) => to).filter((to) => /resend/i.test(to));
 
   test('each give their event, again and again', async () => {
-    const heard = await listen(live, 'email.delivered', 'email.bounced', 'email.complained');
+    const heard = await listen(client(), 'email.delivered', 'email.bounced', 'email.complained');
     await client().post('/suppressions', { email: 'delivered@resend.dev' });
     for (const spell of [(name) => name, (name) => name, (name) => `${name.toUpperCase()}+a.b`]) {
       await Promise.all(
@@ -198,6 +198,17 @@ describe.each(['live', 'test'])("Resend's test addresses, under a %s key", (mode
       Array(3).fill({ data: { bounce: { type: 'Permanent' } } }),
     );
     expect((await client().get('/suppressions')).body.data).toHaveLength(1);
+    expect(atRelay()).toEqual([]);
+  });
+
+  test('include one that is always suppressed', async () => {
+    const heard = await listen(client(), 'email.suppressed');
+    const real = newAddress();
+    await reaches(client(), await send(client(), { to: 'suppressed@resend.dev' }), 'suppressed');
+    const mixed = await send(client(), { to: real, bcc: 'Suppressed+1@Resend.dev' });
+    await until(() => heard.requests.length === 2);
+    const { recipients } = (await client().get(`/emails/${mixed.id}`)).body;
+    expect(recipients.map(({ status }) => status)).toEqual(['sent', 'suppressed']);
     expect(atRelay()).toEqual([]);
   });
 
@@ -221,6 +232,21 @@ describe.each(['live', 'test'])("Resend's test addresses, under a %s key", (mode
     expect(stack.smtp.to(real)).toHaveLength(mode === 'live' ? 1 : 0);
     expect(atRelay()).toEqual([]);
   });
+});
+
+test("Bull Board's test queues neither pause nor resume live mail", async () => {
+  const press = (path: string) =>
+    stack.anonymous.request('PUT', `/admin/queues/api/queues/${path}`, { headers: asAdmin() });
+  const paused = async () =>
+    (await stack.sql('SELECT channel FROM paused_channels')).map(({ channel }) => channel).sort();
+
+  const refused = await press('test-email/pause');
+  expect([refused.status, await paused()]).toEqual([422, []]);
+  expect(refused.text).toContain('It follows email');
+  expect((await press('pause')).status).toBe(200);
+  expect((await press('test-print/resume')).status).toBe(422);
+  expect(await paused()).toEqual(['email', 'print', 'webhook']);
+  expect([(await press('resume')).status, await paused()]).toEqual([200, []]);
 });
 
 test('Postgres refuses to put test mail in a live channel', async () => {
