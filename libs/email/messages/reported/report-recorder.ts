@@ -6,7 +6,7 @@ import { WebhookEvents, type NewEvent } from '#webhooks';
 import { loadReported } from '../delivery/sql/load-emails.js';
 import { reportEvents, resultEvents } from '../events.js';
 import { resultFor } from '../progress.js';
-import type { EmailReport, ReportOutcome } from './email-report.js';
+import type { EmailEvent, EmailReport, ReportOutcome } from './email-report.js';
 import { RecipientCounts } from './recipient-counts.js';
 import { ReportedEmail } from './reported-email.js';
 import { deleteEvents, findEndedWaits, loadEmailsToReport, saveEvents } from './sql/events.js';
@@ -74,11 +74,13 @@ export class ReportRecorder {
   }
 
   /** Only what a relay really tried bears on a reputation. */
-  private count({ stored, applied }: ReportedEmail): void {
-    for (const { accountId, relay, kind, source, isDropped } of applied) {
-      if (kind === 'relayed' || kind === 'delayed' || source === 'test' || isDropped) continue;
-      if (relay !== null) this.counts.add(accountId, relay, stored.date, kind);
-    }
+  private count({ stored, applied, undone }: ReportedEmail): void {
+    const add = ({ accountId, relay, kind, source, isDropped }: EmailEvent, count: number) => {
+      if (kind === 'relayed' || kind === 'delayed' || source === 'test' || isDropped) return;
+      if (relay !== null) this.counts.add(accountId, relay, stored.date, kind, count);
+    };
+    for (const event of applied) add(event, 1);
+    for (const event of undone) add(event, -1);
   }
 
   private commit(reports: EmailReport[], otherIds: string[]) {

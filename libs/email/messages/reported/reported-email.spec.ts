@@ -40,11 +40,12 @@ const report = (kind, more = {}): EmailReport => ({
 
 /** Commits each group of reports as the recorder does, through JSON as the database would. */
 function commit(email: StoredEmail, ...groups: EmailReport[][]) {
-  const seen = { outcomes: [], news: [], settled: [], suppressed: [], history: [] };
+  const seen = { outcomes: [], news: [], settled: [], suppressed: [], history: [], undone: [] };
   for (const group of groups) {
     const taken = new ReportedEmail(structuredClone(email));
     seen.outcomes.push(...group.map((one) => taken.take(one)));
     seen.news.push(...taken.news.map(({ place, round, kind }) => `${place} ${round} ${kind}`));
+    seen.undone.push(...taken.undone.map(({ kind }) => kind));
     seen.settled.push(...taken.settled);
     seen.suppressed.push(...taken.suppressing.map((event) => taken.addressOf(event)));
     const { state = email.state, progress = email.progress, detail } = taken.revision() ?? {};
@@ -118,6 +119,14 @@ test('any order, grouping and repetition of the same reports ends alike', () => 
     }),
     { seed: 14, numRuns: 1000 },
   );
+});
+
+test.each([
+  [['delivered', 'bounced', 'complained', 'bounced'], ['delivered']],
+  [['bounced', 'delivered', 'delivered', 'relayed'], ['delivered']],
+  [['delivered', 'complained'], []],
+])('after %j the rates take back %j', (kinds, undone) => {
+  expect(commit(sent, ...kinds.map((kind) => [report(kind)])).undone).toEqual(undone);
 });
 
 test.each([

@@ -56,6 +56,8 @@ export class ReportedEmail {
   readonly applied: EmailEvent[] = [];
   /** Those of them that are now their recipient's latest news. */
   readonly news: EmailEvent[] = [];
+  /** Deliveries, applied now or before, whose copy is now known to have bounced. */
+  readonly undone: EmailEvent[] = [];
   /** Recipients who were not known to have been sent to until now. */
   readonly settled: string[] = [];
   readonly suppressing: EmailEvent[] = [];
@@ -165,6 +167,7 @@ export class ReportedEmail {
     const after = this.progress.results[address] as RecipientResult;
 
     this.applied.push(event);
+    this.noteUndone(event);
     if (event.suppresses) this.suppress(event);
     if (isTaken(after)) {
       if (!isTaken(before)) this.settled.push(address);
@@ -176,6 +179,14 @@ export class ReportedEmail {
       this.notes.add(`${wasUnknown ? '' : `${SETTLED_BY_REPORT}. `}It will not be sent again.`);
     if (wasUnknown && possibleCopiesAt(this.stored.envelopeTo, this.progress, event.place) > 1)
       this.notes.add('A resend had already gone, so there may be two copies.');
+  }
+
+  private noteUndone(event: EmailEvent): void {
+    const [delivery, bounce] = (['delivered', 'bounced'] as const).map((kind) =>
+      this.events.get(keyOf({ ...event, kind })),
+    );
+    if (!delivery || !bounce || delivery.isWaiting || bounce.isWaiting) return;
+    if (event === delivery || event === bounce) this.undone.push(delivery);
   }
 
   private suppress(event: EmailEvent): void {

@@ -13,7 +13,8 @@ export interface Rates {
   complaintRate: number;
 }
 
-const shareOf = (column: string) => `least(sum(${column}) / sum(tried), 1)::float8`;
+// A process that is killed loses its last counts, which could put a share outside its range.
+const shareOf = (column: string) => `greatest(0, least(sum(${column}) / sum(tried), 1))::float8`;
 
 // Accounts are ranked by harm. Providers tolerate 50 bounces for each complaint, and the 20 in the
 // divisor keeps one bounce of one recipient from ranking above every campaign.
