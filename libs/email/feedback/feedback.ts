@@ -79,13 +79,12 @@ export class Feedback {
    * provider report on that. A relay's own id counts only from the provider, who is logged in.
    */
   private async referenceIn(report: Report): Promise<Reference | 'forged' | 'unmatched'> {
-    const { signedAddress, echoedId, envelopeId, relayMessageId } = report.references;
-    if (report.source === 'mail' && signedAddress !== undefined)
-      return this.referenceAt(signedAddress);
-    const signed = await this.signer.read([echoedId, signedAddress, envelopeId].join(' '));
+    const { signedAddress, echoedId = '', relayMessageId } = report.references;
+    if (signedAddress !== undefined) return this.referenceAt(signedAddress);
+    const signed = await this.signer.read(echoedId);
     if (signed) return signed;
     const [recipient] = report.recipients;
-    if (report.source === 'mail' || !relayMessageId || !recipient) return 'unmatched';
+    if (!relayMessageId || !recipient) return 'unmatched';
     return (await findByRelayId(this.db, recipient, relayMessageId)) ?? 'unmatched';
   }
 

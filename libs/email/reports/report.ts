@@ -17,12 +17,8 @@ export type ReportKind =
 export interface References {
   /** What came back under `ECHOED_ID_KEY`, or in Brevo's `X-Mailin-custom`. */
   echoedId?: string;
-  /** RFC 3461's ENVID, decoded. */
-  envelopeId?: string;
   /** The address that a report by mail came to. */
   signedAddress?: string;
-  /** The original's Message-ID, in angle brackets. */
-  messageId?: string;
   /** The id that the relay gave the message, without angle brackets. */
   relayMessageId?: string;
 }
@@ -43,11 +39,9 @@ export interface Bounce {
 /** One thing that a relay or a mail server says became of an email. Its text is bounded and storable. */
 export interface Report {
   source: ReportingProvider | 'mail';
-  /** The same whenever this report comes again, and different for any other. A digest, so it names nobody. */
-  identity: string;
   references: References;
   /**
-   * Whom it is about, in lower case. It is empty if the report does not say, and may hold addresses
+   * Whom it is about, in lower case and punycode. It is empty if the report does not say, and may hold addresses
    * that the email was only forwarded to.
    */
   recipients: string[];
@@ -62,6 +56,4 @@ export interface Report {
   isDropped?: boolean;
   /** What the reporting server said, on one line. It may be empty, and may quote addresses. */
   diagnostic: string;
-  /** By the reporter's clock, if it gives a time. */
-  occurredAt?: Date;
 }

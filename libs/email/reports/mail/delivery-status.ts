@@ -11,7 +11,6 @@ const RECIPIENT_FIELDS = [
   'action',
   'status',
   'diagnostic-code',
-  'last-attempt-date',
 ];
 
 const ACTIONS: [RegExp, ReportKind][] = [
@@ -49,7 +48,7 @@ export function readDeliveryStatus({ fields, notice }: Sections): Finding[] {
         : undefined;
     // The original recipient is the one that we sent to, if the mail was then forwarded.
     const recipients = [addressIn(block, 'original-recipient') || final];
-    return [{ kind, bounce, recipients, diagnostic, time: fieldValue(block, 'last-attempt-date') }];
+    return [{ kind, bounce, recipients, diagnostic }];
   });
 }
 

@@ -40,7 +40,7 @@ const multipart = (parts: string[][], headers = DAEMON) =>
 const dsn = (fields: string, notice = 'This is the mail system.') =>
   multipart([
     ['text/plain', notice],
-    ['message/delivery-status', `Reporting-MTA: dns; mx\nOriginal-Envelope-Id: a+2Bb\n\n${fields}`],
+    ['message/delivery-status', `Reporting-MTA: dns; mx\n\n${fields}`],
     ['message/rfc822', MISLEADING],
   ]);
 const block = (name: string, action: string, status: string, said?: string) =>
@@ -54,23 +54,14 @@ describe('a delivery status notification', () => {
     expect(await read(dead)).toEqual([
       {
         source: 'mail',
-        identity: expect.any(String),
-        references: { signedAddress: SIGNED, envelopeId: 'a+b', messageId: '<first@example.test>' },
+        references: { signedAddress: SIGNED },
         recipients: ['ann@example.test'],
         kind: 'bounced',
         isMailboxDead: true,
         bounce: { type: 'Permanent', subType: 'NoEmail' },
         diagnostic: '550 5.1.1 Nobody here',
-        occurredAt: new Date('2027-01-05T10:00:00Z'),
       },
     ]);
-  });
-
-  it('keeps its identity when it comes again by another way, and shares it with no other', async () => {
-    const messages = [dead, `Received: by backup\n${dead}`, dead.replace('Ann@', 'bob@')];
-    const [first, again, other] = (await Promise.all(messages.map(read))).flat();
-    expect(again.identity).toBe(first.identity);
-    expect(other.identity).not.toBe(first.identity);
   });
 
   it.each(['\n', ''])('keeps recipients apart, with %j between their blocks', async (gap) => {

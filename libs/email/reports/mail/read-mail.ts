@@ -3,7 +3,7 @@ import { KB } from '#platform/units';
 import { kindOfFeedback, makeReport, type Finding } from '../make-report.js';
 import { Payload } from '../providers/payload.js';
 import { sesFindings } from '../providers/ses.js';
-import type { References, Report } from '../report.js';
+import type { Report } from '../report.js';
 import { readDeliveryStatus } from './delivery-status.js';
 import { addressesIn, fieldValue } from './fields.js';
 import { isFromMailSystem, isReply, readFreeText } from './free-text.js';
@@ -32,16 +32,12 @@ async function unwrapped(mail: Mail): Promise<Mail> {
 
 function reportsIn(mail: Mail, signedAddress: string): Report[] {
   const sections = sectionsOf(mail.parts);
-  const references = { signedAddress, ...referencesIn(sections) };
   const senders = [
     signedAddress.toLowerCase(),
     ...addressesIn(fieldValue(sections.original, 'from')),
   ];
   return findingsIn(mail, sections, senders).map((finding) =>
-    makeReport('mail', references, {
-      ...unlessAboutSender(finding, senders),
-      time: finding.time || mail.header('date'),
-    }),
+    makeReport('mail', { signedAddress }, unlessAboutSender(finding, senders)),
   );
 }
 
@@ -74,17 +70,6 @@ function readSnsMail({ parts }: Mail): Finding[] {
   if (!text.startsWith('{')) return [];
   const json = text.slice(0, text.lastIndexOf('}') + 1).replace(/!\n ?|\n/g, '');
   return sesFindings(Payload.parse(json));
-}
-
-function referencesIn({ fields, original }: Sections): References {
-  return {
-    // RFC 3461's xtext.
-    envelopeId: fieldValue(fields, 'original-envelope-id').replace(
-      /\+([\dA-F]{2})/g,
-      (_, hex: string) => String.fromCharCode(parseInt(hex, 16)),
-    ),
-    messageId: fieldValue(original, 'message-id'),
-  };
 }
 
 /** A server that checks the sender may answer "<the sender's address>... User unknown". */

@@ -6,16 +6,15 @@ export function readBrevo(event: Payload): Report[] {
   const reason = event.text('reason');
   const outcome = outcomeOf(event.text('event'), reason);
   if (!outcome) return [];
-  // Brevo gives our Message-ID if it has kept it, and otherwise the one that it queued the mail as.
-  const id = event.text('message-id');
-  const references = { echoedId: event.text('X-Mailin-custom'), messageId: id, relayMessageId: id };
+  const references = {
+    echoedId: event.text('X-Mailin-custom'),
+    relayMessageId: event.text('message-id'),
+  };
   return [
-    // Its `id` names the webhook and not the event, and only `ts_epoch` is surely in UTC.
     makeReport('brevo', references, {
       ...outcome,
       recipients: [event.text('email')],
       diagnostic: reason,
-      time: Number(event.text('ts_epoch')) || 1000 * Number(event.text('ts_event', 'ts')),
     }),
   ];
 }

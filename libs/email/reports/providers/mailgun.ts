@@ -10,17 +10,12 @@ export function readMailgun(body: Payload): Report[] {
   const diagnostic = words.startsWith(code) ? words : `${code} ${words}`;
   const outcome = outcomeOf(event, diagnostic);
   if (!outcome) return [];
-  const references = {
-    echoedId: event.at('user-variables').text(ECHOED_ID_KEY),
-    messageId: event.at('message').at('headers').text('message-id'),
-  };
+  const references = { echoedId: event.at('user-variables').text(ECHOED_ID_KEY) };
   return [
     makeReport('mailgun', references, {
       ...outcome,
       recipients: [event.text('recipient')],
       diagnostic,
-      time: 1000 * Number(event.text('timestamp')),
-      eventId: event.text('id'),
     }),
   ];
 }

@@ -14,8 +14,6 @@ export function readPostmark(event: Payload): Report[] {
       ...outcome,
       recipients: [event.text('Email', 'Recipient')],
       diagnostic: event.text('Details', 'Description'),
-      time: event.text('DeliveredAt', 'BouncedAt'),
-      eventId: event.text('ID'),
     }),
   ];
 }

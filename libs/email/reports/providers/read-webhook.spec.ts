@@ -69,23 +69,21 @@ const brevo = (event: string, reason?: string) => ({
 });
 
 it.each([
-  ['ses', sesBounce('Permanent', 'General', DEAD), 'relay-id', '<m@example.test>'],
-  ['postmark', postmark('Bounce', 'HardBounce', DEAD), 'relay-id', undefined],
-  ['mailgun', mailgun('failed', 'permanent', 'bounce', DEAD), undefined, '<m@example.test>'],
-  ['sendgrid', sendgrid('bounce', 'bounce', DEAD), 'relay-id', '<m@example.test>'],
-  ['brevo', brevo('hard_bounce', DEAD), 'm@example.test', '<m@example.test>'],
-])('reads a whole report from %s', (source, body, relayMessageId, messageId) => {
+  ['ses', sesBounce('Permanent', 'General', DEAD), 'relay-id'],
+  ['postmark', postmark('Bounce', 'HardBounce', DEAD), 'relay-id'],
+  ['mailgun', mailgun('failed', 'permanent', 'bounce', DEAD), undefined],
+  ['sendgrid', sendgrid('bounce', 'bounce', DEAD), 'relay-id'],
+  ['brevo', brevo('hard_bounce', DEAD), 'm@example.test'],
+])('reads a whole report from %s', (source, body, relayMessageId) => {
   expect(readWebhook(source, body)).toEqual([
     {
       source,
-      identity: expect.any(String),
-      references: { echoedId: 'echo', relayMessageId, messageId },
+      references: { echoedId: 'echo', relayMessageId },
       recipients: [ANN],
       kind: 'bounced',
       isMailboxDead: true,
       bounce: { type: 'Permanent', subType: 'NoEmail' },
       diagnostic: DEAD,
-      occurredAt: TIME,
     },
   ]);
 });
@@ -164,23 +162,23 @@ it('keeps the rest of a batch that has odd events, and makes their text storable
   const odd = { ...sendgrid('deferred'), reason: 'a\0b\ud800', timestamp: 1e18, email: {} };
   const reports = readWebhook('sendgrid', [null, 7, { event: 'open' }, odd, sendgrid('delivered')]);
   expect(reports).toMatchObject([
-    { kind: 'delayed', diagnostic: 'a b\ufffd', occurredAt: undefined, recipients: [] },
+    { kind: 'delayed', diagnostic: 'a b\ufffd', recipients: [] },
     { kind: 'delivered' },
   ]);
 });
 
-it("knows a repeat by the provider's id, or else by its time and words", () => {
-  const count = (provider, events) =>
-    new Set(readWebhook(provider, events).map(({ identity }) => identity)).size;
-  const deferred = (sg_event_id: string, timestamp: number) => ({
-    ...sendgrid('deferred'),
-    sg_event_id,
-    timestamp,
+it("keeps our id after a sender's long text in Brevo's header", () => {
+  const custom = `${'word '.repeat(400)}echo`;
+  const [{ references }] = readWebhook('brevo', {
+    ...brevo('delivered'),
+    'X-Mailin-custom': custom,
   });
-  expect(count('sendgrid', [deferred('a', 1), deferred('a', 2), deferred('b', 1)])).toBe(2);
-  expect(
-    count('brevo', [brevo('deferred'), brevo('deferred'), { ...brevo('deferred'), ts_epoch: 5 }]),
-  ).toBe(2);
+  expect(references.echoedId).toBe(custom);
+});
+
+it('names a recipient as the envelope did', () => {
+  const event = { ...sendgrid('delivered'), email: 'Ann <Ann@Bücher.test>' };
+  expect(readWebhook('sendgrid', event)[0].recipients).toEqual(['ann@xn--bcher-kva.test']);
 });
 
 it('throws for no JSON', () => {

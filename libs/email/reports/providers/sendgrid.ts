@@ -7,7 +7,6 @@ export function readSendgrid(event: Payload): Report[] {
   if (!outcome) return [];
   const references = {
     echoedId: event.text(ECHOED_ID_KEY),
-    messageId: event.text('smtp-id'),
     // It starts with the id from "250 Ok: queued as", and goes on to name SendGrid's own servers.
     relayMessageId: event.text('sg_message_id').split('.', 1)[0],
   };
@@ -16,8 +15,6 @@ export function readSendgrid(event: Payload): Report[] {
       ...outcome,
       recipients: [event.text('email')],
       diagnostic: event.text('reason', 'response', 'status'),
-      time: 1000 * Number(event.text('timestamp')),
-      eventId: event.text('sg_event_id'),
     }),
   ];
 }

@@ -20,13 +20,13 @@ export function readSes(body: Payload): Report[] {
 }
 
 function sesReferences(mail: Payload): References {
-  const headers = mail.at('headers').items();
-  const header = (name: string) =>
-    headers.find((each) => each.text('name').toLowerCase() === name)?.text('value');
+  const header = mail
+    .at('headers')
+    .items()
+    .find((each) => each.text('name').toLowerCase() === 'x-sendonce-id');
   return {
     // Tags come back only through a configuration set.
-    echoedId: mail.at('tags').at(ECHOED_ID_KEY).items()[0]?.text() ?? header('x-sendonce-id'),
-    messageId: header('message-id'),
+    echoedId: mail.at('tags').at(ECHOED_ID_KEY).items()[0]?.text() ?? header?.text('value'),
     relayMessageId: mail.text('messageId'),
   };
 }
@@ -34,7 +34,7 @@ function sesReferences(mail: Payload): References {
 export function sesFindings(body: Payload): Finding[] {
   const event = unwrapped(body);
   const mail = event.at('mail');
-  const everyone = { recipients: textsIn(mail.at('destination')), time: mail.text('timestamp') };
+  const everyone = { recipients: textsIn(mail.at('destination')) };
   switch (event.text('eventType', 'notificationType')) {
     case 'Send':
       return [{ ...everyone, kind: 'relayed' }];
@@ -44,7 +44,7 @@ export function sesFindings(body: Payload): Finding[] {
       const delivery = event.at('delivery');
       const recipients = textsIn(delivery.at('recipients'));
       const diagnostic = delivery.text('smtpResponse');
-      return [{ kind: 'delivered', recipients, diagnostic, time: delivery.text('timestamp') }];
+      return [{ kind: 'delivered', recipients, diagnostic }];
     }
     case 'DeliveryDelay':
       return eachRecipient(event.at('deliveryDelay'), 'delayedRecipients', () => ({
@@ -76,8 +76,6 @@ function eachRecipient(
       recipients: [recipient.text('emailAddress')],
       diagnostic:
         recipient.text('diagnosticCode', 'status') || detail.text('bounceSubType', 'delayType'),
-      time: detail.text('timestamp'),
-      eventId: detail.text('feedbackId'),
     }));
 }
 
@@ -101,12 +99,7 @@ function outcomeOfBounce(bounce: Payload, recipient: Payload): Outcome {
 function readComplaint(complaint: Payload): Finding {
   const recipients = textsIn(complaint.at('complainedRecipients'), 'emailAddress');
   const diagnostic = complaint.text('complaintSubType', 'complaintFeedbackType');
-  const facts = {
-    recipients,
-    diagnostic,
-    time: complaint.text('timestamp'),
-    eventId: complaint.text('feedbackId'),
-  };
+  const facts = { recipients, diagnostic };
   // Nobody has complained of this email: SES held it back for an earlier complaint.
   if (diagnostic.includes('Suppress')) return { ...facts, ...DROPPED };
   // SES lists everyone at the domain that complained.
