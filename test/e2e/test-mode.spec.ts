@@ -116,19 +116,24 @@ describe('a test key', () => {
     expect((await stranger.post('/emails', newEmail({ from: `a@${name}` }))).status).toBe(403);
   });
 
-  test('is heard by its own webhooks, marked, and never by live ones', async () => {
+  test('is reported, marked, to live webhooks only until there is a test one', async () => {
     const heardBy = (receiver) =>
       receiver.events('email.sent').map(({ data, test }) => [data.email_id, test]);
     const production = await listen(live, 'email.sent', 'suppression.added');
     await tester.post('/suppressions', { email: newAddress() });
-    await reaches(tester, await send(tester), 'sent');
-    expect((await live.get(`/webhooks/${production.id}/events`)).body.data).toEqual([]);
+    const first = await send(tester);
+    await until(() => production.requests.length === 1);
+    const { data: stored } = (await live.get(`/webhooks/${production.id}/events`)).body;
+    expect(stored.map(({ type }) => type)).toEqual(['email.sent']);
 
     const staging = await listen(tester, 'email.sent');
     const [email, real] = [await send(tester), await send(live)];
-    await until(() => staging.requests.length + production.requests.length === 2);
+    await until(() => staging.requests.length + production.requests.length === 3);
     expect(heardBy(staging)).toEqual([[email.id, true]]);
-    expect(heardBy(production)).toEqual([[real.id, undefined]]);
+    expect(heardBy(production)).toEqual([
+      [first.id, true],
+      [real.id, undefined],
+    ]);
   });
 
   test('erases test mail and its events, and a live key erases both kinds', async () => {

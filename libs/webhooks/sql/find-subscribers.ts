@@ -13,26 +13,27 @@ export interface Subscriber {
 export const hasWebhook = (accountId: string) =>
   `(${isTestAccountSql(accountId)} OR EXISTS (SELECT FROM webhooks WHERE webhooks.account_id = ${accountId} AND webhooks.status = 'enabled'))`;
 
-const forEmailOnly = ({ id, events }: Subscriber): Subscriber => ({
+/** A receiver that mirrors the suppression list must not be given the test one. */
+const forMailOnly = ({ id, events }: Subscriber): Subscriber => ({
   id,
-  events: events.filter((type) => type.startsWith('email.')),
+  events: events.filter((type) => !type.startsWith('suppression.')),
 });
 
 /**
- * By account id. Live and test accounts each have their own webhooks. But while email is captured, a
- * live key's email belongs to the test account, so the live webhooks hear of that account's email too.
+ * By account id. Test mail is reported to the live webhooks until the account has a test webhook, and
+ * always while email is captured, since a live key's email then belongs to the test account.
  */
 export async function findSubscribers(sql: Sql, accountIds: string[], isCapturing: boolean) {
   const rows = await sql.query<{ accountId: string; webhooks: Subscriber[] }>(
     `SELECT account_id AS "accountId", json_agg(json_build_object('id', id, 'events', events)) AS webhooks
      FROM webhooks WHERE account_id = ANY ($1) AND status = 'enabled' GROUP BY account_id`,
-    [[...new Set(isCapturing ? accountIds.flatMap(withLiveAccount) : accountIds)]],
+    [[...new Set(accountIds.flatMap(withLiveAccount))]],
   );
   const subscribers = new Map(rows.map(({ accountId, webhooks }) => [accountId, webhooks]));
-  if (!isCapturing) return subscribers;
   for (const id of new Set(accountIds.filter(isTestAccount))) {
-    const live = subscribers.get(liveAccountOf(id)) ?? [];
-    subscribers.set(id, [...(subscribers.get(id) ?? []), ...live.map(forEmailOnly)]);
+    const own = subscribers.get(id) ?? [];
+    if (own.length > 0 && !isCapturing) continue;
+    subscribers.set(id, [...own, ...(subscribers.get(liveAccountOf(id)) ?? []).map(forMailOnly)]);
   }
   return subscribers;
 }
