@@ -5,11 +5,13 @@ import { fieldNameOf, RESERVED_NAMES } from '../import/field-names.js';
 
 export const MAX_DEPTH = 5;
 const MAX_VALUES = 10_000;
+/** Printing names each value by its path, such as `lines[0].amount`, which repeats every name above it. */
+const MAX_PATH_CHARACTERS = 500_000;
 
 /** Checks the `fields` of a recipient that came as JSON, and names them as a template will. */
 export function readJsonFields(given: Record<string, unknown>): Map<string, FieldValue> | Fault {
   const fields = new Map<string, FieldValue>();
-  const size = { values: 0, characters: 0 };
+  const size = { values: 0, characters: 0, pathCharacters: 0 };
   for (const [key, value] of Object.entries(given)) {
     const name = fieldNameOf(key);
     const fault = (text: string) => ({ field: `fields.${key}`, message: `fields.${key} ${text}` });
@@ -18,7 +20,7 @@ export function readJsonFields(given: Record<string, unknown>): Map<string, Fiel
       return fault(`would hide another {{ ${name} }}`);
     }
     if (value === null || value === undefined) continue;
-    const wrong = measure(value, size, 0);
+    const wrong = measure(value, size, 0, 0);
     if (wrong) return fault(wrong);
     fields.set(name, value);
     if (fields.size > MAX_COLUMNS || size.values > MAX_VALUES || size.characters > MAX_ROW_LENGTH) {
@@ -32,10 +34,14 @@ export function readJsonFields(given: Record<string, unknown>): Map<string, Fiel
 /** Adds a value to `size`, and says what is wrong with it, if anything. */
 function measure(
   value: unknown,
-  size: { values: number; characters: number },
+  size: { values: number; characters: number; pathCharacters: number },
   depth: number,
+  pathLength: number,
 ): string | undefined {
   size.values++;
+  if ((size.pathCharacters += pathLength) > MAX_PATH_CHARACTERS) {
+    return 'has too many values under long names: shorten the names';
+  }
   if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     return 'has more digits than a JSON number keeps: send it as a string';
   }
@@ -47,8 +53,9 @@ function measure(
   for (const [key, inner] of Object.entries(value)) {
     if (size.values > MAX_VALUES) break;
     if (/\p{Cc}/u.test(key) || !key.isWellFormed()) return 'has a name with a control character';
-    if (!Array.isArray(value)) size.characters += key.length;
-    const wrong = measure(inner, size, depth + 1);
+    const nameLength = Array.isArray(value) ? 0 : key.length;
+    size.characters += nameLength;
+    const wrong = measure(inner, size, depth + 1, pathLength + nameLength);
     if (wrong) return wrong;
   }
   return undefined;
