@@ -2,12 +2,16 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { log } from '#platform/logging';
 import { until } from '../../../test/support/until.js';
 import { Presses } from './presses.js';
 
 // Stands in for Typst, which cannot be made to crash or hang on demand.
 const PROGRAM = `process.on('message', ({ input }) => {
   if (input === 'crash') process.kill(process.pid, 'SIGKILL');
+  if (input === 'panic') process.stderr.write('Dear Ann', () => process.kill(process.pid, 'SIGKILL'));
+  if (input === 'panic') return;
+  if (input === 'throw') throw new Error('No native binding');
   if (input === 'give up') process.stdout.write('It is too much', () => process.kill(process.pid, 'SIGKILL'));
   if (input === 'give up' || input === 'hang') return;
   while (input === 'spin');
@@ -47,6 +51,17 @@ test('a crash fails its own task and not the next', async () => {
   const [crashed, next] = await Promise.allSettled([run('crash'), run()]);
   expect(crashed).toMatchObject({ reason: { message: 'The renderer stopped unexpectedly' } });
   expect(next.status).toBe('fulfilled');
+});
+
+test("Node's own errors are logged, but not a panic's text, which quotes the letter", async () => {
+  const warn = jest.spyOn(log, 'warn').mockImplementation(() => undefined);
+  start(1);
+  await Promise.allSettled([run('panic'), run('throw')]);
+  expect(warn.mock.calls.map(([fields]) => fields)).toEqual([
+    { exitCode: null, signalCode: 'SIGKILL' },
+    { exitCode: 1, signalCode: null, stderr: expect.stringContaining('No native binding') },
+  ]);
+  warn.mockRestore();
 });
 
 test("a press's last words are the reason for its failure", async () => {

@@ -2,6 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { FairSemaphore } from '#platform/concurrency';
 import { liveAccountOf } from '#platform/ids';
+import { log } from '#platform/logging';
 import { MB } from '#platform/units';
 import { Unprintable } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
@@ -19,6 +20,7 @@ interface PressRules {
 const IDLE_MS = 60_000;
 /** An allocator seldom gives memory back, so a press that one large job has swollen is replaced. */
 const MAX_RSS = 250 * MB;
+const MAX_LOGGED_LENGTH = 4000;
 
 /** The press crashed, or ran out of time or memory, on this task. */
 export class PressStopped extends Error {}
@@ -74,14 +76,14 @@ export class Presses {
       execArgv: ['--expose-gc', '--max-semi-space-size=4'],
       // It needs no secrets. The presses already fill the cores, so each keeps to one.
       env: { RAYON_NUM_THREADS: '1', TZ: 'UTC', PARENT_PID: String(process.pid) },
-      stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     });
     this.running.add(press);
     press.on('error', () => this.stop(press)).on('exit', () => this.stop(press));
     // While it works, the time limit's timer keeps this process alive.
     press.unref();
     press.channel?.unref();
-    (press.stdout as Socket | null)?.unref();
+    for (const pipe of [press.stdout, press.stderr]) (pipe as Socket | null)?.unref();
     return press;
   }
 
@@ -95,10 +97,14 @@ export class Presses {
     return new Promise((resolve, reject) => {
       let lastWords = '';
       const hear = (chunk: Buffer) => (lastWords += chunk.toString());
+      let stderr = '';
+      const hearError = (chunk: Buffer) =>
+        (stderr = (stderr + chunk.toString()).slice(0, MAX_LOGGED_LENGTH));
       const finish = () => {
         clearTimeout(timer);
         press.off('message', answered).off('close', crashed).off('error', crashed);
         press.stdout?.off('data', hear);
+        press.stderr?.off('data', hearError);
       };
       const answered = (reply: Reply) => {
         finish();
@@ -109,7 +115,15 @@ export class Presses {
         this.stop(press);
         reject(new PressStopped(why));
       };
-      const crashed = () => fail(lastWords || 'The renderer stopped unexpectedly');
+      const crashed = () => {
+        // A press that cannot start exits with a code, and says why. A panic in Typst ends it by a
+        // signal, and quotes the letter, which must stay out of the log.
+        const { exitCode, signalCode } = press;
+        if (!lastWords && !this.closed) {
+          log.warn({ exitCode, signalCode, ...(exitCode && { stderr }) }, 'renderer stopped');
+        }
+        fail(lastWords || 'The renderer stopped unexpectedly');
+      };
       const { timeLimitMs } = this.rules;
       const timer = setTimeout(
         fail,
@@ -117,6 +131,7 @@ export class Presses {
         `Rendering took over ${timeLimitMs / 1000} seconds`,
       );
       press.stdout?.on('data', hear);
+      press.stderr?.on('data', hearError);
       press.on('message', answered).on('close', crashed).on('error', crashed).send(request);
     });
   }
