@@ -213,3 +213,13 @@ describe('a body that is being saved', () => {
     });
   });
 });
+
+test.each(['ab', 'ệạ', 'it’s', 'ἀρχὴ', '1\u202f000€'])(
+  'a word of %s that is longer than the line can break, and loses nothing',
+  (piece) => {
+    const word = piece.repeat(100).normalize();
+    const parts = textOf('{{ word }}', { word }).split('\u200B');
+    expect(parts.join('')).toBe(word);
+    expect(Math.max(...parts.map(({ length }) => length))).toBe(15);
+  },
+);

@@ -31,7 +31,12 @@ const TOO_INTRICATE = 'The letter has too many table cells, list items and chang
 const MAX_LINES_ON_PAGE = 60;
 /** How far letter.typ indents a list or a quote, at most. */
 const INDENT = 26;
-const LONG_WORD = /(?<![!-~\u00A0-\u06FF])[!-~\u00A0-\u06FF]{30,}/g;
+/** These need no spaces, as Typst knows where a line of them may end. */
+const BREAKS_ITSELF = ['Han', 'Hira', 'Kana', 'Hang', 'Thai', 'Laoo', 'Khmr', 'Mymr', 'Tibt']
+  .map((script) => String.raw`\p{sc=${script}}`)
+  .join('');
+const IN_WORD = String.raw`[^ \n\u200B\p{Emoji_Presentation}${BREAKS_ITSELF}]`;
+const LONG_WORD = new RegExp(`(?<!${IN_WORD})${IN_WORD}{30,}`, 'gu');
 
 interface Pattern {
   block: Block;
