@@ -1,5 +1,5 @@
 import { Body } from './body.js';
-import { OverBudget } from './budget.js';
+import { MAX_JOB_WEIGHT, OverBudget } from './budget.js';
 import { Fonts } from './fonts.js';
 import { GEOMETRY } from './geometry.js';
 import { inspectBody } from './inspect.js';
@@ -31,11 +31,31 @@ test("a body is saved if only the sample's values fail it", () => {
 
 test.each([
   ['an operator', loop('list', '{% if list contains -1 %}{% endif %}')],
-  ['a filter', loop('list', '{% assign n = list | size %}')],
+  ['a filter', loop('list', '{% assign n = list | default: 1 %}')],
 ])('%s that reads a whole list in each turn counts it', (_, source) => {
   const body = bodyOf(`${source}Text`);
   expect(() => body.blocksFor({ fields: { list } })).toThrow('500,000 steps');
   expect(body.blocksFor({ fields: { list: [1, 2] } })).toHaveLength(1);
+});
+
+test('a long list may be asked for its size and its ends in each turn', () => {
+  const asks = ['size', 'first', 'last'].map((filter) => `{% assign n = list | ${filter} %}`);
+  expect(bodyOf(`${loop('list', asks.join(''))}Text`).blocksFor({ fields: { list } })).toEqual([0]);
+});
+
+test('Liquid that is slow within its steps fails its own letter, and weighs on its job', () => {
+  let seconds = 0;
+  const clock = jest
+    .spyOn(process, 'cpuUsage')
+    .mockImplementation(() => ({ user: seconds++ * 1e6, system: 0 }));
+  try {
+    const body = bodyOf(`${loop('list')}Text`);
+    expect(() => body.blocksFor({ fields: { list } })).toThrow('3 seconds of processor time');
+    expect(body.weight).toBeGreaterThan(MAX_JOB_WEIGHT / 2);
+    expect(body.blocksFor({ fields: { list: [1, 2] } })).toHaveLength(1);
+  } finally {
+    clock.mockRestore();
+  }
 });
 
 test('a campaign of version 0.1.0 has the same budget', () => {

@@ -1,7 +1,7 @@
 import { Unprintable } from './job.js';
 import type { Block, Run } from './markdown.js';
 
-// Work is counted and not timed, so a letter has the same fate on a busy machine as on an idle one.
+// Work is counted, or measured in processor time, so a busy machine fails no letter.
 
 export const MAX_LETTER_CHARACTERS = 200_000;
 const MAX_STEPS = 500_000;
@@ -9,6 +9,9 @@ const MAX_VALUES_MADE = 1_000_000;
 /** A call of a filter or an operator takes about as long as this many turns of an empty loop. */
 const STEPS_PER_CALL = 5;
 const CHARACTERS_PER_STEP = 100;
+/** For work that no count sees. It is several times what the longest letter that can print takes. */
+const MAX_LIQUID_SECONDS = 3;
+const STEPS_BETWEEN_CLOCK_READS = 200;
 
 /** What Typst needs for each thing, as measured. One unit is about 128 bytes and a microsecond. */
 const WEIGHTS = { character: 1, line: 24, run: 28, block: 100, cell: 200, item: 400, page: 800 };
@@ -29,6 +32,8 @@ const counted = (count: number) => count.toLocaleString('en');
 export class LiquidBudget {
   steps = 0;
   private valuesMade = 0;
+  private nextClockRead = STEPS_BETWEEN_CLOCK_READS;
+  private firstClockRead?: number;
 
   /** In place of Liquid's clock, which it checks before each tag, output and turn of a loop. */
   readonly renderLimit = { check: () => this.spend(1) };
@@ -50,11 +55,23 @@ export class LiquidBudget {
   }
 
   private spend(steps: number): void {
-    if ((this.steps += steps) <= MAX_STEPS) return;
-    throw new OverBudget(
-      `The letter is over the limit of ${counted(MAX_STEPS)} steps: make its loops shorter`,
-    );
+    if ((this.steps += steps) > MAX_STEPS) throw overLimit(`${counted(MAX_STEPS)} steps`);
+    if (this.steps < this.nextClockRead) return;
+    this.nextClockRead = this.steps + STEPS_BETWEEN_CLOCK_READS;
+    const now = processorSeconds();
+    if (now - (this.firstClockRead ??= now) <= MAX_LIQUID_SECONDS) return;
+    // It weighs as much as a letter can, so that its job ends before the watchdog ends the press.
+    this.steps = MAX_STEPS;
+    throw overLimit(`${MAX_LIQUID_SECONDS} seconds of processor time`);
   }
+}
+
+const overLimit = (limit: string) =>
+  new OverBudget(`The letter is over the limit of ${limit}: make its loops shorter`);
+
+export function processorSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
 }
 
 function stepsToRead(value: unknown): number {

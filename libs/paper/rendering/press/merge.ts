@@ -105,9 +105,13 @@ class LetterParser extends Parser {
 
 const budgetOf = (context: Context) => context.getRegister<LiquidBudget>('budget');
 
-const budgetedFilter = (filter: FilterHandler): FilterHandler =>
+/** These take no longer on a long list, and a loop over it may call them in each turn. */
+const READ_NO_WHOLE_LIST = new Set(['size', 'first', 'last']);
+
+const budgetedFilter = (name: string, filter: FilterHandler): FilterHandler =>
   function (input: unknown, ...args: unknown[]) {
-    budgetOf(this.context).spendOnCall([input, ...args]);
+    const isQuick = Array.isArray(input) && READ_NO_WHOLE_LIST.has(name);
+    budgetOf(this.context).spendOnCall(isQuick ? args : [input, ...args]);
     return filter.call(this, input, ...args) as unknown;
   };
 
@@ -134,7 +138,7 @@ function parserFor(rules: Rules): LetterParser {
     if (!TAGS.includes(name)) Reflect.deleteProperty(liquid.tags, name);
   }
   for (const [name, filter] of Object.entries(rules.filters)) {
-    liquid.registerFilter(name, budgetedFilter(filter));
+    liquid.registerFilter(name, budgetedFilter(name, filter));
   }
   return new LetterParser(liquid, rules);
 }

@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { workerData } from 'node:worker_threads';
 import { MB } from '#platform/units';
+import { processorSeconds } from './budget.js';
 
 // A thread of the press, which ends the whole process when a task takes too much or the app has died.
 // The main thread cannot: it is inside Typst's native code, which V8's heap limit does not cover either.
@@ -18,11 +19,6 @@ const CHECK_EVERY_MS = 20;
 
 const { task, parentPid } = workerData as WatchdogData;
 
-function secondsUsed(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1e6;
-}
-
 /** The app reads the reason from standard output. */
 function endPress(reason?: string): void {
   try {
@@ -34,13 +30,13 @@ function endPress(reason?: string): void {
 
 for (;;) {
   Atomics.wait(task, 0, 0);
-  const [watched, before] = [Atomics.load(task, 0), secondsUsed()];
+  const [watched, before] = [Atomics.load(task, 0), processorSeconds()];
   while (watched !== 0 && Atomics.wait(task, 0, watched, CHECK_EVERY_MS) === 'timed-out') {
     if (process.ppid !== parentPid) endPress();
     if (process.memoryUsage.rss() > MAX_MEGABYTES * MB) {
       endPress(`It needs more than ${MAX_MEGABYTES} MB of memory`);
     }
-    if (secondsUsed() - before > MAX_SECONDS) {
+    if (processorSeconds() - before > MAX_SECONDS) {
       endPress(`It needs more than ${MAX_SECONDS} seconds of processor time`);
     }
   }

@@ -130,8 +130,10 @@ function letterFilters(): Record<string, FilterHandler> {
       Object.entries(all).map(([name, filter]) => [name, keepingEmpty(filter)]),
     ),
     default: withDefault,
-    size: (input: unknown) =>
-      isCollection(input) ? Object.keys(input).length : Array.from(scalarOf(input).shown).length,
+    size(input: unknown) {
+      if (Array.isArray(input)) return input.length;
+      return (isCollection(input) ? Object.keys(input) : Array.from(scalarOf(input).shown)).length;
+    },
   };
 }
 
