@@ -17,10 +17,12 @@ import { blackPng, letterheadPdf } from '../support/sample-files.js';
 jest.setTimeout(240_000);
 const PATIENT = { timeout: 120_000, interval: 100 };
 
-// No count sees the copies that `offset` makes, which leaves this to the watchdog.
-const SPINS = `{% assign all = (1..900000) %}{% for i in (1..99000) %}{% for j in all offset: 1 limit: 1 %}{% endfor %}{% endfor %}`;
-// Typst aborts on a very long run of text with nowhere to break it.
-const CRASHES = `\n\na{% for i in (1..45000) %}a\u202f{% endfor %}b`;
+// No count sees the copies that `offset` makes, which leaves this to the clock.
+const LIQUID_SPINS = `{% assign all = (1..900000) %}{% for i in (1..99000) %}{% for j in all offset: 1 limit: 1 %}{% endfor %}{% endfor %}`;
+// Typst takes very long to break this paragraph into lines.
+const SPINS = `\n\na{% for i in (1..95000) %}\u202f {% endfor %}b`;
+// No line may end before "!", and Typst aborts on a line whose 65,536th byte is inside a character.
+const CRASHES = `\n\naaaa{% for i in (1..15000) %}\u202f !{% endfor %}b`;
 const onlyIfMarked = (liquid) => `Dear {{ name }}{% if mark == "x" %}${liquid}{% endif %}`;
 const marked = (n) => person(n, { fields: { mark: 'x' } });
 
@@ -95,7 +97,9 @@ test("endless letters and proofs hold up no other account's, and end with their 
 });
 
 test('a body that spins is refused when it is saved', async () => {
-  await expect(a.template({ body: SPINS })).rejects.toThrow(/422.*20 seconds of processor time/);
+  await expect(a.template({ body: LIQUID_SPINS })).rejects.toThrow(
+    /422.* 3 seconds of processor time/,
+  );
 });
 
 test('seven letters that crash a press fail alone, and the rest print', async () => {
@@ -108,6 +112,19 @@ test('seven letters that crash a press fail alone, and the rest print', async ()
   expect((await a.letters(campaign, 'status=failed')).map(({ error }) => error)).toEqual(
     Array(7).fill(expect.stringContaining('It could not be rendered')),
   );
+  expect(stack.workers[0].output).not.toContain('panicked');
+});
+
+test('a batch holds at most 4 MB of fields, and a few wide rows leave it whole', async () => {
+  const sizesOf = async (recipients) => {
+    const campaign = await a.finished(await a.campaign(recipients), PATIENT);
+    expect(namesIn(stack.printFolder, campaign)).toEqual(namesOf(recipients));
+    const sizes = manifestsIn(stack.printFolder, campaign).map(({ letters }) => letters.length);
+    return sizes.sort((one, other) => other - one);
+  };
+  const widen = (one) => ({ ...one, fields: { notes: 'x'.repeat(90_000) } });
+  expect(await sizesOf(people(100).map(widen))).toEqual([46, 46, 8]);
+  expect(await sizesOf(people(100).map((one, at) => (at < 5 ? widen(one) : one)))).toEqual([100]);
 });
 
 test('a letterhead that unpacks to gigabytes is refused, and its press is stopped on the way', async () => {

@@ -3,18 +3,22 @@ import { RateLimiter, type Caller } from '#accounts';
 import { channelFor, Jobs } from '#handover';
 import { Idempotency, type KeyPolicy } from '#idempotency';
 import { freezeLetters, insertBatches, PRINT_CHANNEL } from '#paper/letters';
-import { findStoppedOnList, Importer, Lists } from '#paper/recipients';
+import { countThatFit, findStoppedOnList, Importer, Lists } from '#paper/recipients';
 import { LetterRenderer, LetterTemplates, type LetterDesign } from '#paper/rendering';
 import { FairSemaphore } from '#platform/concurrency';
 import type { Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { liveAccountOf, newId } from '#platform/ids';
+import { MB } from '#platform/units';
 import { CampaignReader } from './campaign-reader.js';
 import { readRequest, type CampaignInput, type CampaignRequest } from './campaign-request.js';
 import type { CampaignImport, NewCampaignView } from './campaign-view.js';
 import { Campaign } from './campaign.entity.js';
 import { reportOf } from './intake.js';
 import { insertQrCode } from './qr/sql/insert-qr-code.js';
+
+/** A worker holds each batch's recipients in memory, with all their fields, printed or not. */
+const MAX_BATCH_BYTES = 4 * MB;
 
 const KEY_POLICY: KeyPolicy = {
   route: 'POST /api/v1/campaigns',
@@ -85,6 +89,7 @@ export class CampaignCreator {
         ? { list: await this.lists.get(accountId, source.listId, tx), report: undefined }
         : await this.importer.intoNewList(tx, accountId, name, source, {});
 
+    const bestSize = this.renderer.lettersPerCall(design);
     const campaign = tx.manager.create(Campaign, {
       id,
       accountId,
@@ -93,7 +98,7 @@ export class CampaignCreator {
       listName: list.name,
       templateId,
       design,
-      batchSize: this.renderer.lettersPerCall(design),
+      batchSize: await countThatFit(tx, list.id, bestSize, MAX_BATCH_BYTES),
       dedupe,
       sendAt,
     });

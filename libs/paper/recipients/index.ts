@@ -41,7 +41,7 @@ export { StoredRecipient } from './recipient.entity.js';
 export { RecipientsModule } from './recipients.module.js';
 export { Recipients } from './recipients.js';
 export { deleteList, LIST_UPDATE_TIMES } from './sql/expire-lists.js';
-export { readList, selectListed, type ListedRow } from './sql/read-list.js';
+export { countThatFit, readList, selectListed, type ListedRow } from './sql/read-list.js';
 export { readRejected } from './sql/read-rejected.js';
 export { removeOldRejectedRows } from './sql/remove-rejected-rows.js';
 export { DoNotMailView, ImportView, ListView, RecipientView } from './views.js';

@@ -53,3 +53,18 @@ async function* readPages<Row>(sql: Sql, listId: string, columns: string, size: 
     after = page.at(-1)?.id ?? null;
   }
 }
+
+/** How many of a list's recipients, up to `most`, fit in `bytes` as JSON, whichever of them are chosen. */
+export async function countThatFit(sql: Sql, listId: string, most: number, bytes: number) {
+  const [{ tooMany }] = (await sql.query<{ tooMany: number | null }>(
+    `WITH largest AS (
+       SELECT octet_length(concat(fields, meanings)) AS size FROM recipients WHERE list_id = $1
+       ORDER BY size DESC LIMIT $2
+     ), running AS (
+       SELECT row_number() OVER so_far AS place, sum(size) OVER so_far AS total FROM largest
+       WINDOW so_far AS (ORDER BY size DESC ROWS UNBOUNDED PRECEDING)
+     ) SELECT min(place)::int AS "tooMany" FROM running WHERE total > $3`,
+    [listId, most, bytes],
+  )) as [{ tooMany: number | null }];
+  return tooMany === null ? most : Math.max(1, tooMany - 1);
+}
