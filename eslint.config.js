@@ -7,6 +7,7 @@ const within = (folder, names) => names.map((name) => `${folder}/${name}`);
 
 const PLATFORM = within('platform', [
   'units',
+  'text',
   'errors',
   'ids',
   'signed-tokens',

@@ -1,6 +1,7 @@
 import escapeHtml from 'escape-html';
 import { textFromHtml } from '#email/mime';
 import { invalid } from '#platform/errors';
+import { sumOf } from '#platform/units';
 import type { ParsedTemplate } from './parsed-template.js';
 import type { ParsedText, Placeholder } from './placeholders.js';
 
@@ -29,7 +30,7 @@ export async function fill(
 ) {
   const values = new Values(template, given, path);
   const texts = FIELDS.flatMap((field) => (template[field] ? { field, ...template[field] } : []));
-  let literalLength = sum(texts, (text) => text.literalLength);
+  let literalLength = sumOf(texts, (text) => text.literalLength);
   let added = 0;
   const add = (key: string, length: number) => {
     added += length;
@@ -37,7 +38,7 @@ export async function fill(
   };
 
   const uses: { field: Field; placeholder: Placeholder; count: number; length: number }[] = [];
-  await spend({ placeholders: sum(texts, (text) => text.placeholderCount) }, () => {
+  await spend({ placeholders: sumOf(texts, (text) => text.placeholderCount) }, () => {
     for (const { field, counts } of texts) {
       for (const [placeholder, count] of counts) {
         const { key, mayBeProse, written } = placeholder;
@@ -73,9 +74,6 @@ export async function fill(
     text: text && join(text),
   }));
 }
-
-const sum = <T>(items: T[], amount: (item: T) => number) =>
-  items.reduce((total, item) => total + amount(item), 0);
 
 /** One email's values, checked and written as each place needs them. */
 class Values {

@@ -1,5 +1,6 @@
+import { counted } from '#platform/text';
 import { damagedWorkbook, type Archive } from './archive.js';
-import { counted, MAX_ROW_LENGTH, MAX_SHARED_TEXT_BYTES, megabytes, overLimit } from './limits.js';
+import { MAX_ROW_LENGTH, MAX_SHARED_TEXT_BYTES, megabytes, overLimit } from './limits.js';
 
 /** Gathers a cell's or a shared string's text from its runs. */
 export class CellText {

@@ -1,7 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import Papa from 'papaparse';
+import { counted } from '#platform/text';
 import { chunksOf } from './chunks.js';
-import { counted, MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
+import { MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit } from './limits.js';
 import { HEAD_ROWS, isBlank, occurrences, unreadable, type Row, type Table } from './table.js';
 import { openText, type TextFile } from './text-file.js';
 

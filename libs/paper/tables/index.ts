@@ -8,7 +8,6 @@ export {
 } from './conventions.js';
 export { isoDate, plainDecimal } from './exact-values.js';
 export {
-  counted,
   MAX_COLUMNS,
   MAX_FILE_BYTES,
   MAX_LISTED,
@@ -27,4 +26,4 @@ export {
   type StoredValue,
   type Table,
 } from './table.js';
-export { fold, hasTooManyMarks, squash, tidy, tidyLines, wordsOf } from './text.js';
+export { fold, squash, tidy, tidyLines, wordsOf } from './text.js';

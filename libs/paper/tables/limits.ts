@@ -17,7 +17,6 @@ export const MAX_SHARED_TEXT_BYTES = 128 * MB;
 /** Rows that each of a report's lists shows. The counts go on past it. */
 export const MAX_LISTED = 10_000;
 
-export const counted = (count: number, unit: string) => `${count.toLocaleString('en')} ${unit}`;
 export const megabytes = (bytes: number) => `${bytes / MB} MB`;
 
 export const overLimit = (limit: string, field = 'file') =>

@@ -9,10 +9,11 @@ import {
   isDateFormat,
 } from 'numfmt';
 import { decode } from 'saxen';
+import { counted } from '#platform/text';
 import type { Archive } from './archive.js';
 import { conventionsOf, type DateOrder } from './conventions.js';
 import { isoDate, plainDecimal } from './exact-values.js';
-import { counted, overLimit } from './limits.js';
+import { overLimit } from './limits.js';
 import type { Cell } from './table.js';
 
 const DAYS_FROM_1900_TO_1904 = 1462;

@@ -1,5 +1,6 @@
+import { counted } from '#platform/text';
 import type { Archive } from './archive.js';
-import { counted, MAX_COLUMNS, overLimit } from './limits.js';
+import { MAX_COLUMNS, overLimit } from './limits.js';
 import { occurrences } from './table.js';
 
 const MAX_MERGES = 1_000_000;

@@ -1,13 +1,7 @@
+import { counted } from '#platform/text';
 import { isOn, type Archive, type Attributes, type XmlHandlers } from './archive.js';
 import { CellText, type SharedTexts } from './cell-text.js';
-import {
-  counted,
-  MAX_COLUMNS,
-  MAX_LINES,
-  MAX_ROW_LENGTH,
-  overLimit,
-  type UnpackBudget,
-} from './limits.js';
+import { MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, overLimit, type UnpackBudget } from './limits.js';
 import type { NumberStyles } from './number-styles.js';
 import { columnName, columnOf, rangeOf, type CellRange } from './sheet-outline.js';
 import { isBlank, type Cell, type Row } from './table.js';

@@ -1,15 +1,9 @@
+import { hasTooManyMarks } from '#platform/text';
+
 const PLAIN_LINE = /^[!-~]+(?: [!-~]+)*$/;
 const NOT_ASCII = /[^ -~]/;
 // Joiners and direction marks stay: Arabic, Persian and Hebrew need them.
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;
-
-/** Unicode's own limit (UAX #15). Normalising a longer run takes the square of its length. */
-const TOO_MANY_MARKS = /[\p{M}\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}]{31}/u;
-/** Far quicker to rule out. */
-const BEYOND_LATIN = /[\u0300-\uffff]/;
-
-export const hasTooManyMarks = (text: string) =>
-  BEYOND_LATIN.test(text) && TOO_MANY_MARKS.test(text);
 
 /** One line of composed text, without the stray spaces and controls that pasting leaves. */
 export function tidy(text: string | null | undefined): string {

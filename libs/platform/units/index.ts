@@ -3,3 +3,6 @@ export const MB = 1024 * KB;
 
 /** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
 export const BYTES_PER_CHARACTER = 2;
+
+export const sumOf = <Item>(items: readonly Item[], amount: (item: Item) => number) =>
+  items.reduce((sum, item) => sum + amount(item), 0);

@@ -1,4 +1,5 @@
-import { counted, MAX_COLUMNS, MAX_ROW_LENGTH } from '#paper/tables';
+import { MAX_COLUMNS, MAX_ROW_LENGTH } from '#paper/tables';
+import { counted } from '#platform/text';
 import type { Fault } from '../address/check-address.js';
 import type { FieldValue } from '../address/postal-address.js';
 import { fieldNameOf, RESERVED_NAMES } from '../import/field-names.js';

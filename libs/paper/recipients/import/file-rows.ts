@@ -1,13 +1,6 @@
-import {
-  counted,
-  MAX_ROWS,
-  overLimit,
-  tidy,
-  type Cell,
-  type Row,
-  type StoredValue,
-} from '#paper/tables';
+import { MAX_ROWS, overLimit, tidy, type Cell, type Row, type StoredValue } from '#paper/tables';
 import { invalid } from '#platform/errors';
+import { counted } from '#platform/text';
 import type { Fault } from '../address/check-address.js';
 import type { FieldMeaning } from '../address/postal-address.js';
 import { isFailedFormula, cellValue } from '../fields/cell-values.js';

@@ -1,4 +1,5 @@
-import { hasTooManyMarks, tidy, tidyLines } from '#paper/tables';
+import { tidy, tidyLines } from '#paper/tables';
+import { hasTooManyMarks } from '#platform/text';
 import {
   checkAddress,
   type AddressRules,

@@ -1,7 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import { setImmediate as otherRequests } from 'node:timers/promises';
 import {
-  counted,
   lengthOf,
   MAX_ROWS,
   openFile,
@@ -12,6 +11,7 @@ import {
   type Row,
 } from '#paper/tables';
 import { invalid } from '#platform/errors';
+import { counted } from '#platform/text';
 import type { AddressRules } from '../address/check-address.js';
 import { countryOf, findCountry } from '../address/countries.js';
 import { MAX_DEPTH } from '../fields/json-fields.js';

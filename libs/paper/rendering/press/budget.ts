@@ -1,3 +1,5 @@
+import { counted, hasTooManyMarks } from '#platform/text';
+import { sumOf } from '#platform/units';
 import { Unprintable } from './job.js';
 import type { Block, Run } from './markdown.js';
 
@@ -26,8 +28,6 @@ export const MAX_JOB_WEIGHT = 2_000_000;
 /** The letter needs more work than one may take. */
 export class OverBudget extends Unprintable {}
 
-const counted = (count: number) => count.toLocaleString('en');
-
 /** Counts what one letter's Liquid does. */
 export class LiquidBudget {
   steps = 0;
@@ -43,7 +43,7 @@ export class LiquidBudget {
     use: (count: number) => {
       if (count > 0 && (this.valuesMade += count) > MAX_VALUES_MADE) {
         throw new OverBudget(
-          `The letter's ranges and filters are over the limit of ${counted(MAX_VALUES_MADE)} items and characters`,
+          `The letter's ranges and filters are over the limit of ${counted(MAX_VALUES_MADE, 'items and characters')}`,
         );
       }
     },
@@ -55,7 +55,7 @@ export class LiquidBudget {
   }
 
   private spend(steps: number): void {
-    if ((this.steps += steps) > MAX_STEPS) throw overLimit(`${counted(MAX_STEPS)} steps`);
+    if ((this.steps += steps) > MAX_STEPS) throw overLimit(counted(MAX_STEPS, 'steps'));
     if (this.steps < this.nextClockRead) return;
     this.nextClockRead = this.steps + STEPS_BETWEEN_CLOCK_READS;
     const now = processorSeconds();
@@ -80,9 +80,6 @@ function stepsToRead(value: unknown): number {
   return typeof text === 'string' ? text.length / CHARACTERS_PER_STEP : 0;
 }
 
-const sumOf = <Item>(items: Item[], weigh: (item: Item) => number) =>
-  items.reduce((sum, item) => sum + weigh(item), 0);
-
 export function weightOfText(text: string): number {
   const lines = text.includes('\n') ? text.split('\n').length - 1 : 0;
   return text.length * WEIGHTS.character + lines * WEIGHTS.line;
@@ -100,12 +97,7 @@ export function weightOf(block: Block): number {
   return block.kind === 'pagebreak' ? WEIGHTS.page : WEIGHTS.block;
 }
 
-/** Unicode's own limit (UAX #15). Normalising or shaping a longer run takes the square of its length. */
-const TOO_MANY_MARKS = /[\p{M}\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}]{31}/u;
-/** Far quicker to rule out. */
-const BEYOND_LATIN = /[\u0300-\uffff]/;
-
 export function assertFewMarks(text: string, where: string): void {
-  if (!BEYOND_LATIN.test(text) || !TOO_MANY_MARKS.test(text)) return;
+  if (!hasTooManyMarks(text)) return;
   throw new Unprintable(`There are more than 30 accents or invisible marks in a row in ${where}`);
 }

@@ -1,3 +1,4 @@
+import { sumOf } from '#platform/units';
 import { Unprintable } from './job.js';
 import type { Fonts } from './fonts.js';
 import { BODY_SIZE } from './geometry.js';
@@ -6,7 +7,7 @@ import type { Run } from './markdown.js';
 /** A cell's padding in letter.typ, and a point to spare for kerning. */
 const PADDING = 2 * 6 + 1;
 
-const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+const sum = (numbers: number[]) => sumOf(numbers, Number);
 
 /**
  * Shares a width among columns as a browser does. Typst's own sharing can make a column narrower
