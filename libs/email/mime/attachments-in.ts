@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
 import { invalid } from '#platform/errors';
 import type { Attachment } from './file-part.js';
-import { storable } from './submission.js';
+import { storable } from './summary.js';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 

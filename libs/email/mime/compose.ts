@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '#platform/errors';
 import { linkFiles } from './content-ids.js';
 import { filePart, type Attachment } from './file-part.js';
 import {
@@ -47,6 +48,15 @@ export function compose(message: Message): Buffer {
     at += typeof piece === 'string' ? whole.write(piece, at) : piece.copy(whole, at);
   }
   return whole;
+}
+
+/** Gives the reason instead of throwing, so that it is not taken for a fault of the thread that it ran on. */
+export function composeOrFault(message: Message): Buffer | string {
+  try {
+    return compose(message);
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 const sizeOf = (piece: Encoded['body']) =>

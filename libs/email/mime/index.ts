@@ -8,5 +8,6 @@ export { headerFault } from './headers.js';
 export { withCrlf } from './line-ends.js';
 export { formatMailbox, needsSmtpUtf8, parseMailbox, type Mailbox } from './mailbox.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
+export { composeFor, summarizeFor } from './off-loop.js';
 export { Submission } from './submission.js';
 export { textFromHtml } from './text-from-html.js';

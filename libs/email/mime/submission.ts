@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
-import PostalMime, { addressParser, decodeWords } from 'postal-mime';
-import type { Address } from 'postal-mime';
-import { invalid, messageOf } from '#platform/errors';
+import { addressParser, decodeWords } from 'postal-mime';
+import { invalid } from '#platform/errors';
 import { addressHeader, dateHeader } from './headers.js';
 import { bytesWithCrlf, lengthWithCrlf } from './line-ends.js';
 import { parseMailbox, type Mailbox } from './mailbox.js';
+import { mailboxesOf, storable, summaryOrFault, type Summary } from './summary.js';
 
 const MAX_HEAD_BYTES = 256 * 1024;
 // Only the start of a message is parsed for its summary: parsing is slow, and the text comes first.
@@ -12,18 +11,6 @@ const SUMMARY_BYTES = 2 * 1024 * 1024;
 const SUMMARY_LINES = 50_000;
 const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
 const REMOVED_HEADERS = new Set(['bcc', 'resent-bcc', 'return-path']);
-
-export interface Summary {
-  from: Mailbox[];
-  to: Mailbox[];
-  cc: Mailbox[];
-  replyTo: Mailbox[];
-  subject: string;
-  html: string | null;
-  text: string | null;
-  /** Tells one set of attachments from another. */
-  files: string[];
-}
 
 /**
  * A message that a mail client wrote. Its body is passed on byte for byte, since taking it apart
@@ -97,27 +84,12 @@ export class Submission {
   }
 
   /** What the start of the message says, for showing it. None of this is used to send it. */
-  async summarize(): Promise<Summary> {
+  async summarize(read = summaryOrFault): Promise<Summary> {
     const shown = startOf(this.body);
     const isWhole = shown.length === this.body.length;
-    const start = Buffer.concat([this.head(), shown]);
-    const email = await PostalMime.parse(start, { forceRfc822Attachments: true }).catch(
-      (error: unknown) => {
-        throw invalid('body', `The message cannot be read as MIME: ${messageOf(error)}`);
-      },
-    );
-    return {
-      from: mailboxesOf(email.from && [email.from]),
-      to: mailboxesOf(email.to),
-      cc: mailboxesOf(email.cc),
-      replyTo: mailboxesOf(email.replyTo),
-      subject: storable(email.subject ?? ''),
-      html: email.html ? storable(email.html) : null,
-      text: email.text ? storable(email.text) : null,
-      files: email.attachments.map(({ filename, content }) =>
-        isWhole ? hash('sha256', Buffer.from(content as ArrayBuffer)) : (filename ?? ''),
-      ),
-    };
+    const summary = await read({ bytes: Buffer.concat([this.head(), shown]), isWhole });
+    if (typeof summary !== 'string') return summary;
+    throw invalid('body', `The message cannot be read as MIME: ${summary}`);
   }
 
   /** The headers that the sender's program added for itself, which by custom start with X-. */
@@ -147,8 +119,6 @@ export class Submission {
   }
 }
 
-export const storable = (text: string) => text.replaceAll('\0', '\uFFFD').toWellFormed();
-
 function valueIn(field: string): string {
   const unfolded = field.slice(field.indexOf(':') + 1).replaceAll('\r\n', '');
   return Buffer.from(unfolded, 'latin1').toString().trim();
@@ -162,13 +132,4 @@ function startOf(body: Buffer): Buffer {
     if (end === 0) return start;
   }
   return start.subarray(0, end);
-}
-
-function mailboxesOf(addresses: Address[] = []): Mailbox[] {
-  return addresses
-    .flatMap((entry) => entry.group ?? [entry])
-    .flatMap(({ name, address }) => {
-      const mailbox = parseMailbox(address);
-      return mailbox ? [{ name: storable(name), address: mailbox.address }] : [];
-    });
 }

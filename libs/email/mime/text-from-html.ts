@@ -1,7 +1,7 @@
 import { compile, type DomNode, type FormatCallback } from 'html-to-text';
 import { DomUtils, Parser, type Handler } from 'htmlparser2';
 
-// Converting is synchronous, so this bounds how long one email can hold up a worker's others.
+// Converting is synchronous, and this bounds its time and memory.
 const MAX_TAGS = 200_000;
 const MAX_DEPTH = 128;
 const MAX_LIST_INDENTS = 4;
@@ -26,7 +26,7 @@ type Attributes = Record<string, string | undefined>;
  * too many tags gives no text, since a part of it would pass for the whole.
  */
 export function textFromHtml(html: string): string {
-  if (html.split('<', MAX_TAGS + 2).length > MAX_TAGS + 1) return '';
+  if (hasMoreTagsThan(html, MAX_TAGS)) return '';
   const texts: string[] = [];
   for (let rest = html; rest;) {
     const { visible, length } = readVisible(rest);
@@ -39,6 +39,9 @@ export function textFromHtml(html: string): string {
     .join('\n')
     .replace(/\n{3,}/g, '\n\n');
 }
+
+export const hasMoreTagsThan = (html: string, count: number) =>
+  html.split('<', count + 2).length > count + 1;
 
 const isHidden = (tag: string, { hidden, style = '', 'data-skip-in-text': skip }: Attributes) =>
   NEVER_SHOWN.has(tag) || hidden !== undefined || skip === 'true' || DISPLAY_NONE.test(style);

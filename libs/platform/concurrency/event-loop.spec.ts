@@ -1,4 +1,5 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
+import { newId, testAccountOf } from '#platform/ids';
 import { noteNewConnection, runInTurn } from './event-loop.js';
 
 let now = 0;
@@ -19,6 +20,14 @@ test('work that one lane spreads over many requests leaves each pass to the othe
     before = done;
   }
   await Promise.all(requests);
+});
+
+test("an account's test mode has no slice of its own", async () => {
+  const account = newId();
+  void runInTurn(account, () => (now += 20));
+  const later = runInTurn(testAccountOf(account), () => 'done');
+  expect(later).not.toBe('done');
+  expect(await later).toBe('done');
 });
 
 test('a busy lane sits passes out while connections arrive, but not for ever', async () => {

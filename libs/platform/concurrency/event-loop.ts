@@ -1,4 +1,5 @@
 import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
+import { liveAccountOf } from '#platform/ids';
 
 /** How long one lane may go on starting work in one pass of the event loop. */
 const SLICE_MS = 10;
@@ -35,7 +36,9 @@ const promisesSettled = () => new Promise((resolve) => process.nextTick(resolve)
  * its slice of this one, over however many requests. It takes the step, and is not simply awaited
  * before it, because a thousand requests could all pass that check before the first began to work.
  */
-export function runInTurn<T>(lane: string, step: () => T | Promise<T>): T | Promise<T> {
+export function runInTurn<T>(caller: string, step: () => T | Promise<T>): T | Promise<T> {
+  // With a lane each, an account and its test mode would fill each other's rests.
+  const lane = liveAccountOf(caller);
   const slice = slices.get(lane);
   if (!slice) void serve(lane, { startedAt: performance.now(), waiting: [] });
   if (!slice || spentOf(slice) < SLICE_MS) return step();

@@ -3,12 +3,10 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
 import { runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
-import { KB, MB } from '#platform/units';
+import { BYTES_PER_CHARACTER, KB, MB } from '#platform/units';
 import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
 import { parseAtOnce, parseInPieces } from './json-pieces.js';
 
-/** One letter outside Latin-1 makes V8 keep a whole text at two bytes a letter. */
-const PARSED_COST = 2;
 /** A body up to this size is parsed without being counted first. */
 const TRIVIAL_BYTES = 4 * KB;
 const ATTACHMENTS = Buffer.from('"attachments"');
@@ -83,7 +81,7 @@ function read(
     if (size > bodyLimit) throw overLimit(bodyLimit);
     if (received > wireLimit) throw overLimit(wireLimit);
     if (json.length > 0) chunks.push(json);
-    return PARSED_COST * json.length + (sieve?.size ?? 0) - decodedBefore;
+    return BYTES_PER_CHARACTER * json.length + (sieve?.size ?? 0) - decodedBefore;
   };
   // An overload is no fault of the body, so it must not be taken for a body that differs.
   const fail = (error: unknown) => {

@@ -82,7 +82,7 @@ export class Acceptor {
   async submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer> {
     const lane = caller.account.id;
     const submitted = await this.parsing.run(lane, async () =>
-      runInTurn(lane, () => readSubmitted(envelope, message)),
+      runInTurn(lane, () => readSubmitted(lane, envelope, message)),
     );
     return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
       single(await this.drafter.permitted(caller, submitted.draft())),

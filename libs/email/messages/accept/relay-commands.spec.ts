@@ -7,7 +7,7 @@ const byJson = (name, value) => draftFrom({ ...email, headers: { [name]: value }
 async function bySmtp(...lines) {
   const message = Buffer.from(['From: a@example.test', ...lines, '', 'Hello'].join('\r\n'));
   const envelope = { from: undefined, to: [{ name: '', address: email.to }] };
-  return (await readSubmitted(envelope, message)).draft();
+  return (await readSubmitted('account', envelope, message)).draft();
 }
 const word = (text) => `=?UTF-8?B?${Buffer.from(text).toString('base64')}?=`;
 const TO = '{"to":["x@example.test"]}';

@@ -1,4 +1,4 @@
-import { formatMailbox, Submission, type Mailbox } from '#email/mime';
+import { formatMailbox, Submission, summarizeFor, type Mailbox } from '#email/mime';
 import { invalid } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { isStorableText } from '#platform/validation';
@@ -21,10 +21,10 @@ export interface Envelope {
 }
 
 /** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
-export async function readSubmitted(envelope: Envelope, message: Buffer) {
+export async function readSubmitted(accountId: string, envelope: Envelope, message: Buffer) {
   const submission = new Submission(message, MAX_ENCODED_BYTES);
   const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
-  const summary = await submission.summarize();
+  const summary = await submission.summarize((start) => summarizeFor(accountId, start));
   const envelopeTo = distinct(envelope.to);
 
   const request = {

@@ -60,8 +60,10 @@ export class EmailChannel implements Channel<Progress, Mark> {
 
   async rehearse({ id, accountId }: EmailLease): Promise<void> {
     const email = (await loadEmails(this.db, [id])).get(id);
-    const built = email && (await buildMessage(this.db, email, email.envelopeTo));
-    if (!email || typeof built !== 'object') return;
+    if (!email) return;
+    const building = { accountId, recipients: email.envelopeTo, isAbandoned: () => false };
+    const built = await buildMessage(this.db, email, building);
+    if (typeof built !== 'object') return;
     const { sign } = await this.screening.sender(accountId, email);
     await sign?.(built.message, []);
   }

@@ -88,9 +88,10 @@ export class EmailSender {
       const startedAt = performance.now();
       let attempt = await this.transact(sending, mail, connection, to, false);
       // What a relay offers is known only once it is connected, and by then nothing has been sent.
-      if (typeof attempt !== 'string' && attempt.ending === 'unsupported' && attempt.wants7Bit)
+      if (typeof attempt === 'object' && attempt.ending === 'unsupported' && attempt.wants7Bit)
         attempt = await this.transact(sending, mail, connection, to, true);
-      if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
+      if (attempt === undefined) recorded = record({ state: 'queued', delayMs: 0, progress });
+      else if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
       else {
         if (attempt.ending === 'accepted' || attempt.ending === 'silent')
           taken = to.filter((address) => !(address in attempt.refused));
@@ -108,7 +109,7 @@ export class EmailSender {
     await recorded;
   }
 
-  /** Gives a reason instead when there is no message to send. */
+  /** Gives a reason instead when there is no message to send, and undefined if it was abandoned unbuilt. */
   private async transact(
     { lease, email, progress, sign }: Sending,
     mail: Routable,
@@ -117,8 +118,13 @@ export class EmailSender {
     is7BitOnly: boolean,
   ) {
     const { relay } = connection;
-    const built = await buildMessage(this.db, email, to, is7BitOnly);
-    if (typeof built === 'string') return built;
+    const built = await buildMessage(this.db, email, {
+      accountId: lease.accountId,
+      recipients: to,
+      is7BitOnly,
+      isAbandoned: () => mail.abandoned(),
+    });
+    if (typeof built !== 'object') return built;
     const routed = this.returnRoute.isOpen(relay.config)
       ? await this.returnRoute.add(email, roundOf(progress), built.message, relay.config)
       : undefined;

@@ -39,7 +39,12 @@ export class TestOutlet implements Outlet {
   private async outcomeOf({ lease, email, progress, sign }: Sending): Promise<Outcome<Progress>> {
     if (lease.revoked) return { state: 'queued', delayMs: 0, progress };
     const to = stillDue(email.envelopeTo, progress.results);
-    const built = await buildMessage(this.db, email, to);
+    const built = await buildMessage(this.db, email, {
+      accountId: lease.accountId,
+      recipients: to,
+      isAbandoned: () => lease.revoked,
+    });
+    if (!built) return { state: 'queued', delayMs: 0, progress };
     if (typeof built === 'string') return giveUp(email, progress, built);
 
     const sent = (reply: string) => sentWithoutRelay(email, progress, to, reply);

@@ -1,0 +1,65 @@
+import { runInTurn, ThreadPool } from '#platform/concurrency';
+import { KB } from '#platform/units';
+import { composeOrFault, type Message } from './compose.js';
+import { summaryOrFault, type MessageStart } from './summary.js';
+import { hasMoreTagsThan } from './text-from-html.js';
+import type * as tasks from './thread-tasks.js';
+
+// Up to these sizes a step takes some tens of milliseconds at worst. Past them it can take seconds.
+const MAX_TEXT_ON_LOOP = 100 * KB;
+const MAX_TAGS_ON_LOOP = 3000;
+const MAX_FILE_BYTES_ON_LOOP = 512 * KB;
+const MAX_SUMMARIZED_ON_LOOP = 100 * KB;
+/** Up to this, composing is not worth a turn of its own. */
+const TRIVIAL_TEXT = KB;
+const ABANDONED_CHECK_MS = 100;
+
+const threads = new ThreadPool<typeof tasks>(new URL('thread-tasks.js', import.meta.url));
+
+/**
+ * Composes without holding up other accounts. It gives a reason instead if the message cannot be built,
+ * and undefined if it was abandoned meanwhile. Each file must have a Buffer of its own, which may be
+ * left empty.
+ */
+export function composeFor(accountId: string, message: Message, isAbandoned: () => boolean) {
+  const { html, text, attachments } = message;
+  const length = (html?.length ?? 0) + (text?.length ?? 0);
+  if (length <= TRIVIAL_TEXT && attachments.length === 0) return composeOrFault(message);
+  const isLong =
+    length > MAX_TEXT_ON_LOOP ||
+    attachments.reduce((sum, { content }) => sum + content.length, 0) > MAX_FILE_BYTES_ON_LOOP ||
+    (text === null && hasMoreTagsThan(html ?? '', MAX_TAGS_ON_LOOP));
+  return isLong
+    ? composeOnThread(accountId, message, isAbandoned)
+    : runInTurn(accountId, () => composeOrFault(message));
+}
+
+/** Its caller holds a relay's connection, and must be able to give that up before the thread is done. */
+async function composeOnThread(accountId: string, message: Message, isAbandoned: () => boolean) {
+  const wanted = new AbortController();
+  const watch = setInterval(() => isAbandoned() && wanted.abort(), ABANDONED_CHECK_MS);
+  const abandoned = new Promise<undefined>((resolve) => {
+    wanted.signal.onabort = () => resolve(undefined);
+  });
+  const options = {
+    moved: message.attachments.map(({ content }) => content),
+    signal: wanted.signal,
+  };
+  try {
+    const composing = threads.run(accountId, 'composeMoving', message, options);
+    const composed = await Promise.race([composing, abandoned]);
+    if (typeof composed !== 'object') return composed;
+    return Buffer.from(composed.buffer, composed.byteOffset, composed.length);
+  } catch (error) {
+    if ((error as { code?: string }).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+    return 'it needs more memory than the worker has';
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+/** Summarizes without holding up other accounts. Call it in the account's turn. */
+export const summarizeFor = (accountId: string, start: MessageStart) =>
+  start.bytes.length > MAX_SUMMARIZED_ON_LOOP
+    ? threads.run(accountId, 'summaryOrFault', start)
+    : summaryOrFault(start);
