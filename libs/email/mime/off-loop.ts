@@ -52,7 +52,7 @@ async function composeOnThread(accountId: string, message: Message, isAbandoned:
     return Buffer.from(composed.buffer, composed.byteOffset, composed.length);
   } catch (error) {
     if ((error as { code?: string }).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-    return 'it needs more memory than the worker has';
+    return 'it needs more memory than one message may have';
   } finally {
     clearInterval(watch);
   }

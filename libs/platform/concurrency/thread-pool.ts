@@ -4,7 +4,8 @@ import { log } from '#platform/logging';
 import { FairSemaphore } from './fair-semaphore.js';
 
 const THREADS = 3;
-const IDLE_MS = 10_000;
+const IDLE_MS = 30_000;
+const MAX_HEAP_MB = 512;
 
 type Tasks<T> = Record<keyof T, (input: never) => unknown>;
 
@@ -45,6 +46,7 @@ export class ThreadPool<T extends Tasks<T>> {
       minThreads: 0,
       maxThreads: THREADS,
       idleTimeout: IDLE_MS,
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
       // A thread that blocks while it is idle never collects its garbage.
       atomics: 'disabled',
     });

@@ -1,7 +1,7 @@
-import dns from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { buildConnector } from 'undici';
+import { sharedLookup } from './lookup.js';
 
 // No request is given longer than this, so a slow connection ends at the request's own time limit.
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -36,8 +36,11 @@ export class AddressRefused extends Error {}
  * Opens sockets only to addresses that `allows` accepts. The socket uses the very answer that was
  * checked, so a name cannot resolve one way for the check and another for the connection.
  */
-export function guardedConnector(allows: AddressRule): buildConnector.connector {
-  const lookup = checkedLookup(sharedLookup(dns.lookup), allows);
+export function guardedConnector(
+  lookUp: LookupFunction,
+  allows: AddressRule,
+): buildConnector.connector {
+  const lookup = checkedLookup(sharedLookup(lookUp), allows);
   const connect = buildConnector({ lookup, timeout: CONNECT_TIMEOUT_MS });
   return (target, callback) => {
     // Node calls `lookup` only for a name.
@@ -59,26 +62,4 @@ function checkedLookup(lookup: LookupFunction, allows: AddressRule): LookupFunct
       if (allowed) callback(null, answer, family);
       else callback(new AddressRefused(), []);
     });
-}
-
-/**
- * Lets connections to one host share a look-up that is in flight. The system's resolver has two
- * threads, so a host whose DNS hangs would otherwise queue every other host behind its own requests.
- */
-function sharedLookup(lookup: LookupFunction): LookupFunction {
-  const waiting = new Map<string, Parameters<LookupFunction>[2][]>();
-  return (hostname, options, callback) => {
-    const question = JSON.stringify([hostname, options]);
-    const others = waiting.get(question);
-    if (others) {
-      others.push(callback);
-      return;
-    }
-    const callbacks = [callback];
-    waiting.set(question, callbacks);
-    lookup(hostname, options, (...answer) => {
-      waiting.delete(question);
-      for (const each of callbacks) each(...answer);
-    });
-  };
 }

@@ -27,11 +27,15 @@ const [PLAIN, MAPPED] = ['127.0.0.1', '::ffff:127.0.0.1'];
 const onlyPlain = () => new GuardedClient({ allowPrivate: true }, (address) => address === PLAIN);
 
 /** Makes every name resolve to these addresses, for clients that are made afterwards. */
-const resolveTo = (...addresses: string[]) =>
-  jest.spyOn(dns, 'lookup').mockImplementation((_name, { all }, callback) => {
+function resolveTo(...addresses: string[]) {
+  const ofFamily = (family: number) => addresses.filter((address) => isIP(address) === family);
+  jest.spyOn(dns.promises, 'resolve4').mockResolvedValue(ofFamily(4));
+  jest.spyOn(dns.promises, 'resolve6').mockResolvedValue(ofFamily(6));
+  return jest.spyOn(dns, 'lookup').mockImplementation((_name, { all }, callback) => {
     const answers = addresses.map((address) => ({ address, family: isIP(address) }));
     process.nextTick(callback, null, all ? answers : answers[0].address, answers[0].family);
   });
+}
 
 beforeAll(async () => {
   server = createServer((request, response) => {
@@ -111,6 +115,7 @@ describe('the guard', () => {
   it.each(['127.0.0.1', 'localhost', '[::ffff:127.0.0.1]'])(
     'refuses %s at connect time as well',
     async (host) => {
+      resolveTo(PLAIN);
       const client = new GuardedClient({ allowPrivate: false });
       jest.spyOn(client, 'faultOf').mockReturnValue(undefined);
       await expect(client.download(at('/file', host), limits)).rejects.toMatchObject({

@@ -10,6 +10,7 @@ import {
   type AddressRule,
 } from './address-guard.js';
 import { HttpClient, type HttpResponse } from './http-client.js';
+import { lookUpInDns, lookUpInSystem } from './lookup.js';
 
 const MAX_URL_LENGTH = 8192;
 const MAX_REDIRECTS = 5;
@@ -63,7 +64,8 @@ export class GuardedClient {
     private readonly guard: { allowPrivate: boolean },
     allows: AddressRule = guard.allowPrivate ? isHostAddress : isPublicAddress,
   ) {
-    this.http = new HttpClient(guardedConnector(allows));
+    const lookUp = guard.allowPrivate ? lookUpInSystem : lookUpInDns;
+    this.http = new HttpClient(guardedConnector(lookUp, allows));
   }
 
   /** What is wrong with a URL that can be told without connecting. It reads on from the field's name. */
