@@ -27,7 +27,9 @@ function unknownOf(row: EmailRow, all: Recipients) {
 
 function summaryOf(row: EmailRow) {
   const recipients = recipientsOf(row.envelopeTo, row);
-  const sentTo = Object.values(row.progress?.results ?? {}).filter(isTaken).length;
+  const taken = Object.values(row.progress?.results ?? {}).filter(isTaken);
+  const sentTo = taken.length;
+  const bounces = taken.filter(({ status }) => status === 'bounced').length;
   const unknown = unknownOf(row, recipients);
   const verdict = verdictOf({
     ...row,
@@ -35,6 +37,7 @@ function summaryOf(row: EmailRow) {
     extraCopies: extraCopiesOf(row.progress),
     partlySent: sentTo > 0 && sentTo < recipients.length,
     partlyUnknown: unknown !== undefined,
+    ...(bounces > 0 && { bounced: bounces === sentTo ? 'all' : 'some' }),
   });
   const canRetry =
     (row.state === 'failed' || row.state === 'sent') &&

@@ -13,6 +13,8 @@ export interface HandoverSummary {
   partlySent?: boolean;
   /** Some of its recipients are unknown, whatever the state of the rest. */
   partlyUnknown?: boolean;
+  /** Of the recipients for whom the relay took it, those for whom it then bounced. */
+  bounced?: 'all' | 'some';
 }
 
 export const OUTCOMES: Record<HandoverState, [Tone, string]> = {
@@ -57,6 +59,8 @@ export function verdictOf(summary: HandoverSummary) {
     const toSome = partlySent ? ', to some' : '';
     if (possibleCopies > 0) return say('doubt', `${sent}, possibly ${atMost}${toSome}`);
     const text = sent === 'Sent' ? `Sent once${toSome}` : `${sent}, at most once${toSome}`;
+    if (summary.bounced === 'all') return say('bad', `${text}; it bounced`);
+    if (summary.bounced === 'some') return say('plain', `${text}; it bounced for some`);
     if (!partlySent) return say('good', text);
     return say(ended || state === 'sent' ? 'plain' : 'wait', text);
   }
