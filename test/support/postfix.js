@@ -26,6 +26,7 @@ smtp unix - - n - - smtp
 error unix - - n - - error
 discard unix - - n - - discard
 retry unix - - n - - error
+verify unix - - n - 1 verify
 anvil unix - - n - 1 anvil
 scache unix - - n - 1 scache
 tlsmgr unix - - n 1000? 1 tlsmgr

@@ -1,5 +1,6 @@
+import { createTransport } from 'nodemailer';
 import { columnsHolding } from '../support/database-search.js';
-import { BOUNCE_DOMAIN } from '../support/feedback.js';
+import { BOUNCE_DOMAIN, dsn } from '../support/feedback.js';
 import { freePort, startStack, until } from '../support/index.js';
 import { newAddress, reaches, send } from '../support/mail.js';
 import { startPostfix } from '../support/postfix.js';
@@ -13,6 +14,10 @@ beforeAll(async () => {
     async env(stack) {
       const port = await freePort();
       postfix = await startPostfix(stack.smtp.port, {
+        relay_domains: BOUNCE_DOMAIN,
+        smtpd_recipient_restrictions: `check_recipient_access inline:{ ${BOUNCE_DOMAIN}=reject_unverified_recipient }`,
+        address_verify_poll_delay: '1s',
+        address_verify_poll_count: '20',
         transport_maps: `inline:{ ${BOUNCE_DOMAIN}=smtp:[127.0.0.1]:${port}, mailboxes.example.test=discard: }`,
         virtual_alias_maps: 'inline:{ moved@example.test=gone-too@example.test }',
       });
@@ -30,6 +35,12 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.stop());
 
+async function verdictOn({ id }) {
+  const headers = { authorization: `Basic ${btoa(`admin:${stack.adminPassword}`)}` };
+  const { text } = await stack.anonymous.get(`/admin/emails/${id}`, { headers });
+  return /<h2>(.*?)<\/h2>/.exec(text)[1];
+}
+
 const suppressionOf = (address) => account.get(`/suppressions/${address}`);
 
 test("Postfix's DSN makes an email bounced, and the next one to that address is suppressed", async () => {
@@ -44,6 +55,7 @@ test("Postfix's DSN makes an email bounced, and the next one to that address is 
     origin: 'bounce',
     source_id: email.id,
   });
+  expect(await verdictOn(email)).toBe('Sent once; it bounced');
   await reaches(account, await send(account, { to: email.to }), 'suppressed');
 });
 
@@ -57,6 +69,19 @@ test('each recipient gets its own fate, through an alias too, and a full mailbox
   });
   const suppressions = await Promise.all(to.map(suppressionOf));
   expect(suppressions.map(({ status }) => status)).toEqual([404, 404, 200]);
+  expect(await verdictOn(email)).toBe('Sent once; it bounced for some');
+});
+
+test("as the domain's MX, Postfix passes on a bounce and takes no mail that it would have to return", async () => {
+  const email = await send(account, { to: newAddress() });
+  const copy = await until(() => stack.smtp.to(email.to)[0]);
+  const mx = createTransport({ url: postfix.url, ignoreTLS: true });
+  const raw = dsn(email.to, 'failed', '5.2.2', '552 Mailbox full');
+  await expect(
+    mx.sendMail({ envelope: { from: 'forged@example.test', to: `anyone@${BOUNCE_DOMAIN}` }, raw }),
+  ).rejects.toThrow(/takes only reports/);
+  await mx.sendMail({ envelope: { from: '', to: copy.from }, raw });
+  await reaches(account, email, 'bounced');
 });
 
 test('a success DSN settles an unknown, with one copy sent', async () => {
