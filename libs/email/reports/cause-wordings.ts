@@ -9,8 +9,6 @@ const WHO = String.raw`(?:user(?: ?name| ?id)?|mail ?box|recipient|account|addre
 const FILLER =
   '(?:that|you|your|sent|message|tried|to|reach|entered|specified|given|name|is|was|were|does|wrong|or)';
 
-/** A word that follows "user" or "mailbox" is their name, unless it is a part of the server. */
-const OWN_NAME = String.raw`(?!(?:server|domain|host|data ?base|db|directory|dir|home|file|path|folder|store|table|key|certificate)s?\b)[\w.+'-]{1,64}`;
 const MISSING = String.raw`(?:(?:does ?n.?t|do not|not|no longer) exists?|(?:not|wasn't|(?:could ?n.?t|can ?not) be) (?:found|located)|not (?:listed|present) in|no longer (?:valid|in use))`;
 
 const FOREIGN_WHO = anyOf(
@@ -34,15 +32,15 @@ const FOREIGN_MISSING = anyOf(
 const NEARBY = '[^.:;!。]{0,70}';
 
 export const NO_SUCH_MAILBOX = anyOf(
-  String.raw`\b(?:no such|unknown(?: or \w+)?|non-?exist[ea]nt|unrecogni[sz]ed) (?:local |virtual |e-?mail |mail |to )?${WHO}\b(?! error)`,
+  String.raw`\b(?:no such|unknown(?: or \w+)?|non-?exist[ea]nt|unrecogni[sz]ed) (?:local |virtual |e-?mail |mail |to )?${WHO}\b(?! error| agent)`,
   String.raw`\b${WHO} (?:name )?(?:is |was )?(?:unknown|not known|not recogni[sz]ed|non-?existent)\b`,
   String.raw`\b${WHO}\b(?: ${FILLER}){0,6} ${MISSING}\b`,
-  String.raw`\b(?:user|mailbox|account|recipient) ${OWN_NAME} (?:is |was |does )?(?:${MISSING}|unknown)\b`,
+  String.raw`\bnot (?:an? )?user (?:here|of this)|\brecipient address rejected: invalid address`,
   String.raw`\bnot listed in (?:\S+ ){0,3}(?:directory|address book)`,
-  String.raw`\b(?:can ?not|can't|could ?n.?t|could not|unable to) (?:find|locate) (?:the |this |that )?(?:user|recipient)(?! [a-z])`,
-  String.raw`\b(?:invalid|not an? (?:valid|known|registered|existing)) (?:(?:final|local|delivery) ){0,2}(?:recipient|mailbox|user(?: ?id)?)\b`,
+  String.raw`\b(?:can ?not|can't|could ?n.?t|could not|unable to) (?:find|locate) (?:the |this |that |any )?(?:user|recipient)(?: by| with|(?! [a-z]))`,
+  String.raw`\b(?:invalid|not an? (?:valid|known|registered|existing)) (?:(?:final|local|delivery) ){0,2}(?:recipient|mailbox|user(?: ?id)?)\b(?! count)`,
   String.raw`\b(?:recipient|mailbox) (?:is )?invalid\b|bad destination mailbox`,
-  String.raw`\bno ${WHO} (?:here|found|(?:by|of|with) (?:that|this) name)\b`,
+  String.raw`\bno ${WHO}(?<!s) (?:here|found|for|called|named|(?:by|of|with) (?:that|this) name)\b`,
   String.raw`\b(?:user|recipient) does ?n.?t have an? (?:\w+ )?account\b|\bnot have (?:this|that|such an?) (?:user|mailbox)\b`,
   `(?:${FOREIGN_WHO})${NEARBY}(?:${FOREIGN_MISSING})`,
   `(?:${FOREIGN_MISSING})[^.:;!。]{0,12}(?:${FOREIGN_WHO})`,

@@ -44,7 +44,7 @@ export function readDeliveryStatus({ fields, notice }: Sections): Finding[] {
     const diagnostic = said || (replyIn(passage) ?? status);
     const bounce =
       kind === 'bounced'
-        ? bounceOf(causeOf(said, status, passage), `${status} ${diagnostic}`)
+        ? bounceOf(causeOf(final, said, status, passage), `${status} ${diagnostic}`)
         : undefined;
     // The original recipient is the one that we sent to, if the mail was then forwarded.
     const recipients = [addressIn(block, 'original-recipient') || final];
@@ -83,9 +83,14 @@ function addressIn(block: Field[], name: string): string {
   return addressesIn(`<${value}>`)[0] ?? '';
 }
 
-function causeOf(said: string, status: string, passage: string): Cause | undefined {
+function causeOf(
+  recipient: string,
+  said: string,
+  status: string,
+  passage: string,
+): Cause | undefined {
   const ofStatus = causeIn(STATUS_CODE.exec(status)?.[0] ?? '');
-  const ofWords = causeInPassage(passage, said);
+  const ofWords = causeInPassage(passage, recipient, said);
   if (ofWords === 'NoEmail') return ofStatus ?? ofWords;
   // Sendmail, whose transcript marks replies so, gives 5.1.1 to any refused recipient.
   const isStatusGuessed = ofStatus === 'NoEmail' && passage.includes('<<< ');

@@ -44,7 +44,7 @@ export function readFreeText(mail: Mail, sections: Sections, senders: string[]):
     const [best = ''] = ranked;
     const diagnostic = replyIn(best) ?? best;
     if (kind !== 'bounced') return { kind, recipients, diagnostic };
-    const cause = ranked.map((passage) => causeInPassage(passage)).find(Boolean);
+    const cause = ranked.map((passage) => causeInPassage(passage, recipients[0])).find(Boolean);
     return { kind, recipients, diagnostic, bounce: bounceOf(cause, diagnostic) };
   };
 

@@ -15,6 +15,9 @@ const REFUSED_AT_MAIL = /(?:after|>>>|reply\s+to)\s+mail\s+from|\[mail_from\]|se
 const REFUSED_AT_DATA =
   /(?:after|reply\s+to)\s+(?:end\s+of\s+)?data|after I sent the message|^554 5\.0\.0 Service unavailable/im;
 const STOCK_PHRASE = /unknown\s+user|user\s+unknown/i;
+/** The word after a code, or after "user" and the like, without the marks around it. */
+const SUBJECT_OF_REPLY =
+  /(?<=(?:\d|\buser|\bmailbox|\baccount) )[<"']?([^\s<>"']{0,320}[^\s<>"'.:])[>"']?(?:\.{3})?/gi;
 
 /** The addresses that a notice lists, each at the start of a line. */
 export function listedIn(notice: string): string[] {
@@ -56,13 +59,22 @@ export function replyIn(passage: string): string | undefined {
   return lines.slice(0, end === -1 ? undefined : end).join('\n');
 }
 
+/** Reads "550 <ann@example.com> not found" and "user ann not found" as "recipient not found". */
+const unnamed = (reply: string, recipient: string) =>
+  reply.replace(SUBJECT_OF_REPLY, (whole, name: string, at: number) => {
+    // After a code, a word that is also a local part is more likely just the word.
+    const isAfterCode = /\d/.test(reply.charAt(at - 2));
+    const names = isAfterCode ? [recipient] : [recipient, recipient.split('@', 1)[0]];
+    return names.includes(name.toLowerCase()) ? 'recipient' : whole;
+  });
+
 /**
  * The receiving server's reply counts before the reporter's prose around it. `said` is that reply, if
  * the report gives it apart.
  */
-export function causeInPassage(passage: string, said = ''): Cause | undefined {
+export function causeInPassage(passage: string, recipient = '', said = ''): Cause | undefined {
   const reply = replyIn(passage) ?? passage;
-  const cause = causeIn(said) ?? causeIn(reply);
+  const cause = causeIn(unnamed(said, recipient)) ?? causeIn(unnamed(reply, recipient));
   if (cause !== 'NoEmail') return cause;
   // A server that took the recipient and then calls them unknown is often applying their own filter.
   const mayBeFiltered =

@@ -107,6 +107,15 @@ describe('a delivery status notification', () => {
       'General',
     ],
     ['our own address', '5.1.1', `550 5.1.1 <${SIGNED}> does not exist`, '', 'General'],
+    ['a mailbox called by its name', '5.0.0', '550 User "Ann" not found', '', 'NoEmail'],
+    [
+      'a mailbox called by its address',
+      '5.0.0',
+      '550 <ann@example.test>... unknown',
+      '',
+      'NoEmail',
+    ],
+    ['a thing that is not the mailbox', '5.0.0', '550 User key not found', '', 'General'],
     ['a reply in a language with no wordings', '5.1.1', '550 Hakuna mtumiaji', '', 'NoEmail'],
     ['a cause that is only in the notice', '5.0.0', undefined, '550 No such user', 'NoEmail'],
   ])('weighs %s', async (_, status, said, notice, subType) => {
