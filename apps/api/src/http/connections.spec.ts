@@ -52,6 +52,13 @@ test.each([
   expect(socket.destroyed).toBe(false);
 });
 
+test('a reader has ten windows, as the send buffer hides its progress', async () => {
+  const startedAt = performance.now();
+  const { closed } = await serve(GET, (_, response) => Readable.from(endless()).pipe(response));
+  await closed;
+  expect(performance.now() - startedAt).toBeGreaterThanOrEqual(10 * WINDOW_MS);
+});
+
 test('only 100 pipelined requests are started', async () => {
   const handle = jest.fn();
   await (

@@ -8,12 +8,18 @@ import { LeastRate } from './least-rate.js';
 const MAX_PER_LANE = 4096;
 /** Unanswered requests on one connection. One read can bring thousands, and Node starts them all. */
 const MAX_PIPELINED = 100;
+/**
+ * The system takes more of an answer only once a third of its send buffer has been read, which can be
+ * over 1 MB. So a slow reader, such as one behind a proxy on this host, shows no progress for minutes.
+ */
+const WINDOWS_TO_READ = 10;
 
 interface Connection {
   unanswered: number;
   /** The request whose body has not all come. */
   incoming?: IncomingMessage;
-  rate: LeastRate;
+  sending: LeastRate;
+  reading: LeastRate;
 }
 
 /** Closes the connections that cost too much: too many, too slow, or with too many requests. */
@@ -24,7 +30,11 @@ export class HttpConnections {
   constructor(server: Server, windowMs = LeastRate.WINDOW_MS) {
     server.on('connection', (socket: Socket) => {
       noteNewConnection();
-      this.open.set(socket, { unanswered: 0, rate: new LeastRate(windowMs) });
+      this.open.set(socket, {
+        unanswered: 0,
+        sending: new LeastRate(windowMs),
+        reading: new LeastRate(WINDOWS_TO_READ * windowMs),
+      });
       this.limit.assign(socket, KEYLESS);
       socket.once('close', () => {
         this.open.delete(socket);
@@ -51,7 +61,9 @@ export class HttpConnections {
     // A refused body is still read and dropped, and has to keep up the rate.
     if (!connection.incoming?.complete) return;
     connection.incoming = undefined;
-    if (connection.unanswered === 0) connection.rate.restart();
+    if (connection.unanswered > 0) return;
+    connection.sending.restart();
+    connection.reading.restart();
   }
 
   assign(socket: Socket, lane: string): void {
@@ -59,11 +71,15 @@ export class HttpConnections {
   }
 
   private closeSlow(): void {
-    for (const [socket, { incoming, rate }] of this.open) {
+    for (const [socket, { incoming, sending, reading }] of this.open) {
       // The parser stops reading while a request waits for memory, which is not the client's doing.
       const awaitsBody = incoming?.complete === false && !socket.isPaused();
-      if (!awaitsBody && socket.writableLength === 0) rate.restart();
-      else if (rate.isTooSlow(socket.bytesRead + socket.bytesWritten)) socket.resetAndDestroy();
+      if (!awaitsBody) sending.restart();
+      if (socket.writableLength === 0) reading.restart();
+      const isTooSlow =
+        (awaitsBody && sending.isTooSlow(socket.bytesRead)) ||
+        (socket.writableLength > 0 && reading.isTooSlow(socket.bytesWritten));
+      if (isTooSlow) socket.resetAndDestroy();
     }
   }
 }
