@@ -106,7 +106,7 @@ export class ManagedRelay {
   /** Waits for a connection, the pace and the daily limit. Undefined when the email must look elsewhere. */
   async admit(
     sender: Sender,
-    mail: Omit<Waiter, 'accountId'> & { bytes: number },
+    mail: Omit<Waiter, 'accountId'> & { bytes: number; isOnlyAccount?: boolean },
   ): Promise<Connection | undefined> {
     const { queues, throttling, daily } = this;
     const { rank, to, recipients, bytes } = mail;
@@ -123,7 +123,7 @@ export class ManagedRelay {
     };
     const beforeMark = async () => {
       for (const [queue, place] of entered) {
-        if (!(await queue.beforeMark(place, mustLeave)))
+        if (!(await queue.beforeMark(place, mustLeave, mail.isOnlyAccount)))
           throw new MarkRefused('The connection was needed for other mail');
       }
     };

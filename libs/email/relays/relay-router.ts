@@ -11,6 +11,7 @@ const BLOCKED_GAP_MS = 20;
 export interface Routable extends Prober {
   to: string[];
   bytes: number;
+  isOnlyAccount?: boolean;
   /** The account's relays, best first. Null is all of them. */
   allowed: string[] | null;
   /** Relays that cannot or will not carry it. */
@@ -130,7 +131,7 @@ export class RelayRouter {
 
   /** Undefined when the relay stopped being a good choice first. */
   private async waitAt(relay: ManagedRelay, mail: Routable): Promise<Connection | undefined> {
-    const { sender, rank, to, bytes } = mail;
+    const { sender, rank, to, bytes, isOnlyAccount } = mail;
     // Under a hold, this email is the one that finds out whether the relay has recovered.
     const probed = relay.holds.of(sender);
     probed?.noteTrying(mail);
@@ -143,6 +144,6 @@ export class RelayRouter {
       (this.relays.length > 1 && relay.hasStalledSince(since) && this.hasAlternative(mail, relay));
 
     const recipients = Math.min(to.length, relay.maxRecipients);
-    return relay.admit(sender, { rank, to, recipients, bytes, shouldLeave });
+    return relay.admit(sender, { rank, to, recipients, bytes, isOnlyAccount, shouldLeave });
   }
 }

@@ -63,10 +63,17 @@ export class SendQueue {
     });
   }
 
-  /** True once the place can no longer be taken back. False when the send must be given up. */
-  beforeMark(place: Place, shouldLeave: () => boolean): Promise<boolean> | boolean {
+  /**
+   * True once the place can no longer be taken back. False when the send must be given up. Where there
+   * is only one account, there is nobody to keep the last place for.
+   */
+  beforeMark(
+    place: Place,
+    shouldLeave: () => boolean,
+    isOnlyAccount = false,
+  ): Promise<boolean> | boolean {
     if (place.state === 'taken_back') return false;
-    if (this.places.mayMark(place)) {
+    if (isOnlyAccount || this.places.mayMark(place)) {
       place.state = 'marked';
       return true;
     }

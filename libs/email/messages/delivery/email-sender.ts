@@ -70,6 +70,7 @@ export class EmailSender {
       isNew: lease.attempt === 1,
       to: due,
       bytes: email.bytes,
+      isOnlyAccount: email.isOnlyAccount,
       allowed: email.relays,
       unfit: [...(progress.unfitRelays ?? []), ...(progress.refusedBy ?? [])],
       avoid: progress.deferredBy,

@@ -1,4 +1,4 @@
-import { relaysOf } from '#accounts';
+import { HAS_ONE_ACCOUNT, relaysOf } from '#accounts';
 import type { Attachment } from '#email/mime';
 import { hasSuppressions } from '#email/suppressions';
 import type { Sql } from '#platform/database';
@@ -28,6 +28,8 @@ export type LoadedEmail = Pick<
 > & {
   /** The relays that its account may use, best first. Null is all of them. */
   relays: string[] | null;
+  /** Whether its account is the only one that there is. */
+  isOnlyAccount: boolean;
   isContentRemoved: boolean;
   /** Seconds since 1970. */
   date: number;
@@ -48,6 +50,7 @@ const LOAD = `
     'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
     'bytes', bytes, 'resendOnUnknown', resend_on_unknown, 'priority', priority,
     'relays', ${relaysOf('emails.account_id')}, 'isContentRemoved', content_removed_at IS NOT NULL,
+    'isOnlyAccount', ${HAS_ONE_ACCOUNT},
     'hasSuppressions', ${hasSuppressions('emails.account_id')},
     'hasWebhook', ${hasWebhook('emails.account_id')},
     'date', extract(epoch FROM greatest(created_at, scheduled_at))) AS email,

@@ -1,5 +1,5 @@
 import PostalMime from 'postal-mime';
-import { reaches, send } from '../support/mail.js';
+import { finalCopies, reaches, send } from '../support/mail.js';
 import { startStack, until } from '../support/index.js';
 
 let stack;
@@ -19,6 +19,15 @@ const arrival = async (to: string) => {
   await until(() => stack.smtp.to(to).length > 0, { timeout: 100_000 });
   return stack.smtp.to(to);
 };
+
+// First, while the database has no other account.
+test('the only account may have every connection at the final dot', async () => {
+  const account = await stack.account();
+  const release = stack.smtp.stall('dot');
+  const emails = [await send(account), await send(account)];
+  await until(() => stack.smtp.seen.dot === 2).finally(() => release());
+  expect(await finalCopies(stack, account, emails)).toEqual([1, 1]);
+});
 
 test('a message that is built on a thread arrives whole', async () => {
   const account = await stack.account();
