@@ -1,7 +1,17 @@
 import Sequencer from '@jest/test-sequencer';
 
 /** These mostly wait out leases and back-offs, so the rest can run beside them. */
-const LONGEST = ['relays', 'handover', 'chaos', 'accept-faults', 'postfix-refusals', 'package'];
+const LONGEST = [
+  'relays',
+  'handover',
+  'print-handover',
+  'chaos',
+  'accept-faults',
+  'fair-shares',
+  'worker-neighbours',
+  'postfix-refusals',
+  'package',
+];
 
 const rankOf = ({ path }) => {
   const rank = LONGEST.findIndex((name) => path.endsWith(`/${name}.spec.ts`));
