@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { readRejected } from '#paper/recipients';
 import { startStack, until } from '../support/index.js';
 import {
   dataOf,
@@ -184,6 +185,15 @@ test("one account's stalled imports leave a place for another's, and no file out
     holder.release();
     await api.restart();
   }
+});
+
+test('wide rejected rows are read a few at a time, and the download has them all', async () => {
+  const rows = Array.from({ length: 20 }, (_, index) => `${'x'.repeat(90_000)},${index} Main St`);
+  const listId = await newList(a);
+  const { id } = dataOf(await importInto(a, listId, csvOf(['Ann Lee,1 Main St', ...rows])));
+  expect(await readRejected({ query: stack.sql.bind(stack) }, id, 0)).toHaveLength(3);
+  const { text } = await a.account.get(`/api/v1/lists/${listId}/imports/${id}/rejected.csv`);
+  expect(text.match(/x{90000},\d+ Main St/g)).toEqual(rows);
 });
 
 test('an upload that cannot be stored is a 503, and the same request works later', async () => {

@@ -38,7 +38,7 @@ export async function eraseRejectedRows(
   for (const { id } of imports) {
     for (let after: number | undefined = 0; after !== undefined;) {
       const rows = await readRejected(db, id, after, ROWS_PER_READ);
-      after = rows[ROWS_PER_READ - 1]?.number;
+      after = rows.at(-1)?.number;
       const theirs = rows
         .filter(({ cells }) => isTheirs(cells.join('\n')))
         .map(({ number }) => number);
