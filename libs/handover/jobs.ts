@@ -15,6 +15,8 @@ export interface JobData {
 
 // Adding a job costs more than accepting a message. Pausing between adds lets messages share a job.
 const PAUSE_BETWEEN_ADDS_MS = 10;
+/** Jobs are built without a pause, and a campaign can have 500,000 batches. Recovery finds the rest. */
+const MAX_JOBS_PER_CALL = 1000;
 
 /** Tells workers, through BullMQ, that rows are ready to be claimed. */
 export class Jobs {
@@ -35,7 +37,8 @@ export class Jobs {
       grouper = new Grouper((group) => this.add(channel, group));
       this.groupers.set(channel.name, grouper);
     }
-    void grouper.add({ accountId, lane, ids });
+    const most = MAX_JOBS_PER_CALL * channel.idsPerJob;
+    void grouper.add({ accountId, lane, ids: ids.length > most ? ids.slice(0, most) : ids });
   }
 
   private async add({ name, idsPerJob }: ChannelSpec, group: JobData[]): Promise<never[]> {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { findEndedCampaigns } from '#paper/letters';
 import type { Transaction } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { CampaignReader } from './campaign-reader.js';
@@ -17,7 +18,9 @@ export class Announcer {
    * of two batches finishing together the second sees the first. Gives an after-commit step.
    */
   async announceEndings(tx: Transaction, ids: string[]) {
-    const campaigns = await tx.manager.findBy(Campaign, { id: In(ids) });
+    const ended = await findEndedCampaigns(tx, ids);
+    if (ended.length === 0) return undefined;
+    const campaigns = await tx.manager.findBy(Campaign, { id: In(ended) });
     const views = await this.reader.views(campaigns, tx);
     const events = [];
     for (const [index, { id, accountId, announced }] of campaigns.entries()) {

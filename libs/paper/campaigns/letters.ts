@@ -56,10 +56,9 @@ export class Letters {
   }
 
   batches(accountId: string, campaignId: string, query: unknown): Promise<Page<BatchView>> {
-    const read = async ({ cursor, take }: ListWindow) => {
+    const read = async (window: ListWindow) => {
       await this.campaigns.find(accountId, campaignId);
-      const later = (await findBatches(this.db, campaignId)).filter(({ id }) => id > cursor);
-      return later.slice(0, take).map(batchView);
+      return (await findBatches(this.db, campaignId, window)).map(batchView);
     };
     return pageOf(query, read, { order: 'ASC' });
   }

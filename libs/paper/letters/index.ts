@@ -40,5 +40,5 @@ export {
   reopenUnknownLetters,
 } from './sql/send-letters-again.js';
 export { settleLetters, type Settled } from './sql/settle-letters.js';
-export { readProgress, type CampaignProgress } from './sql/read-progress.js';
+export { findEndedCampaigns, readProgress, type CampaignProgress } from './sql/read-progress.js';
 export { BatchView, batchView, LetterCounts, LetterView } from './views.js';

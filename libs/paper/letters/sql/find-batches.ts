@@ -31,8 +31,16 @@ const SELECT = `
     ${BATCH_ERROR} AS error, b.size, b.sent, b.failed, b.canceled, b.rest, h.updated_at AS "updatedAt"
   FROM batches b ${WITH_HANDOVER}`;
 
-export const findBatches = (sql: Sql, campaignId: string) =>
-  sql.query<BatchRow>(`${SELECT} WHERE b.campaign_id = $1 ORDER BY b.id`, [campaignId]);
+/** All of a campaign's batches, or else the first `take` that follow `cursor`. */
+export const findBatches = (
+  sql: Sql,
+  campaignId: string,
+  page?: { cursor: string; take: number },
+) =>
+  sql.query<BatchRow>(
+    `${SELECT} WHERE b.campaign_id = $1 AND ($2::uuid IS NULL OR b.id > $2) ORDER BY b.id LIMIT $3`,
+    [campaignId, page?.cursor ?? null, page?.take ?? null],
+  );
 
 export async function findBatch(sql: Sql, accountId: string, id: string) {
   const where = 'WHERE b.id = $1 AND h.account_id = $2';

@@ -43,3 +43,19 @@ export async function readProgress(
   const rows = await sql.query<CampaignProgress>(PROGRESS, [ids]);
   return new Map(rows.map((progress) => [progress.campaignId, progress]));
 }
+
+/**
+ * Those of these campaigns whose batches have all finished. It looks from the last batch back, and so
+ * stops at once while a campaign prints, however many batches it has.
+ */
+export async function findEndedCampaigns(sql: Sql, ids: string[]): Promise<string[]> {
+  const ended = await sql.query<{ id: string }>(
+    `SELECT id FROM unnest($1::uuid[]) campaign (id) WHERE (
+       SELECT 1 FROM (
+         SELECT id FROM batches WHERE campaign_id = campaign.id ORDER BY campaign_id DESC, id DESC
+       ) b ${WITH_HANDOVER} WHERE ${IS_LIVE} LIMIT 1
+     ) IS NULL`,
+    [ids],
+  );
+  return ended.map(({ id }) => id);
+}
