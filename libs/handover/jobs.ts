@@ -15,7 +15,7 @@ export interface JobData {
 
 // Adding a job costs more than accepting a message. Pausing between adds lets messages share a job.
 const PAUSE_BETWEEN_ADDS_MS = 10;
-/** Jobs are built without a pause, and a campaign can have 500,000 batches. Recovery finds the rest. */
+/** Jobs are built without a pause, and one commit can hold 500,000 rows. Recovery finds the rest. */
 const MAX_JOBS_PER_CALL = 1000;
 
 /** Tells workers, through BullMQ, that rows are ready to be claimed. */
