@@ -235,9 +235,6 @@ describe('overload', () => {
     return socket;
   }
 
-  const isShed = ({ status, headers, body }) =>
-    status === 503 && headers['retry-after'] === '1' && /overloaded/.test(body.message);
-
   test('too many requests at once get 503, until their clients hang up', async () => {
     postgres.stall();
     const sockets = [];
