@@ -83,7 +83,11 @@ describe('a worker killed during the folder hand-over', () => {
     );
     for (const obstacle of obstacles) mkdirSync(obstacle);
     await Promise.all([marked, halfway].map(begin));
-    for (const blocked of [marked, halfway]) await paper.until(blocked, ({ delay }) => delay);
+    // Put off until the crash: an account has only four batches in hand, and the other steps need those.
+    const putOff = `UPDATE handovers SET lease_until = now() + interval '1 hour'
+      WHERE id = $1 AND state = 'handing_over' AND lease_token IS NULL RETURNING 1`;
+    for (const { batchId } of [marked, halfway])
+      await until(async () => (await stack.sql(putOff, [batchId])).length === 1);
     await Promise.all([proxy.stallBefore(RECORD), begin(published)]);
     // Their marks wait behind that record.
     for (const campaign of [campaigns.staged, canceled]) {
