@@ -105,7 +105,7 @@ export class LetterRenderer {
   }
 
   private assertSound(accountId: string) {
-    return this.presses.run(accountId, 'inspectBody', 'A');
+    return this.presses.run(accountId, 'assertSound', undefined);
   }
 
   private async sharedPartOf(

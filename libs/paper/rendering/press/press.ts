@@ -6,11 +6,23 @@ import { MAX_JOB_WEIGHT } from './budget.js';
 import { Fonts } from './fonts.js';
 import { BODY_SIZE, GEOMETRY } from './geometry.js';
 import { inspectBody, inspectImage, inspectLetterhead, inspectTogether } from './inspect.js';
-import { Unprintable, type Asset, type Job } from './job.js';
+import { DEFAULT_CONVENTIONS, Unprintable, type Asset, type Job } from './job.js';
 import { pixelsOf, qrCodeOf } from './qr.js';
 import { Typst } from './typst.js';
 
 const RECIPIENT_SIZES = [10, 9.5, 9, 8.5, 8];
+
+const PLAIN_JOB: Job = {
+  body: 'A',
+  wording: { conventions: DEFAULT_CONVENTIONS, now: 0 },
+  paper: 'us-letter',
+  duplex: false,
+  sender: null,
+  printAddresses: false,
+  letterhead: null,
+  images: [],
+  letters: [{ id: 'plain', fields: {}, address: [], abroad: false }],
+};
 
 interface Composed {
   id: string;
@@ -51,6 +63,12 @@ export class Press {
     const data = Buffer.from(JSON.stringify({ ...GEOMETRY[paper], pageCounts }));
     const named = Object.fromEntries(files.map(({ pdf }, at) => [`${at}.pdf`, pdf]));
     return this.typst.pdfOf(this.typst.compile('bind.typ', { ...named, 'job.json': data }));
+  }
+
+  /** Throws unless a plain letter prints, so that a broken installation is not blamed on a letter. */
+  assertSound(): void {
+    const { pdf, faults } = this.render(PLAIN_JOB);
+    if (!pdf) throw new Error(`The renderer cannot print a plain letter: ${faults[0]?.reason}`);
   }
 
   inspectBody(body: string) {
