@@ -260,3 +260,24 @@ test('images and letterheads go once no template or letter needs them', async ()
   expect(await aDayLater()).toEqual([undeleted.id, 'letterhead']);
   expect((await a.account.get(`/api/v1/templates/${templateId}/proof`)).status).toBe(200);
 });
+
+test('a new sendAt, a cancel and a retry each reach all of 4,100 batches', async () => {
+  const body = `Text{% if false %}${'{% pagebreak %}'.repeat(300)}{% endif %}`;
+  const [first, second] = [1, 2].map((days) => new Date(Date.now() + days * 86_400_000));
+  const templateId = await a.template({ body });
+  const { id } = await a.campaign(people(4100), { templateId, sendAt: first });
+  const batches = () =>
+    stack.sql(
+      `SELECT state, due_at, count(halt)::integer AS halted, count(*)::integer
+       FROM batches JOIN handovers USING (id) WHERE campaign_id = $1 GROUP BY 1, 2`,
+      [id],
+    );
+  const waiting = [{ state: 'queued', due_at: second, halted: 0, count: 4100 }];
+
+  dataOf(await a.account.patch(`/api/v1/campaigns/${id}`, { sendAt: second }));
+  expect(await batches()).toEqual(waiting);
+  await a.post(`campaigns/${id}/cancel`);
+  expect(await batches()).toEqual([{ ...waiting[0], state: 'canceled' }]);
+  await a.post(`campaigns/${id}/retry`);
+  expect(await batches()).toEqual(waiting);
+});

@@ -12,11 +12,11 @@ import {
 } from '#handover';
 import {
   findBatch,
-  findBatches,
   findLetter,
   haltBatches,
   moveToNewBatches,
   PRINT_CHANNEL,
+  readBatches,
   reopenFailedLetters,
   reopenUnknownLetters,
   resumeBatches,
@@ -34,6 +34,7 @@ import { Letters } from './letters.js';
 import { lockCampaigns, lockDecisions } from './sql/lock-campaign.js';
 
 const CANCELED = 'Canceled on request';
+const RETRIED = 'Retried on request';
 const CANCEL_WAIT_MS = 2000;
 
 const idsOf = (batches: BatchRow[]) => batches.map(({ id }) => id);
@@ -56,10 +57,12 @@ export class CampaignActions {
       if (sendAt !== undefined) {
         changes.sendAt = sendAt === null ? null : new Date(sendAt);
         const dueAt = new Date(Math.max(Date.now(), changes.sendAt?.getTime() ?? 0));
-        for (const batch of await findBatches(tx, id)) {
-          if (await rescheduleIfWaiting(tx, batch.id, dueAt)) continue;
-          const message = 'sendAt can be changed only while the campaign is pending';
-          throw new Refusal(409, 'conflict', message, { field: 'sendAt' });
+        for await (const batches of readBatches(tx, id)) {
+          for (const batch of batches) {
+            if (await rescheduleIfWaiting(tx, batch.id, dueAt)) continue;
+            const message = 'sendAt can be changed only while the campaign is pending';
+            throw new Refusal(409, 'conflict', message, { field: 'sendAt' });
+          }
         }
       }
       await tx.manager.update(Campaign, { id }, changes);
@@ -70,7 +73,9 @@ export class CampaignActions {
 
   async cancel(accountId: string, id: string) {
     await this.change(accountId, id, async (tx) => {
-      await cancelUnmarked(tx, idsOf(await findBatches(tx, id)), CANCELED);
+      for await (const batches of readBatches(tx, id)) {
+        await cancelUnmarked(tx, idsOf(batches), CANCELED);
+      }
       await lockCampaigns(tx, [id]);
       await haltBatches(tx, id, 'canceled', CANCELED);
       return [];
@@ -86,23 +91,26 @@ export class CampaignActions {
 
   async retry(accountId: string, id: string) {
     await this.change(accountId, id, async (tx, campaign) => {
-      const withUnsent = (await findBatches(tx, id)).filter(
-        ({ rest, failed }) => rest + failed > 0,
-      );
-      const requeued = await requeueUnsent(tx, idsOf(withUnsent), 'Retried on request');
+      const requeued = new Set<string>();
+      for await (const batches of readBatches(tx, id)) {
+        const withUnsent = idsOf(batches.filter(({ rest, failed }) => rest + failed > 0));
+        for (const batch of await requeueUnsent(tx, withUnsent, RETRIED)) requeued.add(batch);
+      }
       // A retry does not bring sendAt forward.
       const { sendAt } = campaign;
       if (sendAt && sendAt > new Date()) {
         for (const batch of requeued) await rescheduleIfWaiting(tx, batch, sendAt);
       }
       await lockCampaigns(tx, [id]);
-      const batches = await findBatches(tx, id);
-      await resumeBatches(tx, idsOf(batches));
 
-      const withFailures = idsOf(batches.filter(({ failed }) => failed > 0));
-      const isRequeued = (batch: string) => requeued.includes(batch);
-      await reopenFailedLetters(tx, withFailures.filter(isRequeued));
-      const others = withFailures.filter((batch) => !isRequeued(batch));
+      const isRequeued = (batch: string) => requeued.has(batch);
+      const others: string[] = [];
+      for await (const batches of readBatches(tx, id)) {
+        await resumeBatches(tx, idsOf(batches));
+        const withFailures = idsOf(batches.filter(({ failed }) => failed > 0));
+        await reopenFailedLetters(tx, withFailures.filter(isRequeued));
+        others.push(...withFailures.filter((batch) => !isRequeued(batch)));
+      }
       return [...requeued, ...(await moveToNewBatches(tx, campaign, others))];
     });
     return this.reader.get(accountId, id);

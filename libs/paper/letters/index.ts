@@ -18,6 +18,7 @@ export {
   findBatches,
   findBatchFailures,
   LETTER_STATUSES,
+  readBatches,
   type BatchRow,
   type LetterStatus,
 } from './sql/find-batches.js';
