@@ -102,6 +102,14 @@ describe('over HTTP', () => {
     expect(response.statusCode).toBe(413);
   });
 
+  test('events are held to the same 100,000 values as any other JSON', async () => {
+    expect(await post('sendgrid', Array(40_000).fill({}))).toMatchObject({ status: 200 });
+    expect(await post('sendgrid', Array(60_000).fill({}))).toMatchObject({
+      status: 413,
+      text: expect.stringContaining('too many values'),
+    });
+  });
+
   const sesEvent = (to, id) => ({
     eventType: 'Delivery',
     mail: { tags: { sendonce_id: [id] } },

@@ -1,8 +1,10 @@
 import type { FastifyReply } from 'fastify';
+import { runInTurn } from '#platform/concurrency';
 import { messageOf, Refusal } from '#platform/errors';
 import { MB } from '#platform/units';
 import { clientGone, holdFor } from '../http/admission.js';
 import { overLimit } from '../http/json-body.js';
+import { makeRoomFor } from '../http/json-pieces.js';
 
 /** Postmark may include the whole bounce. SendGrid's batches stay under 1 MB. */
 const MAX_EVENTS_BYTES = 5 * MB;
@@ -34,9 +36,13 @@ export async function readBody(reply: FastifyReply, limit: number, keptBytes = l
  * whatever a mail server said, and the other events in its batch would be lost with that one.
  */
 export async function readEvents(reply: FastifyReply): Promise<unknown> {
-  const text = new TextDecoder().decode(await readBody(reply, MAX_EVENTS_BYTES));
+  const { admission } = reply.request;
+  const bytes = await readBody(reply, MAX_EVENTS_BYTES);
+  await makeRoomFor(bytes, admission);
   try {
-    return JSON.parse(text);
+    return await runInTurn<unknown>(admission.lane, () =>
+      JSON.parse(new TextDecoder().decode(bytes)),
+    );
   } catch (error) {
     const fault = `The request body is not valid JSON: ${messageOf(error)}`;
     throw new Refusal(400, 'validation_error', fault);
