@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { In } from 'typeorm';
+import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
-import { withLiveAccount } from '#platform/ids';
+import { liveAccountOf, withLiveAccount } from '#platform/ids';
 import { LetterAsset } from './letter-asset.entity.js';
 import type { Asset } from './press/job.js';
 
@@ -12,11 +13,14 @@ export const MAX_ASSET_BYTES = 5 * 1024 * 1024;
 /** Letterheads and images. They never change, so a copy in memory is never stale. */
 @Injectable()
 export class LetterAssets {
+  /** One letter's ten large images, read at once, would take every connection of a worker. */
+  private readonly reading = new FairSemaphore(Infinity, { perLane: 1 });
   private readonly loaded = new LRUCache<string, Asset, { accountId: string; id: string }>({
     maxSize: 32 * 1024 * 1024,
     sizeCalculation: ({ bytes }) => bytes.length,
     // Letters that ask at once share one read, even of a file that others have crowded out meanwhile.
-    fetchMethod: (_key, _stale, { context }) => this.read(context.accountId, context.id),
+    fetchMethod: (_key, _stale, { context: { accountId, id } }) =>
+      this.reading.take(liveAccountOf(accountId), () => this.read(accountId, id)),
     ignoreFetchAbort: true,
   });
 
