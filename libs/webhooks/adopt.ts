@@ -5,7 +5,7 @@ import type { Outbound } from '#platform/http-client';
 import { isId, newId } from '#platform/ids';
 import { isSigningSecret, newSigningSecret } from './signature.js';
 import { Webhook } from './webhook.entity.js';
-import { assertRoomForOneMore, ownedBy, readNewWebhook } from './webhooks.js';
+import { ownedBy, readNewWebhook, reserveRoomForOneMore } from './webhooks.js';
 
 interface AdoptedWebhook {
   /** As for `POST /webhooks`. */
@@ -21,12 +21,12 @@ const settingsOf = (outbound: Outbound, { body, signingSecret }: AdoptedWebhook)
 
 /** Adds a webhook from another service, and gives its id: the one it has there, if that is free. */
 export async function adoptWebhook(
-  { manager }: Transaction,
+  tx: Transaction,
   outbound: Outbound,
   accountId: string,
   adopted: AdoptedWebhook & { id: string; createdAt: Date },
 ): Promise<string> {
-  const webhooks = manager.getRepository(Webhook);
+  const webhooks = tx.manager.getRepository(Webhook);
   const settings = { signingSecret: newSigningSecret(), ...settingsOf(outbound, adopted) };
   const { endpoint, events, status } = settings;
   const twin = await webhooks.findOneBy({
@@ -39,7 +39,7 @@ export async function adoptWebhook(
     const message = `The webhook ${twin.id} already has this URL and some of these events, which would arrive twice`;
     throw invalid('endpoint', message);
   }
-  await assertRoomForOneMore(webhooks, accountId);
+  await reserveRoomForOneMore(tx, accountId);
   const isIdFree = isId(adopted.id) && !(await webhooks.existsBy({ id: adopted.id }));
   const id = isIdFree ? adopted.id.toLowerCase() : newId();
   await webhooks.insert({ id, accountId, createdAt: adopted.createdAt, ...settings });

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Not, type Repository } from 'typeorm';
-import { Database } from '#platform/database';
+import { Not } from 'typeorm';
+import { Database, type Transaction } from '#platform/database';
 import { invalid, notFound } from '#platform/errors';
 import { Outbound } from '#platform/http-client';
 import { isId, newId } from '#platform/ids';
@@ -52,16 +52,11 @@ export class Webhooks {
 
   async create(accountId: string, body: unknown): Promise<CreatedWebhook> {
     const { endpoint, events, status } = readNewWebhook(this.outbound, body);
-    await assertRoomForOneMore(this.webhooks, accountId);
     const id = newId();
     const signingSecret = newSigningSecret();
-    await this.webhooks.insert({
-      id,
-      accountId,
-      endpoint,
-      events,
-      signingSecret,
-      status,
+    await this.db.transaction(async (tx) => {
+      await reserveRoomForOneMore(tx, accountId);
+      await tx.manager.insert(Webhook, { id, accountId, endpoint, events, signingSecret, status });
     });
     return { object: 'webhook', id, signing_secret: signingSecret, ...warningAbout(events) };
   }
@@ -126,8 +121,10 @@ export class Webhooks {
   }
 }
 
-export async function assertRoomForOneMore(webhooks: Repository<Webhook>, accountId: string) {
-  if ((await webhooks.countBy(ownedBy(accountId))) >= MAX_PER_ACCOUNT) {
+/** Without the lock, any number of requests that came together would each count the same few. */
+export async function reserveRoomForOneMore(tx: Transaction, accountId: string) {
+  await tx.query(`SELECT pg_advisory_xact_lock(hashtext('webhooks'), hashtext($1))`, [accountId]);
+  if ((await tx.manager.countBy(Webhook, ownedBy(accountId))) >= MAX_PER_ACCOUNT) {
     throw invalid('endpoint', `An account can have at most ${MAX_PER_ACCOUNT} webhooks`);
   }
 }

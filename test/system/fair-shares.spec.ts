@@ -249,3 +249,10 @@ describe('the pool', () => {
     });
   });
 });
+
+test('of 200 webhooks that are asked for at once, 25 are made', async () => {
+  const webhook = { endpoint: `${stack.url}/nowhere`, events: ['email.sent'] };
+  const answers = await Promise.all(times(200, () => a.post('/webhooks', webhook)));
+  expect(answers.filter(({ status }) => status === 422)).toHaveLength(175);
+  expect((await a.get('/webhooks')).body.data).toHaveLength(25);
+});
