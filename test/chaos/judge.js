@@ -53,8 +53,9 @@ export function failuresOf({ emails, letters, faults, troubles, settled = 0 }) {
   const unknown = emails.unknown + settled;
   if (unknown > explained) failures.push(`the faults explain only ${explained} unknowns`);
   const isSparse = emails.asked >= EMAILS_PER_FAULT * Math.max(1, faults.length);
-  if (isSparse && unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
-    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails were unknown`);
+  // Not those that reports settled: they include what a frozen worker would have recorded once it thawed.
+  if (isSparse && emails.unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
+    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails are unknown`);
   }
   return failures;
 }
