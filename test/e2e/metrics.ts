@@ -86,6 +86,12 @@ export function describeMetrics(current: () => any) {
       const { rules } = parse(readFileSync('examples/alerts.yml', 'utf8')).groups[0];
       const text =
         rules.map(({ expr }) => expr).join(' ') + readFileSync('docs/monitoring.md', 'utf8');
+      // Rates have no series until the worker has saved the count of the email above.
+      await until(async () =>
+        Object.keys(await scrape(api))
+          .join()
+          .includes('rated_recipients'),
+      );
       const served = Object.keys(await scrape(api)).map((series) =>
         series.replace(/(_count)?\{.*/, ''),
       );

@@ -14,7 +14,7 @@ function render(
   crashes: (task: string, ids: string[]) => boolean,
   { most = Infinity, pages = 1, ...options }: any = {},
 ) {
-  const run = async (_, task, { letters = [], files }) => {
+  const run = async (_, task, { letters = [], files }: any = {}) => {
     const ids = letters.slice(0, most).map(({ id }) => id);
     if (crashes(task, ids)) throw new Error('Crashed');
     if (files) return files.flatMap(({ pdf }) => pdf);
