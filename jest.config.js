@@ -18,6 +18,7 @@ const ES_ONLY = [
   '@nestjs',
   'uuid',
   'saxen',
+  'p-map',
   'p-retry',
   'is-network-error',
 ];

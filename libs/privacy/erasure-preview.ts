@@ -1,14 +1,15 @@
 import { findEmailsNaming, previewEmailErasure, type AddressMatcher } from '#email/messages';
 import { countSuppressed, suppressionKeyOf } from '#email/suppressions';
 import { findKeysHolding } from '#idempotency';
-import { findLettersHolding, findLettersTo } from '#paper/campaigns';
-import { findLeftOutRowsOf, isUnsent, readLettersToErase } from '#paper/letters';
+import { countLettersHolding, findLettersTo } from '#paper/campaigns';
+import { countLeftOutRowsOf, isUnsent, readLettersToErase } from '#paper/letters';
 import {
+  countRecipientsHolding,
+  countRejectedRowsOf,
   findInDoNotMail,
   findInLists,
-  findRecipientsHolding,
-  findRejectedRows,
 } from '#paper/recipients';
+import { filterInTurns } from '#platform/concurrency';
 import type { Database } from '#platform/database';
 import { addCounts } from './erasure-report.js';
 import type { ErasureRequest } from './erasure-request.js';
@@ -17,7 +18,7 @@ import type { ErasureReport } from './erasure.dto.js';
 /** Where an email address stays whatever is done, and the keys with it that can go. */
 export async function findKept(db: Database, accountId: string, address: AddressMatcher) {
   const likely = await findKeysHolding(db, accountId, address.searchPart);
-  const keys = likely.filter(({ key }) => address.isPartOf(key));
+  const keys = await filterInTurns(accountId, likely, ({ key }) => address.isPartOf(key));
   const expiredKeys = keys.filter(({ isExpired }) => isExpired).map(({ key }) => key);
   const suppressionKey = suppressionKeyOf(address.text) ?? address.text;
   const counts = {
@@ -34,29 +35,34 @@ export async function previewErasure(
   { address, postal, includeShared, isTheirRow }: ErasureRequest,
   report: ErasureReport,
 ): Promise<void> {
-  // Sets, because a row can have both the person's postal address and their email address.
-  const letters = new Set(postal && (await findLettersTo(db, accountId, postal)));
-  const recipients = new Set(postal && (await findInLists(db, accountId, postal)));
+  // A row can have both the person's postal address and their email address, and counts once.
+  const countFields = async (letters?: string[]) =>
+    address
+      ? countLettersHolding(db, accountId, address.spellings, letters)
+      : { final: 0, open: 0 };
+  const countListed = async (recipients?: string[]) =>
+    address ? countRecipientsHolding(db, accountId, address.spellings, recipients) : 0;
+
   if (postal) {
-    report.stopped += (await readLettersToErase(db, [...letters])).filter(isUnsent).length;
-    report.doNotMailKept += (await findInDoNotMail(db, accountId, postal)).length;
+    for await (const ids of findLettersTo(db, accountId, postal)) {
+      const { final, open } = await countFields(ids);
+      const stopped = (await readLettersToErase(db, ids)).filter(isUnsent).length;
+      addCounts(report, { letters: ids.length - final, lettersKept: -open, stopped });
+    }
+    for await (const ids of findInLists(db, accountId, postal)) {
+      report.recipients += ids.length - (await countListed(ids));
+    }
+    for await (const ids of findInDoNotMail(db, accountId, postal))
+      report.doNotMailKept += ids.length;
   }
   if (address) {
-    const { ids } = await findEmailsNaming(db, accountId, address);
-    for (const counts of await previewEmailErasure(db, { address, includeShared }, ids)) {
-      addCounts(report, counts);
+    for await (const ids of findEmailsNaming(db, accountId, address)) {
+      addCounts(report, await previewEmailErasure(db, accountId, { address, includeShared }, ids));
     }
-    for (const spelling of address.spellings) {
-      for (const id of await findRecipientsHolding(db, accountId, spelling)) recipients.add(id);
-      for (const { id, isFinal } of await findLettersHolding(db, accountId, spelling)) {
-        if (isFinal) letters.add(id);
-        else if (!letters.has(id)) report.lettersKept++;
-      }
-    }
+    const { final, open } = await countFields();
+    addCounts(report, { letters: final, lettersKept: open, recipients: await countListed() });
     addCounts(report, (await findKept(db, accountId, address)).counts);
   }
-  report.letters += letters.size;
-  report.recipients += recipients.size;
-  report.rejectedRows += (await findRejectedRows(db, accountId, isTheirRow)).length;
-  report.leftOutRows += (await findLeftOutRowsOf(db, accountId, isTheirRow)).length;
+  report.rejectedRows += await countRejectedRowsOf(db, accountId, isTheirRow);
+  report.leftOutRows += await countLeftOutRowsOf(db, accountId, isTheirRow);
 }

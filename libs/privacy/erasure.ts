@@ -1,13 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eraseAddressFromEvents, eraseEmails, findEmailsNaming } from '#email/messages';
+import {
+  eraseAddressFromEvents,
+  eraseEmails,
+  findEmailsNaming,
+  isAuthorOfAny,
+} from '#email/messages';
 import { eraseExpiredKeys } from '#idempotency';
 import {
+  countLettersHolding,
   eraseDraftChecks,
   eraseDraftFiles,
   eraseFromLetterFields,
   eraseLetters,
-  findLettersHolding,
   findLettersTo,
 } from '#paper/campaigns';
 import { eraseLeftOutRows } from '#paper/letters';
@@ -28,6 +33,7 @@ import { ErasureReport } from './erasure.dto.js';
 
 const HANDOVER_WAIT_MS = 2000;
 const TURN_WAIT_MS = 120_000;
+const KEYS_PER_COMMIT = 1000;
 
 /** What one commit erased, and the messages that it left because they are being handed over. */
 interface ErasureCommit {
@@ -40,7 +46,7 @@ interface ErasureCommit {
  * is erased only after that. Adds to `report`, and gives the number that did not finish in time.
  */
 async function eraseAfterHandovers(
-  ids: string[],
+  groups: AsyncIterable<string[]>,
   report: ErasureReport,
   erase: (ids: string[]) => Promise<ErasureCommit[]>,
 ): Promise<number> {
@@ -49,7 +55,8 @@ async function eraseAfterHandovers(
     for (const { counts } of commits) addCounts(report, counts);
     return commits.flatMap(({ handingOver }) => handingOver);
   };
-  let left = await attempt(ids);
+  let left: string[] = [];
+  for await (const ids of groups) left.push(...(await attempt(ids)));
   for (const deadline = Date.now() + HANDOVER_WAIT_MS; left.length > 0 && Date.now() < deadline;) {
     await sleep(100);
     left = await attempt(left);
@@ -86,18 +93,14 @@ export class Erasure {
 
   private async carryOut(accountIds: string[], request: ErasureRequest): Promise<ErasureReport> {
     const { address, confirm } = request;
-    const emailsByAccount = new Map<string, string[]>();
     for (const id of accountIds) {
-      const found = address && (await findEmailsNaming(this.db, id, address));
-      if (found?.isAuthor && !confirm) throw unconfirmed(await this.preview(accountIds, request));
-      emailsByAccount.set(id, found?.ids ?? []);
+      if (address && !confirm && (await isAuthorOfAny(this.db, id, address)))
+        throw unconfirmed(await this.preview(accountIds, request));
     }
 
     const report = new ErasureReport();
     let unfinished = 0;
-    for (const [id, emailIds] of emailsByAccount) {
-      unfinished += await this.eraseIn(id, request, emailIds, report);
-    }
+    for (const id of accountIds) unfinished += await this.eraseIn(id, request, report);
     if (unfinished === 0) return Object.assign(report, { notes: notesOn(report) });
     const message = `Not finished: ${unfinished} of this person's messages are being handed over just now. The rest is erased. Repeat the request.`;
     throw new Refusal(503, 'erasure_unfinished', message, { retryAfterSeconds: 5 });
@@ -106,8 +109,7 @@ export class Erasure {
   /** Adds to `report`, and gives the number of messages that are left. */
   private async eraseIn(
     accountId: string,
-    { address, postal, includeShared, isTheirRow }: ErasureRequest,
-    emailIds: string[],
+    { address, postal, confirm, includeShared, isTheirRow }: ErasureRequest,
     report: ErasureReport,
   ): Promise<number> {
     const { db } = this;
@@ -118,23 +120,27 @@ export class Erasure {
       // Lists come first, so that no new campaign takes the person from one meanwhile.
       report.recipients += await eraseFromLists(db, accountId, postal);
       report.doNotMailKept += await eraseFromDoNotMail(db, accountId, postal);
-      const letters = await findLettersTo(db, accountId, postal);
+      const letters = findLettersTo(db, accountId, postal);
       unfinished += await eraseAfterHandovers(letters, report, (ids) =>
         eraseLetters(db, accountId, ids),
       );
     }
     if (address) {
-      unfinished += await eraseAfterHandovers(emailIds, report, (ids) =>
-        eraseEmails(db, { address, includeShared }, ids),
+      // An email from the person may have come since the check, and nobody has confirmed erasing it.
+      const emails = findEmailsNaming(db, accountId, address, { withAuthored: confirm });
+      unfinished += await eraseAfterHandovers(emails, report, (ids) =>
+        eraseEmails(db, accountId, { address, includeShared }, ids),
       );
       await eraseAddressFromEvents(db, accountId, address);
-      for (const spelling of address.spellings) {
-        report.recipients += await eraseFromRecipientFields(db, accountId, spelling);
-        report.letters += await eraseFromLetterFields(db, accountId, spelling);
-        report.lettersKept += (await findLettersHolding(db, accountId, spelling)).length;
-      }
+      const { spellings } = address;
+      report.recipients += await eraseFromRecipientFields(db, accountId, spellings);
+      report.letters += await eraseFromLetterFields(db, accountId, spellings);
+      const { final, open } = await countLettersHolding(db, accountId, spellings);
+      report.lettersKept += final + open;
       const { counts, expiredKeys } = await findKept(db, accountId, address);
-      await eraseExpiredKeys(db, accountId, expiredKeys);
+      for (let at = 0; at < expiredKeys.length; at += KEYS_PER_COMMIT) {
+        await eraseExpiredKeys(db, accountId, expiredKeys.slice(at, at + KEYS_PER_COMMIT));
+      }
       addCounts(report, counts);
     }
     report.rejectedRows += await eraseRejectedRows(db, accountId, isTheirRow);

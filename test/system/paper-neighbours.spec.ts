@@ -108,6 +108,12 @@ describe('large rows, and many', () => {
     return values;
   }
 
+  async function lettersTo(addressee) {
+    const ids = [];
+    for await (const group of findLettersTo(db, a.account.id, addressee)) ids.push(...group);
+    return ids;
+  }
+
   test('a list, and the unsent letters of its campaign, are read a few MB at a time', async () => {
     const { id, listId } = await a.campaign(withNotes(), { sendAt: LATER });
     const names = people(80).map(({ name }) => name);
@@ -134,16 +140,16 @@ describe('large rows, and many', () => {
 
   test("an erasure finds a person's letters without reading their fields", async () => {
     await addLetters(a, 20, { dueIn: '30 days' }, { fields: { notes } });
-    expect(await findLettersTo(db, a.account.id, person(1))).toHaveLength(21);
+    expect(await lettersTo(person(1))).toHaveLength(21);
     expect(largestAnswer).toBeLessThan(notes.length);
   });
 
   test('an erasure commits 1,000 letters at a time', async () => {
     await addLetters(a, 1200, { dueIn: '30 days' });
-    const ids = await findLettersTo(db, a.account.id, person(1));
+    const ids = await lettersTo(person(1));
     const commits = await eraseLetters(db, a.account.id, ids);
     expect(commits.map(({ counts }) => counts.letters)).toEqual([1000, 201]);
-    expect(await findLettersTo(db, a.account.id, person(1))).toEqual([]);
+    expect(await lettersTo(person(1))).toEqual([]);
   });
 
   test('an erasure rewrites events a page at a time', async () => {

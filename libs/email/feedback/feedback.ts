@@ -10,7 +10,7 @@ import {
   type ReportOutcome,
 } from '#email/messages';
 import type { Report } from '#email/reports';
-import { Grouper } from '#platform/concurrency';
+import { Grouper, runInTurn } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { Database, isContention, isDataError } from '#platform/database';
 import { unavailable } from '#platform/errors';
@@ -47,7 +47,8 @@ export class Feedback {
   async take(reports: Report[]): Promise<FeedbackOutcome[]> {
     // One at a time, so that a large post of reports with no reference cannot take every connection.
     const references: (Reference | 'forged' | 'unmatched')[] = [];
-    for (const report of reports) references.push(await this.referenceIn(report));
+    for (const report of reports)
+      references.push(await runInTurn('feedback', () => this.referenceIn(report)));
     return Promise.all(
       references.map(async (reference, index) => {
         const report = reports[index] as Report;

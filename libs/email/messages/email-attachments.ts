@@ -1,9 +1,10 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { attachmentsIn, contentTypeOf, linkFiles } from '#email/mime';
+import { attachmentsFor, contentTypeOf, shownFilesFor } from '#email/mime';
 import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
-import { assertContentKept, notFound, Refusal } from '#platform/errors';
+import { assertContentKept, invalid, notFound, Refusal } from '#platform/errors';
+import { liveAccountOf } from '#platform/ids';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
 import {
@@ -23,7 +24,7 @@ const LINK_LIFE_MS = 60 * 60 * 1000;
 @Injectable()
 export class EmailAttachments {
   // A message being taken apart is in memory several times over.
-  private readonly unpacking = new FairSemaphore(1);
+  private readonly unpacking = new FairSemaphore(2, { perLane: 1 });
 
   constructor(private readonly db: Database) {}
 
@@ -77,10 +78,10 @@ export class EmailAttachments {
       type: contentTypeOf(file.filename, file.contentType),
       contentId: file.contentId,
       size: file.size,
-      read: () => readWhole(this.db, 'attachment', file),
+      read: () => readSlices(this.db, 'attachment', file),
     }));
     if (email.size === 0) return files;
-    const read = () => readWhole(this.db, 'message', email);
+    const read = () => readSlices(this.db, 'message', email);
     const type = 'message/rfc822';
     return [...files, { name: 'message.eml', type, contentId: null, size: email.size, read }];
   }
@@ -94,18 +95,26 @@ export class EmailAttachments {
   }
 
   /** In a message that came whole, only the files that its author made inline have a content id. */
-  private async inlineAmong(files: StoredAttachment[], { id, size }: StoredMessage) {
+  private async inlineAmong(files: StoredAttachment[], { id, accountId, size }: StoredMessage) {
     const named = files.filter(({ contentId }) => contentId);
     return size > 0 || named.length === 0
       ? named
-      : linkFiles(await findHtml(this.db, id), named).shown;
+      : shownFilesFor(accountId, (await findHtml(this.db, id)) ?? '', named);
   }
 
   /** A message that came whole is taken apart when its files are first asked for, as few ever are. */
   private async unpack(email: StoredMessage): Promise<void> {
     if (email.size === 0 || email.attachmentCount > 0) return;
-    await this.unpacking.take(email.accountId, async () => {
-      const files = await attachmentsIn(readSlices(this.db, 'message', email));
+    await this.unpacking.take(liveAccountOf(email.accountId), async () => {
+      // The request before it in line may have been for the same message.
+      const current = await findStoredMessage(this.db, email.id);
+      if (!current?.size || current.attachmentCount > 0) return;
+      const files = await attachmentsFor(
+        email.accountId,
+        await readWhole(this.db, 'message', current),
+      );
+      if (!files)
+        throw invalid('id', 'This message has too many parts, or too large a header, to be listed');
       if (files.length > 0) await insertAttachmentsOnce(this.db, email.id, files);
     });
   }

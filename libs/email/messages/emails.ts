@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { hasMoreTagsThan, readMailbox, textFromHtml } from '#email/mime';
+import { hasMoreTagsThan, readMailbox, textFromHtmlFor } from '#email/mime';
 import { Handover } from '#handover';
 import { runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
@@ -11,13 +11,13 @@ import { findEvents } from './reported/sql/events.js';
 import { listEmails } from './sql/list-emails.js';
 import { eventViewOf, summaryOf, type EmailSummary, type EmailView } from './views.js';
 
-// Derived text is not stored, and making it from more HTML than this would hold up other requests.
+// Derived text is not stored, and making it from more HTML than this would keep the reader waiting for seconds.
 const MAX_DERIVED_ON_READ = 1_000_000;
 const MAX_TAGS_ON_READ = 50_000;
 
-const derivedText = (html: string | null) =>
+const derivedText = (accountId: string, html: string | null) =>
   html && html.length <= MAX_DERIVED_ON_READ && !hasMoreTagsThan(html, MAX_TAGS_ON_READ)
-    ? textFromHtml(html)
+    ? textFromHtmlFor(accountId, html)
     : null;
 
 /** Shows an account its emails. */
@@ -33,12 +33,13 @@ export class Emails {
     const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
     const delivery = { state, progress: progress as Progress | null };
     const { html, text, tags, envelopeTo } = email;
+    const shownText = text ?? (await derivedText(accountId, html));
     return {
       object: 'email',
       ...summaryOf(email, delivery),
       html,
-      // Even with nothing to derive it waits its turn, as writing out 10 MB of JSON comes next.
-      text: await runInTurn(accountId, () => text ?? derivedText(html)),
+      // It waits its turn, as writing out 10 MB of JSON comes next.
+      text: await runInTurn(accountId, () => shownText),
       tags: tags ?? [],
       content_removed_at: email.contentRemovedAt,
       attempt,

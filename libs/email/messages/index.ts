@@ -23,7 +23,7 @@ export { isErased } from './erased.js';
 export { AddressMatcher } from './erasure/address-matcher.js';
 export { eraseEmails, previewEmailErasure } from './erasure/erase-emails.js';
 export { eraseAddressFromEvents } from './erasure/erase-from-events.js';
-export { findEmailsNaming } from './erasure/sql/find-emails-naming.js';
+export { findEmailsNaming, isAuthorOfAny } from './erasure/sql/find-emails-naming.js';
 export {
   EMAIL_CHANNEL,
   lastEventOf,

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
-import { invalid } from '#platform/errors';
+import { MB } from '#platform/units';
 import type { Attachment } from './file-part.js';
 import { storable } from './summary.js';
 
@@ -13,8 +13,15 @@ const isFile = ({ multipart, contentType, disposition, filename }: Node) =>
     disposition === 'attachment' ||
     !/^text\/(?:plain|html)$/.test(contentType || 'text/plain'));
 
-/** The files in a message that a mail client wrote. An enclosed message counts as one file. */
-export async function attachmentsIn(message: AsyncIterable<Buffer>): Promise<Attachment[]> {
+function* piecesOf(message: Buffer) {
+  for (let at = 0; at < message.length; at += MB) yield message.subarray(at, at + MB);
+}
+
+/**
+ * The files in a message that a mail client wrote, or undefined if it has too many parts or too large
+ * a header. An enclosed message counts as one file.
+ */
+export async function attachmentsIn(message: Buffer): Promise<Attachment[] | undefined> {
   // Loaded on first use: it pulls in every character set, and few installations ever need it.
   const { Splitter } = (await import('@zone-eu/mailsplit')).default;
   const parts = new Map<Node, Buffer[]>();
@@ -22,10 +29,12 @@ export async function attachmentsIn(message: AsyncIterable<Buffer>): Promise<Att
     if (chunk.type === 'node' && isFile(chunk)) parts.set(chunk, []);
     else if (chunk.type === 'body') parts.get(chunk.node)?.push(chunk.value);
   });
-  await pipeline(message, splitter).catch((error: unknown) => {
+  try {
+    await pipeline(piecesOf(message), splitter);
+  } catch (error) {
     if ((error as { code?: string }).code !== 'EMAXLEN') throw error;
-    throw invalid('id', 'This message has too many parts, or too large a header, to be listed');
-  });
+    return undefined;
+  }
 
   const files: Attachment[] = [];
   for (const [node, encoded] of parts) {

@@ -36,29 +36,41 @@ function readerOf<File extends Named>(files: File[]) {
   };
 }
 
+/**
+ * The HTML in parts, with what `replacementOf` gives in place of each `cid:` URL that names one of the
+ * files. One that stays as it is gives undefined, so that no step looks at more than one.
+ */
+export function* cutAtReferences<File extends Named, Replacement>(
+  html: string,
+  files: File[],
+  replacementOf: (file: File, idAsWritten: string) => Replacement | undefined,
+): Generator<string | Replacement | undefined, undefined> {
+  const named = files.filter(({ contentId }) => contentId);
+  const read = readerOf(named);
+  const known = new Map<string, ReturnType<typeof read>>();
+  let end = 0;
+  let count = 0;
+  for (const { 1: text = '', index } of named.length > 0 ? html.matchAll(REFERENCE) : []) {
+    if (++count > MAX_REFERENCES || known.size === MAX_DISTINCT_REFERENCES) break;
+    if (!known.has(text)) known.set(text, read(text));
+    const found = known.get(text);
+    const replacement = found && replacementOf(found.file, found.id);
+    if (replacement) {
+      yield html.slice(end, index);
+      end = index + 'cid:'.length + found.length;
+    }
+    yield replacement;
+  }
+  yield html.slice(end);
+}
+
 /** Replaces each `cid:` URL that names one of the files, unless `urlOf` gives undefined. */
 export function replaceReferences<File extends Named>(
   html: string,
   files: File[],
   urlOf: (file: File, idAsWritten: string) => string | undefined,
 ): string {
-  const named = files.filter(({ contentId }) => contentId);
-  if (named.length === 0) return html;
-  const read = readerOf(named);
-  const known = new Map<string, ReturnType<typeof read>>();
-  let replaced = '';
-  let end = 0;
-  let count = 0;
-  for (const { 1: text = '', index } of html.matchAll(REFERENCE)) {
-    if (++count > MAX_REFERENCES || known.size === MAX_DISTINCT_REFERENCES) break;
-    if (!known.has(text)) known.set(text, read(text));
-    const found = known.get(text);
-    const url = found && urlOf(found.file, found.id);
-    if (!url) continue;
-    replaced += html.slice(end, index) + url;
-    end = index + 'cid:'.length + found.length;
-  }
-  return replaced + html.slice(end);
+  return files.length === 0 ? html : [...cutAtReferences(html, files, urlOf)].join('');
 }
 
 /**

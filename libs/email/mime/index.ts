@@ -1,6 +1,5 @@
-export { attachmentsIn } from './attachments-in.js';
 export { compose } from './compose.js';
-export { linkFiles, replaceReferences } from './content-ids.js';
+export { cutAtReferences } from './content-ids.js';
 export { contentTypeOf, isMediaType } from './content-type.js';
 export { decodeEncodedWords, unfoldEncodedWords } from './encoded-words.js';
 export type { Attachment } from './file-part.js';
@@ -8,7 +7,16 @@ export { headerFault } from './headers.js';
 export { withCrlf } from './line-ends.js';
 export { formatMailbox, needsSmtpUtf8, parseMailbox, type Mailbox } from './mailbox.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
-export { composeFor, summarizeFor } from './off-loop.js';
-export { isTextType, redactMessage, redactText } from './redact.js';
+export {
+  attachmentsFor,
+  composeFor,
+  redactMessageFor,
+  redactTextFor,
+  shownFilesFor,
+  summarizeFor,
+  textFromHtmlFor,
+  withoutMentionsFor,
+} from './off-loop.js';
+export { isTextType, redactMessage, withoutMentions, type Redaction } from './redact.js';
 export { Submission } from './submission.js';
 export { hasMoreTagsThan, textFromHtml } from './text-from-html.js';

@@ -1,8 +1,10 @@
 import { runInTurn, ThreadPool } from '#platform/concurrency';
 import { KB } from '#platform/units';
 import { composeOrFault, type Message } from './compose.js';
+import { linkFiles } from './content-ids.js';
+import { redactText, withoutMentions, type Redaction } from './redact.js';
 import { summaryOrFault, type MessageStart } from './summary.js';
-import { hasMoreTagsThan } from './text-from-html.js';
+import { hasMoreTagsThan, textFromHtml } from './text-from-html.js';
 import type * as tasks from './thread-tasks.js';
 
 // Up to these sizes a step takes some tens of milliseconds at worst. Past them it can take seconds.
@@ -63,3 +65,61 @@ export const summarizeFor = (accountId: string, start: MessageStart) =>
   start.bytes.length > MAX_SUMMARIZED_ON_LOOP
     ? threads.run(accountId, 'summaryOrFault', start)
     : summaryOrFault(start);
+
+/** `textFromHtml`, without holding up other accounts. */
+export const textFromHtmlFor = (accountId: string, html: string) =>
+  html.length > MAX_TEXT_ON_LOOP || hasMoreTagsThan(html, MAX_TAGS_ON_LOOP)
+    ? threads.run(accountId, 'textFromHtml', html)
+    : runInTurn(accountId, () => textFromHtml(html));
+
+const bufferOf = ({ buffer, byteOffset, length }: Uint8Array) =>
+  Buffer.from(buffer, byteOffset, length);
+
+/** `withoutMentions`, without holding up other accounts. */
+export const withoutMentionsFor = (accountId: string, body: string, address: Redaction) =>
+  body.length > MAX_TEXT_ON_LOOP
+    ? threads.run(accountId, 'redactedBody', { body, address })
+    : runInTurn(accountId, () => withoutMentions(body, address));
+
+/** `redactText`, without holding up other accounts. `bytes` must be a Buffer of its own, and may be left empty. */
+export async function redactTextFor(accountId: string, bytes: Buffer, address: Redaction) {
+  if (bytes.length <= MAX_TEXT_ON_LOOP)
+    return runInTurn(accountId, () => redactText(bytes, address));
+  const redacted = await threads.run(
+    accountId,
+    'redactedText',
+    { bytes, address },
+    { moved: [bytes] },
+  );
+  return redacted && bufferOf(redacted);
+}
+
+/** Undefined if the address is not in the message. `bytes` must be a Buffer of its own, and is left empty. */
+export async function redactMessageFor(accountId: string, bytes: Buffer, address: Redaction) {
+  const redacted = await threads.run(
+    accountId,
+    'redactedMessage',
+    { bytes, address },
+    { moved: [bytes] },
+  );
+  return redacted && bufferOf(redacted);
+}
+
+/** `attachmentsIn`, on a thread. `message` must be a Buffer of its own, and is left empty. */
+export async function attachmentsFor(accountId: string, message: Buffer) {
+  const files = await threads.run(accountId, 'attachmentsOf', message, { moved: [message] });
+  return files?.map((file) => ({ ...file, content: bufferOf(file.content) }));
+}
+
+/** The files that the HTML shows, found without holding up other accounts. */
+export async function shownFilesFor<File extends { contentId: string | null }>(
+  accountId: string,
+  html: string,
+  files: File[],
+): Promise<File[]> {
+  if (html.length <= MAX_TEXT_ON_LOOP)
+    return runInTurn(accountId, () => linkFiles(html, files).shown);
+  const contentIds = files.map(({ contentId }) => contentId);
+  const places = await threads.run(accountId, 'placesShown', { html, contentIds });
+  return files.filter((_, place) => places.includes(place));
+}

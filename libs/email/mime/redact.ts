@@ -8,12 +8,17 @@ import { mailboxesOf } from './summary.js';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 
-/** One person's address, to be taken out of a message. */
+/** One person's address, to be taken out of a message. It is plain data, as it crosses to a thread. */
 export interface Redaction {
-  is(address: string): boolean;
-  /** Gives the same text if the address is not in it. */
-  eraseFrom(text: string): string;
+  /** In lower case and normalized. */
+  text: string;
+  /** Global. It matches each spelling of the address. */
+  mention: RegExp;
+  replacement: string;
 }
+
+export const withoutMentions = (text: string, { mention, replacement }: Redaction) =>
+  text.replace(mention, replacement);
 
 const RECIPIENT_HEADER = /^(resent-)?(to|cc|bcc)$/;
 const AUTHOR_HEADER = /^(resent-)?(from|sender|reply-to)$/;
@@ -29,9 +34,9 @@ export function redactText(bytes: Buffer, address: Redaction): Buffer | undefine
   const text = bytes.toString(encoding);
   const uninvited = text.replace(ATTENDEE_LINE, (line) => {
     const unfolded = line.replace(/\r?\n[ \t]/g, '');
-    return address.eraseFrom(unfolded) === unfolded ? line : '';
+    return withoutMentions(unfolded, address) === unfolded ? line : '';
   });
-  const redacted = address.eraseFrom(uninvited);
+  const redacted = withoutMentions(uninvited, address);
   return redacted === text ? undefined : Buffer.from(redacted, encoding);
 }
 
@@ -43,17 +48,19 @@ function redactHeader(key: string, line: string, address: Redaction): string {
   if (RECIPIENT_HEADER.test(key) || AUTHOR_HEADER.test(key)) {
     const all = mailboxesOf(addressParser(value));
     const kept = all.flatMap((mailbox) => {
-      if (address.is(mailbox.address)) {
+      if (mailbox.address.toLowerCase().normalize() === address.text) {
         return AUTHOR_HEADER.test(key)
-          ? { name: '', address: address.eraseFrom(mailbox.address) }
+          ? { name: '', address: withoutMentions(mailbox.address, address) }
           : [];
       }
-      return address.eraseFrom(mailbox.name) === mailbox.name ? mailbox : { ...mailbox, name: '' };
+      return withoutMentions(mailbox.name, address) === mailbox.name
+        ? mailbox
+        : { ...mailbox, name: '' };
     });
     if (all.some((mailbox) => !kept.includes(mailbox))) return asWritten(addressHeader(name, kept));
   }
   const text = decodeWords(value.trim());
-  const redacted = address.eraseFrom(text);
+  const redacted = withoutMentions(text, address);
   return redacted === text ? line : asWritten(customHeader(name, redacted));
 }
 

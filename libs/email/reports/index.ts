@@ -1,4 +1,5 @@
 export { causeIn, mentionsMissingRecipient, saysNoSuchMailbox } from './cause.js';
+export { readMailOffLoop } from './mail/off-loop.js';
 export { READ_MAIL_BYTES, readMail } from './mail/read-mail.js';
 export { readWebhook } from './providers/read-webhook.js';
 export {

@@ -19,7 +19,7 @@ export { eraseDraftChecks, eraseDraftFiles, removeOldDraft } from './drafts/sql/
 export {
   eraseFromLetterFields,
   eraseLetters,
-  findLettersHolding,
+  countLettersHolding,
   findLettersTo,
 } from './erasure/erase-letters.js';
 export { lastingKeysOf } from './key-policy.js';

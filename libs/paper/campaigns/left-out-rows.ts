@@ -11,9 +11,14 @@ import {
   type LeftOutRow,
 } from '#paper/letters';
 import { BYTE_ORDER_MARK, csvOf } from '#paper/recipients';
+import { mapInTurns } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { pageOf, type Page, type PageQuery } from '#platform/paging';
 import { catchUp } from './catch-up.js';
+
+const LANE = 'console';
+/** A list can be made of any number of files, and every row is as wide as all their headers together. */
+const MAX_SHARED_COLUMNS = 1000;
 
 /** Two columns of one file may share a header, so each is known by its header and its count. */
 const columnKeysOf = (headers: string[]) =>
@@ -57,26 +62,30 @@ export class LeftOutRows {
     whyOf: (row: LeftOutRow) => string,
   ): AsyncIterable<string> {
     const all = await readLeftOutHeaders(this.db, campaignId);
-    const keys = [...new Set(all.flatMap(columnKeysOf))];
+    const places = new Map<string, number>();
+    const placeOf = (key: string) => {
+      if (!places.has(key) && places.size < MAX_SHARED_COLUMNS) places.set(key, places.size);
+      return places.get(key);
+    };
     const columnsOf = new Map(
-      all.map((headers) => [
-        headers.join('\0'),
-        columnKeysOf(headers).map((key) => keys.indexOf(key)),
-      ]),
+      await mapInTurns(
+        LANE,
+        all,
+        (headers) => [headers.join('\0'), columnKeysOf(headers).map(placeOf)] as const,
+      ),
     );
-    const headers = keys.map((key) => key.slice(key.indexOf(' ') + 1));
+    const headers = [...places.keys()].map((key) => key.slice(key.indexOf(' ') + 1));
     yield BYTE_ORDER_MARK + csvOf([['Row in the list', 'Why it got no mail', ...headers]]);
     for await (const rows of readAllLeftOutRows(this.db, { campaignId })) {
-      yield csvOf(
-        rows.map((row) => {
-          const columns = columnsOf.get(row.headers.join('\0')) ?? [];
-          const cells = keys.map(() => '');
-          // A row with more cells than its file has headers keeps the rest at its end.
-          for (const [at, cell] of (row.cells ?? []).entries())
-            cells[columns[at] ?? cells.length] = cell;
-          return [row.number, whyOf(row), ...cells];
-        }),
-      );
+      const lines = await mapInTurns(LANE, rows, (row) => {
+        const columns = columnsOf.get(row.headers.join('\0')) ?? [];
+        const cells = headers.map(() => '');
+        // A row keeps at its end the cells that have no header here.
+        for (const [at, cell] of (row.cells ?? []).entries())
+          cells[columns[at] ?? cells.length] = cell;
+        return csvOf([[row.number, whyOf(row), ...cells]]);
+      });
+      yield lines.join('');
     }
   }
 }

@@ -22,6 +22,7 @@ export {
   lettersTo,
   lockBatchesOf,
   isUnsent,
+  readAddressees,
   readLettersToErase,
 } from './sql/erase-letters.js';
 export {
@@ -56,7 +57,7 @@ export { findPrintTime } from './sql/print-time.js';
 export { findFinishedBatches, readHalt, readOpenLetters, readSettled } from './sql/read-batch.js';
 export {
   mayBeRendered,
-  lettersHolding,
+  lettersHoldingCounts,
   removeLetterContentHolding,
   removeOldLetterContent,
 } from './sql/remove-letter-content.js';
@@ -86,7 +87,7 @@ export {
 } from './left-out/read-rows.js';
 export {
   eraseLeftOutRows,
-  findLeftOutRowsOf,
+  countLeftOutRowsOf,
   removeOldLeftOutRows,
 } from './left-out/remove-rows.js';
 export { matcherOf } from './search/words.js';

@@ -22,12 +22,12 @@ export {
   eraseFromRecipientFields,
   findInDoNotMail,
   findInLists,
-  findRecipientsHolding,
+  countRecipientsHolding,
   fieldsHolding,
 } from './erasure/erase-from-lists.js';
 export {
   eraseRejectedRows,
-  findRejectedRows,
+  countRejectedRowsOf,
   rowNamesPerson,
 } from './erasure/erase-rejected-rows.js';
 export { PastImport } from './import.entity.js';

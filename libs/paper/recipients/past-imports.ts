@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import { runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { assertContentKept } from '#platform/errors';
 import { findInWindow, pageOf, type Page } from '#platform/paging';
@@ -43,20 +44,22 @@ export class PastImports {
     return findOwned(this.repository, 'Import', { id, accountId, listId });
   }
 
-  private async *lines({ id, headers }: PastImport): AsyncIterable<string> {
+  private async *lines({ id, accountId, headers }: PastImport): AsyncIterable<string> {
     yield BYTE_ORDER_MARK + csvOf([['Rejected row', 'Rejected because', ...headers]]);
     for (let afterRow = 0; ;) {
       const rows = await readRejected(this.db, id, afterRow);
       const last = rows.at(-1);
       if (!last) return;
       afterRow = last.number;
-      yield csvOf(
-        rows.map(({ number, message, cells }) => [
-          number,
-          message,
-          ...cells,
-          ...headers.slice(cells.length).fill(''),
-        ]),
+      yield await runInTurn(accountId, () =>
+        csvOf(
+          rows.map(({ number, message, cells }) => [
+            number,
+            message,
+            ...cells,
+            ...headers.slice(cells.length).fill(''),
+          ]),
+        ),
       );
     }
   }

@@ -7,6 +7,11 @@ import {
   type Repository,
 } from 'typeorm';
 import { MAX, NIL } from 'uuid';
+import { MB } from '#platform/units';
+
+/** A recipient or an email's addresses can be 100 kB, so a page is read in parts, and ends early once it is large. */
+const READ_AT_ONCE = 50;
+const FULL_PAGE_LENGTH = 4 * MB;
 
 /** Ids sort by time, so `ASC` is oldest first and `DESC` is newest first. */
 export type Order = 'ASC' | 'DESC';
@@ -25,15 +30,23 @@ export type WindowReader<Item> = (window: ListWindow) => Promise<Item[]>;
  * Up to `limit` items that follow the id `cursor`. Unlike an offset, an id costs the same on every
  * page, and rows that are added or deleted meanwhile make no other row repeat or go missing.
  */
-export async function readPage<Item>(
+export async function readPage<Item extends { id: string }>(
   read: WindowReader<Item>,
   { order, cursor, limit }: { order: Order; cursor?: string; limit: number },
 ): Promise<{ items: Item[]; hasMore: boolean }> {
   const [operator, start] = order === 'ASC' ? (['>', NIL] as const) : (['<', MAX] as const);
-  // The one extra row shows whether there is another page.
-  const window = { operator, cursor: cursor?.toLowerCase() ?? start, order, take: limit + 1 };
-  const rows = await read(window);
-  return { items: rows.slice(0, limit), hasMore: rows.length > limit };
+  const items: Item[] = [];
+  for (let length = 0; ;) {
+    const wanted = Math.min(limit - items.length, READ_AT_ONCE);
+    const from = (items.at(-1)?.id ?? cursor)?.toLowerCase() ?? start;
+    // The one extra row shows whether there is more.
+    const rows = await read({ operator, cursor: from, order, take: wanted + 1 });
+    const part = rows.slice(0, wanted);
+    items.push(...part);
+    if (rows.length <= wanted) return { items, hasMore: false };
+    if (items.length === limit || (length += JSON.stringify(part).length) >= FULL_PAGE_LENGTH)
+      return { items, hasMore: true };
+  }
 }
 
 /** The entities in a window that match `where`. */

@@ -1,12 +1,8 @@
 import { IsOptional, IsUUID, Matches } from 'class-validator';
-import { MB } from '#platform/units';
 import { validated } from '#platform/validation';
 import { readPage, type ListWindow, type Order } from './keyset.js';
 
 const DEFAULT_LIMIT = 100;
-/** A recipient or a template can be 100 kB, so a page is read in parts, and ends early once it is large. */
-const READ_AT_ONCE = 50;
-const FULL_PAGE_LENGTH = 4 * MB;
 
 export class PageQuery {
   /** Read by @nestjs/swagger. Its decorators would make every command load it, which is slow. */
@@ -40,17 +36,10 @@ export async function pageOf<Item extends { id: string }, Query extends PageQuer
 ): Promise<Page<Item>> {
   const query = validated(options.Query ?? PageQuery, input) as Query;
   const limit = Number(query.limit ?? DEFAULT_LIMIT);
-  const data: Item[] = [];
-  for (let { cursor } = query, length = 0; ;) {
-    const { items, hasMore } = await readPage((window) => read(window, query), {
-      order: options.order ?? 'DESC',
-      cursor,
-      limit: Math.min(limit - data.length, READ_AT_ONCE),
-    });
-    data.push(...items);
-    cursor = items.at(-1)?.id;
-    if (!hasMore || !cursor) return { data, nextCursor: null };
-    if (data.length === limit || (length += JSON.stringify(items).length) >= FULL_PAGE_LENGTH)
-      return { data, nextCursor: cursor };
-  }
+  const { items, hasMore } = await readPage((window) => read(window, query), {
+    order: options.order ?? 'DESC',
+    cursor: query.cursor,
+    limit,
+  });
+  return { data: items, nextCursor: (hasMore && items.at(-1)?.id) || null };
 }

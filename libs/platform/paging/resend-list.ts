@@ -23,7 +23,7 @@ export const WHOLE_LIST = 1000;
  * A page in Resend's format, newest first. `limit` and `after` or `before` are checked here. A list
  * takes its own filters out of the query first: any other is refused, as it would filter nothing.
  */
-export async function resendList<Item>(
+export async function resendList<Item extends { id: string }>(
   query: ListQuery,
   read: WindowReader<Item>,
   defaultSize = 20,

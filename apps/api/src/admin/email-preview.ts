@@ -1,9 +1,16 @@
+import { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { Injectable } from '@nestjs/common';
 import { EmailAttachments, findHtml } from '#email/messages';
-import { contentTypeOf, linkFiles, replaceReferences } from '#email/mime';
+import { contentTypeOf, cutAtReferences, shownFilesFor } from '#email/mime';
+import { mapInTurns, runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
+import { KB } from '#platform/units';
 
+const LANE = 'console';
+const START = '<!doctype html><base target="_blank">';
+const PIECE_LENGTH = 64 * KB;
 const MAX_INLINED_BYTES = 16 * 1024 * 1024;
 // What a content security policy does not stop: <link rel=preconnect>, here or in a nested frame.
 const REACHES_OUT = /<(?:link|i?frame)(?=[\s/>])/gi;
@@ -35,26 +42,58 @@ export class EmailPreview {
   }
 
   /** A page for a sandboxed frame: it carries its inline images, and its links open a new tab. */
-  async page(emailId: string): Promise<string> {
-    const stored = await findHtml(this.db, emailId);
-    if (!stored) throw notFound('HTML');
-    const html = await this.withImages(emailId, stored.replace(REACHES_OUT, '<meta'));
-    return `<!doctype html><base target="_blank">${html}`;
+  async page(emailId: string): Promise<{ content: Readable; bytes: number }> {
+    const html = await findHtml(this.db, emailId);
+    if (!html) throw notFound('HTML');
+    const images = await this.imagesIn(emailId, html);
+    const pieces: Buffer[] = [Buffer.from(START)];
+    // One image may be used any number of times.
+    let room = 2 * MAX_INLINED_BYTES;
+    const cuts = cutAtReferences(html, images, (image) =>
+      (room -= image.bytes) >= 0 ? image : undefined,
+    );
+    for (let cut; !(cut = await runInTurn(LANE, () => cuts.next())).done;) {
+      const { value } = cut;
+      if (typeof value === 'string')
+        pieces.push(...(await mapInTurns(LANE, piecesOf(value), disarmed)));
+      else if (value) pieces.push(...value.url);
+    }
+    return {
+      content: Readable.from(inTurns(pieces), { objectMode: false }),
+      bytes: bytesIn(pieces),
+    };
   }
 
-  private async withImages(emailId: string, html: string): Promise<string> {
-    if (!/cid:/i.test(html)) return html;
+  /** Each with its data URL in pieces, which all its uses share. */
+  private async imagesIn(emailId: string, html: string) {
+    const images: { contentId: string; url: Buffer[]; bytes: number }[] = [];
+    if (!/cid:/i.test(html)) return images;
     let room = MAX_INLINED_BYTES;
-    const images: { contentId: string; url: string }[] = [];
-    for (const file of linkFiles(html, await this.files(emailId)).shown) {
+    for (const file of await shownFilesFor(LANE, html, await this.files(emailId))) {
       if (!file.contentId || (room -= file.size) < 0) continue;
-      const url = `data:${imageTypeOf(file)};base64,${(await file.read()).toString('base64')}`;
-      images.push({ contentId: file.contentId, url });
+      const url = [Buffer.from(`data:${imageTypeOf(file)};base64,`)];
+      const encoder = new StringDecoder('base64');
+      for await (const slice of file.read()) url.push(Buffer.from(encoder.write(slice), 'latin1'));
+      url.push(Buffer.from(encoder.end()));
+      images.push({ contentId: file.contentId, url, bytes: bytesIn(url) });
     }
-    // One image may be used any number of times.
-    room = 2 * MAX_INLINED_BYTES;
-    return replaceReferences(html, images, ({ url }) =>
-      (room -= url.length) >= 0 ? url : undefined,
-    );
+    return images;
   }
+}
+
+const bytesIn = (pieces: Buffer[]) => pieces.reduce((sum, { length }) => sum + length, 0);
+
+const disarmed = (html: string) => Buffer.from(html.replace(REACHES_OUT, '<meta'));
+
+/** It cuts only before a `<`, so never within a tag's name or a character. */
+function* piecesOf(html: string) {
+  for (let at = 0; at < html.length;) {
+    const next = html.indexOf('<', at + PIECE_LENGTH);
+    yield html.slice(at, (at = next < 0 ? html.length : next));
+  }
+}
+
+/** A client that reads fast never makes the stream wait. */
+async function* inTurns(pieces: Buffer[]) {
+  for (const piece of pieces) yield await runInTurn(LANE, () => piece);
 }

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { Get, Param, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Accounts } from '#accounts';
@@ -103,8 +104,9 @@ export class EmailPagesController {
       .header('content-security-policy', SANDBOX)
       .header('referrer-policy', 'no-referrer')
       .header('x-dns-prefetch-control', 'off')
+      .header('content-length', page.bytes)
       .type('text/html; charset=utf-8')
-      .send(page);
+      .send(page.content);
   }
 
   /**
@@ -115,9 +117,10 @@ export class EmailPagesController {
   async file(@Res() reply: FastifyReply, @Id('Email') id: string, @Param('index') index: string) {
     const file = (await this.messages.files(id))[Number(index)];
     if (!file) throw notFound('Attachment');
-    const content = await file.read();
+    const content = Readable.from(file.read(), { objectMode: false });
     await reply
       .header('content-disposition', attachmentNamed(file.name))
+      .header('content-length', file.size)
       .type('application/octet-stream')
       .send(content);
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Feedback } from '#email/feedback';
-import { readMail, readWebhook, type Report, type ReportingProvider } from '#email/reports';
+import { readMailOffLoop, readWebhook, type Report, type ReportingProvider } from '#email/reports';
 import { runInTurn } from '#platform/concurrency';
 
 const EVENTS_PER_TURN = 100;
@@ -22,7 +22,7 @@ export class ReportInbox {
   }
 
   async takeMail(message: Buffer, to: string): Promise<number> {
-    return this.take('mail', await readMail(message, to));
+    return this.take('mail', await readMailOffLoop(message, to));
   }
 
   /** Whether mail for this address is wanted. An address that is not is counted. */

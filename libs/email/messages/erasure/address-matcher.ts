@@ -1,5 +1,5 @@
 import { domainToUnicode } from 'node:url';
-import { parseMailbox } from '#email/mime';
+import { parseMailbox, withoutMentions, type Redaction } from '#email/mime';
 import { erasedAddress } from '../erased.js';
 
 const folded = (text: string) => text.toLowerCase().normalize();
@@ -10,7 +10,7 @@ const STARTS = String.raw`(?:(?<![\p{L}\p{N}._+-]|[\p{L}\p{N}]['’])|(?<=%(?:2[
 const ENDS = String.raw`(?![.-]?[\p{L}\p{N}])`;
 
 /** Finds the email address to erase, however its case, accents and domain were typed. */
-export class AddressMatcher {
+export class AddressMatcher implements Redaction {
   readonly text: string;
   /** With its domain as mail servers spell it, and as people do if that differs. */
   readonly spellings: string[];
@@ -21,7 +21,8 @@ export class AddressMatcher {
   readonly searchPart: string;
   /** That part as it is written, and as a link has it. */
   readonly searchTexts: string[];
-  private readonly mention: RegExp;
+  readonly mention: RegExp;
+  readonly replacement = erasedAddress();
   private readonly mentionInName: RegExp;
 
   constructor(address: string) {
@@ -63,6 +64,6 @@ export class AddressMatcher {
   }
 
   eraseFrom(text: string): string {
-    return text.replace(this.mention, erasedAddress());
+    return withoutMentions(text, this);
   }
 }

@@ -1,4 +1,5 @@
 import { cancelUnmarked, lockHandovers, requeueClaimed } from '#handover';
+import { mapInTurns } from '#platform/concurrency';
 import { ERASED, type Database, type Sql, type Transaction } from '#platform/database';
 import { removeReportedWords } from '../reported/remove-words.js';
 import { queueErasures } from '../retention/sql/pending-removals.js';
@@ -38,25 +39,38 @@ function countsOf(emails: ReturnType<typeof withoutAddress>[]) {
 }
 
 /** What `eraseEmails` would count, with nothing changed or locked. */
-export const previewEmailErasure = (sql: Sql, erasure: EmailErasure, ids: string[]) =>
-  inGroups(ids, async (some) => {
-    const emails = await readAddressedEmails(sql, some);
-    return countsOf(emails.map((email) => withoutAddress(email, erasure)));
-  });
+export async function previewEmailErasure(
+  sql: Sql,
+  accountId: string,
+  erasure: EmailErasure,
+  ids: string[],
+) {
+  const emails = await readAddressedEmails(sql, ids);
+  return countsOf(await mapInTurns(accountId, emails, (email) => withoutAddress(email, erasure)));
+}
 
 /**
  * Takes the address off these emails. Gives, for each commit, what it changed and the emails that
  * it had to leave because they are being handed over.
  */
-export const eraseEmails = (db: Database, erasure: EmailErasure, ids: string[]) =>
-  inGroups(ids, (some) => db.transaction((tx) => eraseTogether(tx, erasure, some)));
+export const eraseEmails = (
+  db: Database,
+  accountId: string,
+  erasure: EmailErasure,
+  ids: string[],
+) => inGroups(ids, (some) => db.transaction((tx) => eraseTogether(tx, accountId, erasure, some)));
 
-async function eraseTogether(tx: Transaction, erasure: EmailErasure, ids: string[]) {
+async function eraseTogether(
+  tx: Transaction,
+  accountId: string,
+  erasure: EmailErasure,
+  ids: string[],
+) {
   // Two statements, so that the second sees an erasure that the first had to wait for.
   await lockHandovers(tx, ids);
   const locked = await readAddressedEmails(tx, ids);
   const free = locked.filter(({ state }) => state !== 'handing_over');
-  const emails = free.map((email) => withoutAddress(email, erasure));
+  const emails = await mapInTurns(accountId, free, (email) => withoutAddress(email, erasure));
   const finishing = emails.filter(({ othersWait }) => othersWait);
   const finished = emails.filter(({ othersWait }) => !othersWait);
   const losesContent = ({ keepsContent }: (typeof emails)[number]) => !keepsContent;

@@ -29,9 +29,11 @@ export function listEmails(sql: Sql, accountId: string, window: ListWindow, reci
         accountId,
       ]
     : [`account_id = $3 AND id ${operator} $1`, accountId];
+  // Arrays go as JSON, which V8 parses many times faster than the driver does.
   return sql.query<ListedEmail & { state: HandoverState; progress: Progress | null }>(
     `SELECT page.*, state, progress FROM (
-       SELECT id, message_id AS "messageId", "from", "to", cc, bcc, reply_to AS "replyTo", subject,
+       SELECT id, message_id AS "messageId", "from", to_json("to") AS "to", to_json(cc) AS cc,
+         to_json(bcc) AS bcc, to_json(reply_to) AS "replyTo", subject,
          created_at AS "createdAt", scheduled_at AS "scheduledAt"
        FROM emails WHERE ${condition} ORDER BY id ${order} LIMIT $2) page
      JOIN handovers USING (id) ORDER BY id ${order}`,

@@ -1,4 +1,3 @@
-import { runInTurn } from '#platform/concurrency';
 import { KB } from '#platform/units';
 import { kindOfFeedback, makeReport, type Finding } from '../make-report.js';
 import { Payload } from '../providers/payload.js';
@@ -16,8 +15,7 @@ export const READ_MAIL_BYTES = 512 * KB;
 /** The reports in a message that came to a signed address. */
 export async function readMail(message: Buffer, signedAddress: string): Promise<Report[]> {
   const mail = await unwrapped(await splitMail(message.subarray(0, READ_MAIL_BYTES)));
-  // Anyone who has had an email can write to its signed address, and so must wait their turn.
-  return runInTurn('reports by mail', () => reportsIn(mail, signedAddress));
+  return reportsIn(mail, signedAddress);
 }
 
 /** A virus scanner may pass a report on as an attachment, under a note that names nobody. */

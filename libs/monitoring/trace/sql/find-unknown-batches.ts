@@ -20,7 +20,7 @@ export const findUnknownBatches = (sql: Sql, before: string | undefined, take: n
   sql.query<UnknownBatch>(
     `SELECT h.id, c.id AS "campaignId", c.name AS "campaignName", a.name AS "accountName",
        ARRAY(
-         SELECT json_build_object('id', id, 'recipient', recipient) FROM letters
+         SELECT json_build_object('id', id, 'recipient', recipient - 'fields' - 'meanings') FROM letters
          WHERE batch_id = b.id AND status IS NULL AND c.id IS NULL ORDER BY id LIMIT 20) AS singles,
        b.rest AS letters, h.attempt, h.detail, h.mark, h.updated_at AS since
      FROM handovers h JOIN batches b USING (id) LEFT JOIN campaigns c ON c.id = b.campaign_id

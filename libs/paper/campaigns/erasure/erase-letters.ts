@@ -3,10 +3,11 @@ import {
   blankLetters,
   eventsOfEndedLetters,
   groupByCampaign,
-  lettersHolding,
+  lettersHoldingCounts,
   lettersTo,
   lockBatchesOf,
   lockLetters,
+  readAddressees,
   readLettersToErase,
   removeLetterContentHolding,
   settleQuota,
@@ -24,6 +25,7 @@ import {
   type Database,
   type Transaction,
 } from '#platform/database';
+import { scanIds } from '#platform/paging';
 import { rewriteEvents, storeEvents } from '#webhooks';
 import { campaignsOf } from '../sql/campaigns-of.js';
 import { lockCampaigns, lockDecisions } from '../sql/lock-campaign.js';
@@ -39,18 +41,22 @@ const NOTHING_PERSONAL = {
   returnReason: null,
 };
 
-export async function findLettersTo(db: Database, accountId: string, person: PostalAddress) {
-  const letters = await db.query<{ id: string; recipient: PostalAddress }>(
-    `SELECT l.id, l.recipient FROM campaigns c JOIN ${lettersTo('$2')} l ON l.campaign_id = c.id
-     WHERE c.account_id = $1
-     UNION ALL SELECT id, recipient FROM ${lettersTo('$2')} l WHERE account_id = $1 AND design_id IS NOT NULL`,
+/** The ids of the letters to a person, a group at a time. */
+export async function* findLettersTo(db: Database, accountId: string, person: PostalAddress) {
+  const likely = `
+    SELECT l.id FROM campaigns c JOIN ${lettersTo('$2')} l ON l.campaign_id = c.id WHERE c.account_id = $1
+    UNION ALL SELECT id FROM ${lettersTo('$2')} l WHERE account_id = $1 AND design_id IS NOT NULL`;
+  for await (const ids of scanIds(
+    db,
+    likely,
     [accountId, keysOf(person).addressKey],
-    ERASURE_SCAN_TIMEOUT_MS,
-  );
-  const theirs = await filterInTurns(accountId, letters, ({ recipient }) =>
-    isSamePerson(recipient, person),
-  );
-  return theirs.map(({ id }) => id);
+    LETTERS_PER_COMMIT,
+  )) {
+    const theirs = await filterInTurns(accountId, await readAddressees(db, ids), ({ recipient }) =>
+      isSamePerson(recipient, person),
+    );
+    if (theirs.length > 0) yield theirs.map(({ id }) => id);
+  }
 }
 
 /**
@@ -117,16 +123,33 @@ async function erase(tx: Transaction, accountId: string, campaignId: string | nu
   return { counts: { letters: letters.length, stopped }, handingOver };
 }
 
-/** The letters that have an email address in a field. */
-export const findLettersHolding = (db: Database, accountId: string, address: string) =>
-  db.query<{ id: string; isFinal: boolean }>(
-    lettersHolding('$1', campaignsOf('$1'), '$2'),
-    [accountId, address],
+/** How many letters, or how many of those `among`, have a spelling of an email address in a field. */
+export async function countLettersHolding(
+  db: Database,
+  accountId: string,
+  spellings: string[],
+  among?: string[],
+) {
+  type Counts = { final: number; open: number };
+  const [counts] = (await db.query<Counts>(
+    lettersHoldingCounts(
+      '$1',
+      campaignsOf('$1'),
+      'ANY ($2)',
+      '$3::uuid[] IS NULL OR id = ANY ($3)',
+    ),
+    [accountId, spellings, among],
     ERASURE_SCAN_TIMEOUT_MS,
-  );
+  )) as [Counts];
+  return counts;
+}
 
-/** Removes the fields of sent letters that have an email address in one. Gives their number. */
-export async function eraseFromLetterFields(db: Database, accountId: string, address: string) {
-  const text = removeLetterContentHolding('$1', campaignsOf('$1'), '$2');
-  return (await db.query(text, [accountId, address], ERASURE_SCAN_TIMEOUT_MS)).length;
+/** Removes the fields of sent letters that have a spelling of an email address in one. Gives their number. */
+export async function eraseFromLetterFields(db: Database, accountId: string, spellings: string[]) {
+  const [{ count }] = (await db.query<{ count: number }>(
+    removeLetterContentHolding('$1', campaignsOf('$1'), 'ANY ($2)'),
+    [accountId, spellings],
+    ERASURE_SCAN_TIMEOUT_MS,
+  )) as [{ count: number }];
+  return count;
 }

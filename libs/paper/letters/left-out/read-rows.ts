@@ -33,6 +33,7 @@ export interface LeftOutFilter extends SearchScope {
 /** A row can be 100 kB, and its headers as much again, so a page ends early once it is this large. */
 const FULL_PAGE_BYTES = MB;
 const INDEXED_AT_ONCE = 500;
+const MAX_HEADER_ROWS = 100;
 
 const sizeOf = (id: string) =>
   `SELECT octet_length(concat(headers, cells)) FROM left_out_rows WHERE id = ${id}`;
@@ -84,10 +85,11 @@ export const countLeftOutRows = (sql: Sql, campaignId: string) =>
     [campaignId],
   );
 
-/** The header rows of the files that the rows came from, in order. */
+/** The first different header rows of the files that the rows came from, in order. */
 export async function readLeftOutHeaders(sql: Sql, campaignId: string): Promise<string[][]> {
   const found = await sql.query<{ headers: string[] }>(
-    'SELECT headers FROM left_out_rows WHERE campaign_id = $1 GROUP BY headers ORDER BY min(id::text)',
+    `SELECT headers FROM left_out_rows WHERE campaign_id = $1
+     GROUP BY headers ORDER BY min(id::text) LIMIT ${MAX_HEADER_ROWS}`,
     [campaignId],
   );
   return found.map(({ headers }) => headers);

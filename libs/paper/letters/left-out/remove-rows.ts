@@ -7,25 +7,32 @@ const EMPTIED = `cells = NULL, message = NULL, words = ''`;
 
 type IsTheirs = (text: string) => boolean;
 
-/** The ids of the account's rows whose text, one cell to a line, `isTheirs` accepts. */
-export async function findLeftOutRowsOf(sql: Sql, accountId: string, isTheirs: IsTheirs) {
-  const ids = [];
+/** The ids of the account's rows whose text, one cell to a line, `isTheirs` accepts, a page at a time. */
+async function* findTheirs(sql: Sql, accountId: string, isTheirs: IsTheirs) {
   for await (const rows of readAllLeftOutRows(sql, { accountId })) {
     const theirs = await filterInTurns(
       accountId,
       rows,
       ({ cells }) => cells && isTheirs(cells.join('\n')),
     );
-    ids.push(...theirs.map(({ id }) => id));
+    if (theirs.length > 0) yield theirs.map(({ id }) => id);
   }
-  return ids;
+}
+
+export async function countLeftOutRowsOf(sql: Sql, accountId: string, isTheirs: IsTheirs) {
+  let count = 0;
+  for await (const ids of findTheirs(sql, accountId, isTheirs)) count += ids.length;
+  return count;
 }
 
 /** Empties those rows, and gives their number. */
 export async function eraseLeftOutRows(sql: Sql, accountId: string, isTheirs: IsTheirs) {
-  const ids = await findLeftOutRowsOf(sql, accountId, isTheirs);
-  await sql.query(`UPDATE left_out_rows SET ${EMPTIED} WHERE id = ANY ($1)`, [ids]);
-  return ids.length;
+  let count = 0;
+  for await (const ids of findTheirs(sql, accountId, isTheirs)) {
+    await sql.query(`UPDATE left_out_rows SET ${EMPTIED} WHERE id = ANY ($1)`, [ids]);
+    count += ids.length;
+  }
+  return count;
 }
 
 export async function removeOldLeftOutRows(sql: Sql, days: number, limit: number): Promise<number> {

@@ -58,7 +58,7 @@ export async function findEarlierLetters(
          count(*) FILTER (WHERE unsent) AS unsent
        FROM matched WHERE listed AND (gone OR unsent) GROUP BY campaign_id
      )
-     SELECT ARRAY(SELECT id FROM recipient WHERE had ORDER BY id) AS "hadIds",
+     SELECT to_json(ARRAY(SELECT id FROM recipient WHERE had ORDER BY id)) AS "hadIds",
        (SELECT coalesce(json_agg(campaign), '[]') FROM campaign) AS campaigns`,
     [campaignIds, listId, dedupe],
   )) as [EarlierLetters];

@@ -27,10 +27,16 @@ const ERASED_RECIPIENT: Omit<Recipient, 'country'> = {
   fields: {},
 };
 
-/** The letters to one address, without their fields, for a join. Only a single letter has an account_id. */
+/** The letters to one address, for a join. Only a single letter has an account_id. */
 export const lettersTo = (addressKey: string) =>
-  `(SELECT id, campaign_id, account_id, design_id, recipient - 'fields' - 'meanings' AS recipient
-    FROM letters WHERE address_key = ${addressKey})`;
+  `(SELECT id, campaign_id, account_id, design_id FROM letters WHERE address_key = ${addressKey})`;
+
+/** Without their fields. */
+export const readAddressees = (sql: Sql, ids: string[]) =>
+  sql.query<{ id: string; recipient: Omit<Recipient, 'fields' | 'meanings'> }>(
+    `SELECT id, recipient - 'fields' - 'meanings' AS recipient FROM letters WHERE id = ANY ($1)`,
+    [ids],
+  );
 
 /** Single letters make a group of their own. */
 export const groupByCampaign = (sql: Sql, ids: string[]) =>

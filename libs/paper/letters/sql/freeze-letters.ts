@@ -26,6 +26,9 @@ export interface PassedOver {
 
 const NOBODY: PassedOver = { repeatIds: [], unprintableIds: [], faults: {} };
 
+/** The driver would escape each id, and a whole list's can be here. */
+const arrayOf = (ids: string[]) => `{${ids.join()}}`;
+
 // Stopped recipients are numbered apart, so that one does not make a housemate count as a duplicate.
 const FREEZE = `
   WITH listed AS (
@@ -78,8 +81,8 @@ export async function freezeLetters(
   await copyUnimportedRows(sql, campaign);
   const batches = newIdSeries();
   const values = [
-    ...[stoppedIds, listId, id, dedupe, newIdSeries(), batches, batchSize],
-    ...[repeatIds, unprintableIds, faults, accountId, newIdSeries()],
+    ...[arrayOf(stoppedIds), listId, id, dedupe, newIdSeries(), batches, batchSize],
+    ...[arrayOf(repeatIds), arrayOf(unprintableIds), faults, accountId, newIdSeries()],
   ];
   const [intake] = (await sql.query<Intake>(FREEZE, values)) as [Intake];
   await queueForIndexing(sql, campaign);

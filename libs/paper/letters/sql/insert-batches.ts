@@ -8,6 +8,9 @@ export const PRINT_CHANNEL = withTestChannel({ name: 'print', idsPerJob: 1 });
 /** A worker holds each batch's recipients in memory, with all their fields, printed or not. */
 export const MAX_BATCH_BYTES = 4 * MB;
 
+/** A campaign of long letters has a batch for each. */
+const BATCHES_PER_INSERT = 5000;
+
 /** SQL for an array of as many of these letters' ids as one batch may hold. */
 export const lettersThatFit = (ids: string) =>
   idsThatFit(
@@ -34,15 +37,18 @@ export async function insertBatches(
   const { id: lane, accountId, sendAt, batchSize } = campaign;
   // A due time in the past would show in the backlog's age as time spent waiting.
   const dueAt = sendAt && sendAt > new Date() ? sendAt : null;
-  await insertHandovers(
-    sql,
-    PRINT_CHANNEL,
-    ids.map((id) => ({ id, accountId, lane, dueAt })),
-  );
-  await sql.query(
-    `INSERT INTO batches (id, campaign_id, size)
-     SELECT id, $2, least($4, $3 - (place - 1) * $4)
-     FROM unnest($1::uuid[]) WITH ORDINALITY AS given (id, place)`,
-    [ids, lane, letters, batchSize],
-  );
+  for (let at = 0; at < ids.length; at += BATCHES_PER_INSERT) {
+    const some = ids.slice(at, at + BATCHES_PER_INSERT);
+    await insertHandovers(
+      sql,
+      PRINT_CHANNEL,
+      some.map((id) => ({ id, accountId, lane, dueAt })),
+    );
+    await sql.query(
+      `INSERT INTO batches (id, campaign_id, size)
+       SELECT id, $2, least($4, $3 - (place - 1) * $4)
+       FROM unnest($1::uuid[]) WITH ORDINALITY AS given (id, place)`,
+      [some, lane, letters - at * batchSize, batchSize],
+    );
+  }
 }

@@ -44,10 +44,17 @@ const holding = (accountId: string, campaignIds: string, lowerCaseValue: string)
 
 const IS_FINAL = `status IS DISTINCT FROM 'failed' AND (SELECT state FROM handovers WHERE id = batch_id) = 'sent'`;
 
-/** A query for those letters. One that is not final can still be printed, so it needs its fields. */
-export const lettersHolding = (...where: Parameters<typeof holding>) =>
-  `SELECT id, (${IS_FINAL}) IS TRUE AS "isFinal" FROM letters WHERE ${holding(...where)}`;
+/** Counts those that meet a condition. One that is not final can still be printed, so it needs its fields. */
+export const lettersHoldingCounts = (
+  accountId: string,
+  campaignIds: string,
+  lowerCaseValue: string,
+  condition: string,
+) => `
+  SELECT count(*) FILTER (WHERE ${IS_FINAL}) AS final, count(*) FILTER (WHERE (${IS_FINAL}) IS NOT TRUE) AS open
+  FROM letters WHERE (${condition}) AND ${holding(accountId, campaignIds, lowerCaseValue)}`;
 
-/** A statement that removes the fields of the final ones, and returns a row for each. */
-export const removeLetterContentHolding = (...where: Parameters<typeof holding>) =>
-  `UPDATE letters SET ${WITHOUT_FIELDS} WHERE ${holding(...where)} AND ${IS_FINAL} RETURNING 1`;
+/** A statement that removes the fields of the final ones, and counts them. */
+export const removeLetterContentHolding = (...where: Parameters<typeof holding>) => `
+  WITH removed AS (UPDATE letters SET ${WITHOUT_FIELDS} WHERE ${holding(...where)} AND ${IS_FINAL} RETURNING 1)
+  SELECT count(*) FROM removed`;

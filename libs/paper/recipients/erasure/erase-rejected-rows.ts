@@ -1,6 +1,7 @@
 import { wordsOf } from '#paper/tables';
 import { filterInTurns } from '#platform/concurrency';
-import { ERASURE_SCAN_TIMEOUT_MS, type Database } from '#platform/database';
+import type { Database } from '#platform/database';
+import { scanIds } from '#platform/paging';
 import type { PostalAddress } from '../address/postal-address.js';
 import { isNumberedStreet } from '../address/recognise-text.js';
 import { HAS_UNIMPORTED_ROWS, readRejected } from '../sql/read-rejected.js';
@@ -27,34 +28,38 @@ export function rowNamesPerson(
 
 type IsTheirs = (text: string) => boolean;
 
-/** The account's rejected rows whose text, one cell to a line, `isTheirs` accepts. */
-export async function findRejectedRows(db: Database, accountId: string, isTheirs: IsTheirs) {
-  const imports = await db.query<{ id: string }>(
-    `SELECT id FROM imports WHERE account_id = $1 AND ${HAS_UNIMPORTED_ROWS}`,
-    [accountId],
-  );
-  const found: { importId: string; number: number }[] = [];
-  for (const { id: importId } of imports) {
-    for (let after: number | undefined = 0; after !== undefined;) {
-      const rows = await readRejected(db, importId, after, ROWS_PER_READ, { withHidden: true });
-      after = rows.at(-1)?.number;
-      const theirs = await filterInTurns(accountId, rows, ({ cells }) =>
-        isTheirs(cells.join('\n')),
-      );
-      found.push(...theirs.map(({ number }) => ({ importId, number })));
+/** The account's rejected rows whose text, one cell to a line, `isTheirs` accepts, a page at a time. */
+async function* findTheirs(db: Database, accountId: string, isTheirs: IsTheirs) {
+  const imports = `SELECT id FROM imports WHERE account_id = $1 AND ${HAS_UNIMPORTED_ROWS}`;
+  for await (const importIds of scanIds(db, imports, [accountId])) {
+    for (const importId of importIds) {
+      for (let after: number | undefined = 0; after !== undefined;) {
+        const rows = await readRejected(db, importId, after, ROWS_PER_READ, { withHidden: true });
+        after = rows.at(-1)?.number;
+        const theirs = await filterInTurns(accountId, rows, ({ cells }) =>
+          isTheirs(cells.join('\n')),
+        );
+        if (theirs.length > 0) yield { importId, numbers: theirs.map(({ number }) => number) };
+      }
     }
   }
-  return found;
+}
+
+export async function countRejectedRowsOf(db: Database, accountId: string, isTheirs: IsTheirs) {
+  let count = 0;
+  for await (const { numbers } of findTheirs(db, accountId, isTheirs)) count += numbers.length;
+  return count;
 }
 
 /** Deletes those rows, and gives their number. */
 export async function eraseRejectedRows(db: Database, accountId: string, isTheirs: IsTheirs) {
-  const theirs = await findRejectedRows(db, accountId, isTheirs);
-  await db.query(
-    `DELETE FROM rejected_rows USING unnest($1::uuid[], $2::integer[]) AS theirs (import_id, number)
-     WHERE rejected_rows.import_id = theirs.import_id AND rejected_rows.number = theirs.number`,
-    [theirs.map(({ importId }) => importId), theirs.map(({ number }) => number)],
-    ERASURE_SCAN_TIMEOUT_MS,
-  );
-  return theirs.length;
+  let count = 0;
+  for await (const { importId, numbers } of findTheirs(db, accountId, isTheirs)) {
+    await db.query('DELETE FROM rejected_rows WHERE import_id = $1 AND number = ANY ($2)', [
+      importId,
+      numbers,
+    ]);
+    count += numbers.length;
+  }
+  return count;
 }

@@ -55,11 +55,14 @@ export async function findReturned<Given extends Row>(sql: Sql, accountId: strin
 
   const found: { row: Given; entry: Entry }[] = [];
   for (const { row, likeness, keys } of entries.length > 0 ? wanted : []) {
-    const compare = () =>
-      keys
-        .flatMap((key) => near.get(key) ?? [])
-        .find((other) => likeness.isStoppedBy(other.likeness, 'address'))?.entry;
-    const entry = exact.get(plain(row.addressKey)) ?? (await runInTurn(accountId, compare));
+    let entry = exact.get(plain(row.addressKey));
+    // Every flat of a building is compared with every other, so each comparison waits its turn.
+    for (const other of entry ? [] : keys.flatMap((key) => near.get(key) ?? [])) {
+      if (!(await runInTurn(accountId, () => likeness.isStoppedBy(other.likeness, 'address'))))
+        continue;
+      entry = other.entry;
+      break;
+    }
     if (entry) found.push({ row, entry });
   }
   return found;

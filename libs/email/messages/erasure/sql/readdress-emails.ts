@@ -5,8 +5,8 @@ import type { AddressedEmail } from '../without-address.js';
 export const readAddressedEmails = (sql: Sql, ids: string[]) =>
   sql.query<AddressedEmail>(
     `SELECT id, idempotency_key AS "idempotencyKey", message_id AS "messageId", "from",
-       envelope_from AS "envelopeFrom", envelope_to AS "envelopeTo", "to", cc, bcc,
-       reply_to AS "replyTo", state, progress, mark
+       envelope_from AS "envelopeFrom", envelope_to AS "envelopeTo", to_json("to") AS "to",
+       to_json(cc) AS cc, to_json(bcc) AS bcc, to_json(reply_to) AS "replyTo", state, progress, mark
      FROM emails JOIN handovers USING (id) WHERE id = ANY ($1)`,
     [ids],
   );

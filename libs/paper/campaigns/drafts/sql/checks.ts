@@ -20,7 +20,7 @@ export async function findCheck(sql: Sql, draftId: string, inputs: string) {
 
 export async function findUnprintable(sql: Sql, draftId: string) {
   const [check] = await sql.query<{ ids: string[]; listed: CheckResult['unprintable'] | null }>(
-    `SELECT unprintable_ids AS ids, result -> 'unprintable' AS listed FROM draft_checks WHERE draft_id = $1`,
+    `SELECT to_json(unprintable_ids) AS ids, result -> 'unprintable' AS listed FROM draft_checks WHERE draft_id = $1`,
     [draftId],
   );
   const faults = check?.listed?.map(
