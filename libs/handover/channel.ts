@@ -64,8 +64,8 @@ interface Finding<Progress> {
   partlyUnknown?: boolean;
   /** Passed to the channel's `recordAlongside`, in the same transaction. */
   alongside?: unknown;
-  /** `alongside` is dropped, which spares the transaction, unless `wantsAlongside` holds at the commit. */
-  onlyIfWanted?: boolean;
+  /** `alongside` goes to the channel's `addToStatement` instead, which spares the transaction. */
+  fitsStatement?: boolean;
 }
 
 export type Outcome<Progress = unknown> = Finding<Progress> &
@@ -101,6 +101,17 @@ export interface ChannelHealth {
   /** Nothing can be handed over just now, so rows are left queued for other workers. */
   stopped: boolean;
   peers: PeerHealth[];
+}
+
+/** What a channel stores in the very statement that records outcomes. */
+export interface Addition {
+  /** SQL. Unless it is true, no outcome is recorded, and each is tried again with `recordAlongside`. */
+  condition?: string;
+  /** They may read the ids in `recorded`. Run again after a lost answer, they must store nothing twice. */
+  ctes: string[];
+  /** From `$4` on. */
+  values: unknown[];
+  afterCommit?(recordedIds: Set<string>): void;
 }
 
 /** A row, and the attempt at which it was seen. */
@@ -148,8 +159,11 @@ export interface Channel<Progress = unknown, Mark = unknown> {
   /** Stores what must commit with outcomes, such as webhook events. May give an after-commit step. */
   recordAlongside?(tx: Transaction, alongside: unknown[]): Promise<(() => void) | undefined>;
 
-  /** SQL that is true of an account whose outcomes need their `alongside`, given SQL for its id. */
-  readonly wantsAlongside?: (accountId: string) => string;
+  /**
+   * The same in one round trip, from what is in memory. Such an outcome is recorded only under a lease
+   * that has never ended, so whoever changes a claimed message must end its lease.
+   */
+  addToStatement?(alongside: unknown[]): Addition;
 
   /** Those of these rows of which parts failed although the row was sent. Their job fails too. */
   findPartlyFailed?(ids: string[]): Promise<string[]>;

@@ -1,5 +1,6 @@
 export {
   MarkRefused,
+  type Addition,
   type AttemptKind,
   type Channel,
   type ChannelHealth,

@@ -15,7 +15,7 @@ export interface JobData {
 }
 
 // Adding a job costs more than accepting a message. Pausing between adds lets messages share a job.
-const PAUSE_BETWEEN_ADDS_MS = 10;
+const PAUSE_BETWEEN_ADDS_MS = { least: 10, most: 50, perMessage: 4 };
 /** Jobs are built without a pause, and one commit can hold 500,000 rows. Recovery finds the rest. */
 const MAX_JOBS_PER_CALL = 1000;
 
@@ -69,7 +69,8 @@ export class Jobs {
     }
     const queue = this.queueOf(name);
     if (queue && jobs.length > 0) await this.redis.attempt(() => queue.addBulk(jobs));
-    await sleep(PAUSE_BETWEEN_ADDS_MS);
+    const { least, most, perMessage } = PAUSE_BETWEEN_ADDS_MS;
+    await sleep(Math.min(Math.max(group.length * perMessage, least), most));
     return [];
   }
 }

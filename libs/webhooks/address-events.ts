@@ -10,6 +10,8 @@ export interface NewEvent {
   data: object;
   /** More of `data`. Consecutive events that name the same object here store it once. */
   shared?: object;
+  /** The hand-over whose outcome it reports, if it is stored in the statement that records that. */
+  causeId?: string;
 }
 
 // Other accounts' changes share the commit that stores an event, so what one account adds to it is bounded.
@@ -28,7 +30,7 @@ export function addressEvents(
   const copiesByAccount = new Map<string, number>();
 
   return runsIn(events).flatMap((run): AddressedEvent[] => {
-    const { accountId } = run[0];
+    const { accountId, causeId } = run[0];
     const subscribers = subscribersOf(accountId) ?? [];
     const wanted = run.filter(({ type }) => wanting(subscribers, type).length > 0);
     if (wanted.length === 0) return [];
@@ -41,12 +43,13 @@ export function addressEvents(
       const payload = JSON.stringify(bundle);
       if (copied > COPIES_PER_COMMIT || deliveries * payload.length > COPIED_BYTES_PER_BUNDLE)
         return [
-          { accountId, payload, copies: [], bundle: { id: newId(), subscribers, deliveries } },
+          { accountId, causeId, payload, copies: [], bundle: { id: newId(), subscribers, deliveries } },
         ];
     }
     copiesByAccount.set(accountId, copied);
     return wanted.map(({ type }, position) => ({
       accountId,
+      causeId,
       payload: payloadAt(bundle, position),
       copies: wanting(subscribers, type).map(({ id }) => ({ id: newId(), webhookId: id, type })),
     }));

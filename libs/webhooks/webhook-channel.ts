@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { setImmediate as nextPass } from 'node:timers/promises';
-import type { Channel, Lease } from '#handover';
-import { FairSemaphore, Grouper } from '#platform/concurrency';
+import type { Channel, Lease, Outcome } from '#handover';
+import { FairSemaphore } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { Outbound, OutboundError } from '#platform/http-client';
 import { newId } from '#platform/ids';
@@ -18,17 +18,20 @@ import { Webhook } from './webhook.entity.js';
 const LIMITS = { timeoutMs: 15_000, maxBytes: 2048 };
 /** An email needs dozens of passes of the event loop, which a hundred requests in each would make long. */
 const STARTS_PER_PASS = 4;
+const REQUESTS_PER_ENDPOINT = 20;
+/** A delivery that has waited longer than this for its endpoint is read again: the webhook may have changed. */
+const FRESH_MS = 1000;
+
+const CANCELED = { state: 'canceled', detail: 'The webhook is disabled or deleted' } as const;
 
 /** Delivers events at least once. A receiver tells a repeat by its id, so nothing is marked first. */
 @Injectable()
 export class WebhookChannel implements Channel<Progress> {
   readonly spec = WEBHOOK_CHANNEL;
-  readonly capacity = { total: 1000, perAccount: 100, perLane: 20 };
+  /** More rows than requests, so that an endpoint is kept busy while rows are claimed and recorded. */
+  readonly capacity = { total: 1000, perAccount: 100, perLane: 50 };
+  private readonly requests = new FairSemaphore(Infinity, { perLane: REQUESTS_PER_ENDPOINT });
   private readonly starts = new FairSemaphore(Infinity, { perLane: STARTS_PER_PASS });
-  // Stored apart from the outcome, so that an attempt is listed even if a replay has taken its lease.
-  private readonly attempts = new Grouper((group: WebhookAttempt[]) =>
-    insertAttempts(this.db.prepared, group),
-  );
 
   constructor(
     private readonly db: Database,
@@ -36,28 +39,45 @@ export class WebhookChannel implements Channel<Progress> {
   ) {}
 
   async prepare(leases: Lease<Progress>[]) {
+    const deliveryOf = await this.load(leases);
+    const loadedAt = performance.now();
+    return async (lease: Lease<Progress>) => {
+      const outcome = await this.requests.take(lease.lane, async () => {
+        if (lease.revoked) return undefined;
+        const isFresh = performance.now() - loadedAt < FRESH_MS;
+        const delivery = (isFresh ? deliveryOf : await this.load([lease]))(lease);
+        return delivery ? this.deliver(lease, delivery) : CANCELED;
+      });
+      if (outcome) await lease.record(outcome);
+    };
+  }
+
+  addToStatement(attempts: unknown[]) {
+    return insertAttempts(attempts as WebhookAttempt[]);
+  }
+
+  private async load(leases: Lease<Progress>[]) {
     const loaded = await loadDeliveries(
       this.db.prepared,
       leases.map(({ id }) => id),
     );
     const payloadOf = await readPayloads(this.db, loaded);
     const deliveries = new Map(loaded.map((delivery) => [delivery.id, delivery]));
-    return async (lease: Lease<Progress>) => {
-      const delivery = deliveries.get(lease.id);
-      if (!delivery) {
-        await lease.record({ state: 'canceled', detail: 'The webhook is disabled or deleted' });
-      } else if (!lease.revoked) {
-        await this.deliver(lease, delivery, Buffer.from(payloadOf(delivery)));
-      }
+    return ({ id }: Lease<Progress>) => {
+      const delivery = deliveries.get(id);
+      return delivery && { ...delivery, body: () => Buffer.from(payloadOf(delivery)) };
     };
   }
 
-  private async deliver(lease: Lease<Progress>, delivery: Delivery, body: Buffer): Promise<void> {
+  private async deliver(
+    lease: Lease<Progress>,
+    delivery: Delivery & { body(): Buffer },
+  ): Promise<Outcome<Progress>> {
     await this.starts.take(lease.accountId, () => nextPass());
-    const { retryAfter, ...attempt } = await this.post(delivery, body);
-    await this.attempts.add(attempt);
+    const { retryAfter, ...attempt } = await this.post(delivery, delivery.body());
     if (attempt.httpStatusCode === GONE) await this.disable(lease.lane, delivery.endpoint);
-    await lease.record(outcomeOf(attempt, lease.progress?.failures ?? 0, retryAfter));
+    const outcome = outcomeOf(attempt, lease.progress?.failures ?? 0, retryAfter);
+    return { ...outcome, alongside: attempt, fitsStatement: true };
   }
 
   /** A webhook that has been given another endpoint meanwhile stays as it is. */

@@ -81,7 +81,7 @@ export async function signatureFor(
   ].join('\r\n ');
   const input = Buffer.from([...covered, relaxed(header)].join('\r\n'), 'latin1');
   const signature = await signOffThread('sha256', input, key.privateKey);
-  const folded = signature.toString('base64').replace(/.{72}(?=.)/g, '$&\r\n ');
+  const folded = signature.toString('base64').replace(/.{1,72}/g, '$&\r\n ').trimEnd();
   return Buffer.from(`${header}${folded}\r\n`);
 }
 

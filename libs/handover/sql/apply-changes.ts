@@ -1,5 +1,5 @@
 import type { Sql } from '#platform/database';
-import type { AttemptKind, HandoverState } from '../channel.js';
+import type { Addition, AttemptKind, HandoverState } from '../channel.js';
 import { MARK_HANDING_OVER } from './mark-handing-over.js';
 import { RECORD_OUTCOME } from './record-outcome.js';
 
@@ -15,28 +15,23 @@ export interface Change {
   progress?: unknown;
   blocked?: boolean;
   partlyUnknown?: boolean;
-}
-
-/** A condition on an account, as SQL, and the accounts to test. If it holds for any, nothing is applied. */
-export interface Veto {
-  condition: (accountId: string) => string;
-  accountIds: string[];
+  fitsStatement?: boolean;
 }
 
 // Every other change waits meanwhile, so a locked row is soon given up on.
 const LOCK_TIMEOUT_MS = 50;
 
-const unless = ({ condition }: Veto) =>
-  `AND NOT EXISTS (SELECT FROM unnest($4::uuid[]) AS tested (id) WHERE ${condition('tested.id')})`;
+const NO_ADDITION: Addition = { ctes: [], values: [] };
 
-const statement = (veto?: Veto) => `
+const statement = ({ condition = 'true', ctes }: Addition) => `
   WITH change AS (
     SELECT * FROM ROWS FROM (jsonb_to_recordset($1) AS (
         id uuid, token uuid, mark jsonb, state text, "delayMs" float8, detail text, progress jsonb,
-      blocked boolean, "partlyUnknown" boolean, kind text))
-      WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress, blocked, "partlyUnknown", kind, position)
-    WHERE (SELECT commit_durably(${LOCK_TIMEOUT_MS})) ${veto ? unless(veto) : ''}
-  ), marked AS (${MARK_HANDING_OVER}), recorded AS (${RECORD_OUTCOME})
+        blocked boolean, "partlyUnknown" boolean, kind text, "fitsStatement" boolean))
+      WITH ORDINALITY AS change (id, token, mark, state, "delayMs", detail, progress,
+        blocked, "partlyUnknown", kind, "fitsStatement", position)
+    WHERE (SELECT commit_durably(${LOCK_TIMEOUT_MS})) AND ${condition}
+  ), ${[`marked AS (${MARK_HANDING_OVER})`, `recorded AS (${RECORD_OUTCOME})`, ...ctes].join(', ')}
   SELECT position FROM marked UNION ALL SELECT position FROM recorded`;
 
 // JSON.stringify escapes exactly what jsonb refuses, and a peer's reply may hold any of it.
@@ -47,26 +42,21 @@ export const toJsonb = (value: unknown) =>
     escape === '\\\\' ? escape : '\uFFFD',
   );
 
-/** Marks and records share one commit. Says of each change whether it was applied. */
+/**
+ * Marks and records share one commit. Says of each change whether it was applied. No two may be to one
+ * row: a statement updates a row once, and would silently drop the second.
+ */
 export async function applyChanges(
   sql: Sql,
   changes: Change[],
   leaseSeconds: number,
-  veto?: Veto,
+  addition = NO_ADDITION,
 ): Promise<boolean[]> {
-  // A statement updates a row once, and would silently drop a second change to it.
-  const seen = new Set<string>();
-  const repeat = changes.findIndex(({ id }) => seen.size === seen.add(id).size);
-  if (repeat !== -1) {
-    const earlier = await applyChanges(sql, changes.slice(0, repeat), leaseSeconds, veto);
-    return [...earlier, ...(await applyChanges(sql, changes.slice(repeat), leaseSeconds, veto))];
-  }
-
-  const rows = await sql.query<{ position: number }>(statement(veto), [
+  const rows = await sql.query<{ position: number }>(statement(addition), [
     toJsonb(changes),
     leaseSeconds,
     changes.map(({ id }) => id),
-    ...(veto ? [veto.accountIds] : []),
+    ...addition.values,
   ]);
   const applied = changes.map(() => false);
   for (const { position } of rows) applied[position - 1] = true;

@@ -29,5 +29,6 @@ export const RECORD_OUTCOME = `
   FROM change
   WHERE change.state IS NOT NULL AND handovers.id = ${anyIdSql('$3')} AND handovers.id = change.id
     AND (lease_token = change.token
-      OR (mark_token = change.token AND change.state NOT IN ('handing_over', 'unknown')))
-  RETURNING change.position`;
+      OR (mark_token = change.token AND change.state NOT IN ('handing_over', 'unknown')
+        AND change."fitsStatement" IS NOT TRUE))
+  RETURNING change.position, change.id`;

@@ -1,6 +1,6 @@
 import type { Change } from '../sql/apply-changes.js';
 
-/** Records with large consequences make a slow commit, which the next marks would have to wait for. */
+/** Records with large consequences make a slow commit, which the next changes would have to wait for. */
 const MAX_UNMARKED_RECORDS_PER_GROUP = 100;
 
 export interface InLine {
@@ -57,11 +57,17 @@ export class ChangeLine<Entry extends InLine> {
   private select(entries: Entry[], lockedOut: Entry[]): Set<Entry> {
     const group = new Set<Entry>();
     const marked = new Map(this.marked);
+    // A statement changes a row only once.
+    const rows = new Set<string>();
+    const take = (entry: Entry) => {
+      group.add(entry);
+      rows.add(entry.change.id);
+    };
     let unmarkedRecords = 0;
     for (const entry of entries) {
-      if (isMark(entry)) continue;
+      if (isMark(entry) || rows.has(entry.change.id)) continue;
       if (marked.delete(entry.change.id) || ++unmarkedRecords <= MAX_UNMARKED_RECORDS_PER_GROUP)
-        group.add(entry);
+        take(entry);
     }
 
     // An account whose rows are locked must leave room for another's mark.
@@ -71,11 +77,11 @@ export class ChangeLine<Entry extends InLine> {
       lockedOut.some((entry) => entry.accountId === accountId) &&
       [...marked.values()].every((holder) => holder === accountId);
     for (const entry of entries) {
-      if (!isMark(entry)) continue;
+      if (!isMark(entry) || rows.has(entry.change.id)) continue;
       const hasRoom = marked.size < this.maxMarked && !wouldTakeAll(entry);
       if (!hasRoom && !marked.has(entry.change.id)) continue;
       marked.set(entry.change.id, entry.accountId);
-      group.add(entry);
+      take(entry);
     }
     return group;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import { isContention, isOutage, type Database } from '#platform/database';
+import { isContention, isOutage, type Database, type Sql } from '#platform/database';
 import type { Channel } from '../channel.js';
 import { applyChanges, type Change } from '../sql/apply-changes.js';
 import { findLocked } from '../sql/find-locked.js';
@@ -12,7 +12,6 @@ export interface Write {
   change: Change;
   accountId: string;
   alongside?: unknown;
-  onlyIfWanted?: boolean;
 }
 
 interface Entry extends Write, Pick<InLine, 'goesAlone'> {
@@ -21,10 +20,10 @@ interface Entry extends Write, Pick<InLine, 'goesAlone'> {
 }
 
 const idsOf = (entries: Entry[]) => entries.map(({ change }) => change.id);
-const needsTransaction = (entry: Entry) => entry.alongside !== undefined && !entry.onlyIfWanted;
+const needsTransaction = (entry: Entry) => entry.alongside !== undefined && !entry.change.fitsStatement;
 
 /**
- * Commits one channel's marks and records, many to a statement. It waits out a database outage, because
+ * Commits a line of marks and records, many to a statement. It waits out a database outage, because
  * an answer that is in hand but unwritten would otherwise become `unknown`. A change that meets a lock
  * steps out of line until the lock is gone, and the rest go on.
  */
@@ -39,13 +38,15 @@ export class ChangeWriter {
     private readonly db: Database,
     private readonly channel: Channel,
     private readonly leaseSeconds: number,
+    /** Between commits, so that more changes share each. A change that finds the line idle does not wait. */
+    private readonly restMs = 0,
   ) {
     this.line = new ChangeLine(channel.capacity.marked);
   }
 
-  write({ change, accountId, alongside, onlyIfWanted }: Write): Promise<boolean> {
+  write({ change, accountId, alongside }: Write): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      this.line.add({ change, accountId, alongside, onlyIfWanted, resolve, reject });
+      this.line.add({ change, accountId, alongside, resolve, reject });
       this.wake();
     });
   }
@@ -68,17 +69,18 @@ export class ChangeWriter {
       } catch (error) {
         await this.isolate(group, error);
       }
+      if (this.restMs > 0) await sleep(this.restMs);
     }
     this.isWriting = false;
   }
 
   private answer(group: Entry[], applied: boolean[]): void {
-    // The account may have come to want what was left out, in which case the statement did nothing.
-    const mayBeVetoed = group.some(({ onlyIfWanted }, index) => onlyIfWanted && !applied[index]);
+    // If the addition's condition failed, the statement did nothing.
+    const mayBeVetoed = group.some(({ change }, index) => change.fitsStatement && !applied[index]);
     const again: Entry[] = [];
     for (const [index, entry] of group.entries()) {
       const isApplied = applied[index] === true;
-      if (!isApplied && mayBeVetoed) again.push({ ...entry, onlyIfWanted: false });
+      if (!isApplied && mayBeVetoed) again.push({ ...entry, change: { ...entry.change, fitsStatement: false } });
       else {
         if (isApplied || !isMark(entry)) this.line.noteDone(entry);
         entry.resolve(isApplied);
@@ -141,21 +143,25 @@ export class ChangeWriter {
   }
 
   private async commit(group: Entry[]): Promise<boolean[]> {
-    const { channel, leaseSeconds } = this;
+    const fitting = group.filter(({ change }) => change.fitsStatement);
+    const addition =
+      fitting.length > 0
+        ? this.channel.addToStatement?.(fitting.map(({ alongside }) => alongside))
+        : undefined;
     const changes = group.map(({ change }) => change);
-    const accountIds = [
-      ...new Set(
-        group.filter(({ onlyIfWanted }) => onlyIfWanted).map(({ accountId }) => accountId),
-      ),
-    ];
-    const condition = channel.wantsAlongside;
-    const veto = condition && accountIds.length > 0 ? { condition, accountIds } : undefined;
-    if (!group.some(needsTransaction))
-      return applyChanges(this.db.prepared, changes, leaseSeconds, veto);
+    const apply = (sql: Sql) => applyChanges(sql, changes, this.leaseSeconds, addition);
+    const applied = await (group.some(needsTransaction)
+      ? this.inTransaction(group, apply)
+      : apply(this.db.prepared));
+    addition?.afterCommit?.(new Set(idsOf(group.filter((_, index) => applied[index]))));
+    return applied;
+  }
 
+  private async inTransaction(group: Entry[], apply: (sql: Sql) => Promise<boolean[]>) {
+    const { channel, leaseSeconds } = this;
     const { applied, afterCommit } = await this.db.transaction(
       async (tx) => {
-        const applied = await applyChanges(tx.prepared, changes, leaseSeconds, veto);
+        const applied = await apply(tx.prepared);
         const due = group.flatMap((entry, index) =>
           applied[index] && needsTransaction(entry) ? [entry.alongside] : [],
         );

@@ -13,6 +13,7 @@ import { HeldRows, type Place } from './held-rows.js';
 
 const RELEASE_DELAY_MS = 1000;
 const FAULT_DELAY_MS = 5000;
+const UNMARKED_REST_MS = 20;
 const SETTLE_CHECK_MS = 20;
 const OUTAGE_WAIT_WHEN_STOPPING_MS = 20_000;
 
@@ -21,7 +22,10 @@ type Statement = (by: Claimant) => Promise<ClaimedRow[]>;
 
 /** Claims one channel's rows under leases, keeps the leases alive, and sees each one ended. */
 export class Dispatcher implements Holder {
-  readonly changes: ChangeWriter;
+  /** Marks, and the records that follow them. A peer's connection waits for each of these commits. */
+  readonly markedChanges: ChangeWriter;
+  /** Records of rows that met no peer. They can come by the hundred, so no mark waits behind them. */
+  readonly unmarkedChanges: ChangeWriter;
   readonly heldRows: HeldRows;
   readonly leaseMs: number;
   paused = false;
@@ -37,7 +41,8 @@ export class Dispatcher implements Holder {
     readonly channel: Channel,
     private readonly leaseSeconds: number,
   ) {
-    this.changes = new ChangeWriter(db, channel, leaseSeconds);
+    this.markedChanges = new ChangeWriter(db, channel, leaseSeconds);
+    this.unmarkedChanges = new ChangeWriter(db, channel, leaseSeconds, UNMARKED_REST_MS);
     this.heldRows = new HeldRows(channel.capacity);
     this.leaseMs = leaseSeconds * 1000;
   }
@@ -118,7 +123,10 @@ export class Dispatcher implements Holder {
   /** Starts nothing more, and waits for every answer that is due, so that stopping makes no unknown. */
   async drain(): Promise<void> {
     this.stopping = true;
-    const timer = setTimeout(() => this.changes.stopRetrying(), OUTAGE_WAIT_WHEN_STOPPING_MS);
+    const timer = setTimeout(() => {
+      this.markedChanges.stopRetrying();
+      this.unmarkedChanges.stopRetrying();
+    }, OUTAGE_WAIT_WHEN_STOPPING_MS);
     while (this.running.size > 0) await Promise.allSettled(this.running);
     clearTimeout(timer);
   }

@@ -3,7 +3,8 @@ import type { ClaimedRow } from '../sql/claim.js';
 import type { ChangeWriter } from './change-writer.js';
 
 export interface Holder {
-  readonly changes: ChangeWriter;
+  readonly markedChanges: ChangeWriter;
+  readonly unmarkedChanges: ChangeWriter;
   readonly leaseMs: number;
   readonly halted: boolean;
   ended(lease: HeldLease): void;
@@ -21,6 +22,7 @@ export class HeldLease implements Lease {
   /** What this holder committed, once it has. */
   outcome?: Outcome;
   private marked: boolean;
+  private changes: ChangeWriter;
   private recording?: Promise<boolean>;
 
   /** `renewedAt` is when the claim was sent, so this process always thinks the lease ends early. */
@@ -39,6 +41,7 @@ export class HeldLease implements Lease {
     this.expired = row.expired;
     this.wasBlocked = row.wasBlocked;
     this.marked = row.priorMark !== null;
+    this.changes = holder.unmarkedChanges;
   }
 
   get revoked(): boolean {
@@ -48,7 +51,8 @@ export class HeldLease implements Lease {
   async mark(mark: unknown, progress?: unknown): Promise<void> {
     const askedAt = performance.now();
     const change = { id: this.id, token: this.token, mark, progress };
-    if (!(await this.holder.changes.write({ change, accountId: this.accountId }))) {
+    this.changes = this.holder.markedChanges;
+    if (!(await this.changes.write({ change, accountId: this.accountId }))) {
       throw new MarkRefused('The lease is lost, or the message is canceled, expired or paused');
     }
     this.marked = true;
@@ -71,13 +75,12 @@ export class HeldLease implements Lease {
   }
 
   private async commit(outcome: Outcome): Promise<boolean> {
-    const { alongside, onlyIfWanted, ...finding } = outcome;
+    const { alongside, ...finding } = outcome;
     try {
-      const recorded = await this.holder.changes.write({
+      const recorded = await this.changes.write({
         change: { id: this.id, token: this.token, ...finding },
         accountId: this.accountId,
         alongside,
-        onlyIfWanted,
       });
       if (recorded) this.outcome = outcome;
       return recorded;

@@ -131,7 +131,10 @@ export class GuardedClient {
     const fault = this.faultOf(url);
     if (fault) throw new OutboundError('refused', fault);
 
-    const signal = AbortSignal.timeout(timeoutMs);
+    // AbortSignal.timeout would keep each signal and its timer for the whole time, long after the answer.
+    const deadline = new AbortController();
+    const { signal } = deadline;
+    const timer = setTimeout(() => deadline.abort(), timeoutMs);
     try {
       return await run(new URL(url), signal);
     } catch (error) {
@@ -146,6 +149,8 @@ export class GuardedClient {
       // The error's own message is left out: it may say what an internal name resolves to.
       const { code = 'no answer' } = error as { code?: string };
       throw new OutboundError('unreachable', `could not be reached (${NODE_CODES[code] ?? code})`);
+    } finally {
+      clearTimeout(timer);
     }
   }
 }

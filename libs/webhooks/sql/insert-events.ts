@@ -2,11 +2,12 @@ import { insertHandoversFrom, type ChannelSpec } from '#handover';
 import type { Sql } from '#platform/database';
 import type { Subscriber } from './find-subscribers.js';
 
-export const WEBHOOK_CHANNEL: ChannelSpec = { name: 'webhook', idsPerJob: 10 };
+export const WEBHOOK_CHANNEL: ChannelSpec = { name: 'webhook', idsPerJob: 40 };
 
 /** Either one event with its `copies`, or a `bundle` with none yet. */
 export interface AddressedEvent {
   accountId: string;
+  causeId?: string;
   /** The request body or the bundle, as text: every attempt sends the same bytes. */
   payload: string;
   /** One for each webhook that wants it. */
@@ -23,12 +24,13 @@ export const insertDeliveriesFrom = (source: string) =>
 
 /**
  * CTEs that store events and their hand-overs; run again with the same ids, they store nothing.
- * `json` is a jsonb array of `AddressedEvent`.
+ * `json` is a jsonb array of `AddressedEvent`, of which those that meet `condition` are stored.
  */
-export const insertEventsFrom = (json: string) => [
+export const insertEventsFrom = (json: string, condition = 'true') => [
   `addressed AS (
      SELECT * FROM jsonb_to_recordset(${json})
-       AS event ("accountId" uuid, payload text, copies jsonb, bundle jsonb))`,
+       AS event ("accountId" uuid, "causeId" uuid, payload text, copies jsonb, bundle jsonb)
+     WHERE ${condition})`,
   `stored_bundle AS (
      INSERT INTO webhook_bundles (id, account_id, payload, subscribers, deliveries, created_at)
      SELECT id, "accountId", payload, subscribers, deliveries, now()

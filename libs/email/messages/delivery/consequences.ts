@@ -13,6 +13,8 @@ import { isTestAddress, testReportsOn } from './test-addresses.js';
 
 export interface Consequence {
   emailId: string;
+  accountId: string;
+  email: LoadedEmail;
   attempt: number;
   news: Results;
   goneMailboxes: CausedSuppression[];
@@ -36,7 +38,7 @@ export class Consequences {
     private readonly recorder: ReportRecorder,
   ) {}
 
-  /** The part of an outcome that carries them. With no news, or nobody to tell, it needs no transaction. */
+  /** The part of an outcome that carries them. Events alone need no transaction. */
   of(lease: Lease<Progress>, email: LoadedEmail, { results, round }: Progress) {
     const { id: emailId, accountId, attempt } = lease;
     const news = newsIn(results, lease.progress);
@@ -48,8 +50,21 @@ export class Consequences {
     const goneMailboxes = entries
       .filter(([, { status, reply }]) => status === 'bounced' && saysNoSuchMailbox(reply ?? ''))
       .map(([address]) => ({ accountId, address, emailId, origin: 'bounce' as const }));
-    const alongside: Consequence = { emailId, attempt, news, goneMailboxes, reports };
-    return { alongside, onlyIfWanted: !email.hasWebhook && goneMailboxes.length === 0 && !reports };
+    const alongside: Consequence = { emailId, accountId, email, attempt, news, goneMailboxes, reports };
+    const knowsWhomToTell = !email.hasWebhook || this.events.knowsWebhooksOf(accountId);
+    return { alongside, fitsStatement: knowsWhomToTell && goneMailboxes.length === 0 && !reports };
+  }
+
+  /** The email as it was loaded will do: an erasure ends a claim's lease, and waits for a marked row. */
+  addToStatement(all: Consequence[]) {
+    return this.events.addToStatement(
+      all.map(({ emailId, accountId, email, news, attempt }) => ({
+        id: emailId,
+        accountId,
+        make: () =>
+          resultEvents({ ...email, accountId, createdAt: new Date(email.createdAt) }, news, attempt),
+      })),
+    );
   }
 
   async store(tx: Transaction, all: Consequence[]) {

@@ -2,7 +2,6 @@ import type { Channel, ChannelHealth, Outcome, RowAtAttempt } from '#handover';
 
 import type { Database, Transaction } from '#platform/database';
 import { log } from '#platform/logging';
-import { hasWebhook } from '#webhooks';
 import { retryEmails } from '../actions/retry.js';
 import { hasUnknown, stillDue, type Mark, type Progress, type Results } from '../progress.js';
 import type { Consequence, Consequences } from './consequences.js';
@@ -32,7 +31,6 @@ export interface Outlet extends Pick<Channel, 'spec' | 'capacity'> {
 export class EmailChannel implements Channel<Progress, Mark> {
   readonly spec: Channel['spec'];
   readonly capacity: Channel['capacity'];
-  readonly wantsAlongside = hasWebhook;
 
   constructor(
     private readonly db: Database,
@@ -76,6 +74,10 @@ export class EmailChannel implements Channel<Progress, Mark> {
 
   recordAlongside(tx: Transaction, alongside: unknown[]) {
     return this.consequences.store(tx, alongside as Consequence[]);
+  }
+
+  addToStatement(alongside: unknown[]) {
+    return this.consequences.addToStatement(alongside as Consequence[]);
   }
 
   retryFailed(rows: RowAtAttempt[]) {

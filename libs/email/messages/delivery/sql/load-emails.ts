@@ -23,6 +23,8 @@ export type LoadedEmail = Pick<
   | 'replyTo'
   | 'subject'
   | 'headers'
+  | 'tags'
+  | 'templateId'
   | 'bytes'
   | 'resendOnUnknown'
   | 'priority'
@@ -32,6 +34,7 @@ export type LoadedEmail = Pick<
   /** Whether its account is the only one that there is. */
   isOnlyAccount: boolean;
   isContentRemoved: boolean;
+  createdAt: string;
   /** Seconds since 1970. */
   date: number;
   /** Null when it is too large to hold while the email waits its turn. */
@@ -49,6 +52,7 @@ const LOAD = `
   SELECT json_build_object(
     'id', id, 'messageId', message_id, 'envelopeFrom', envelope_from, 'envelopeTo', envelope_to,
     'from', "from", 'to', "to", 'cc', cc, 'replyTo', reply_to, 'subject', subject, 'headers', headers,
+    'tags', tags, 'templateId', template_id, 'createdAt', created_at,
     'bytes', bytes, 'resendOnUnknown', resend_on_unknown, 'priority', priority,
     'relays', ${relaysOf('emails.account_id')}, 'isContentRemoved', content_removed_at IS NOT NULL,
     'isOnlyAccount', ${HAS_ONE_ACCOUNT},
