@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { Grouper } from '#platform/concurrency';
 import { RedisLink } from '#platform/redis';
 
@@ -14,11 +13,13 @@ type Step = [name: string, owner: string, action: 'enter' | 'used' | 'free'];
 // Short, so that a process killed while holding the gate delays its retry only briefly.
 const HOLD_MS = 2000;
 const USED_MS = 60_000;
+const REMEMBERED_KEYS = 20_000;
 
+// The steps travel as one value each way: the client takes longer over each argument than Redis over a step.
 const STEPS = `
   local states = {}
-  for i, name in ipairs(KEYS) do
-    local owner, action = ARGV[2 * i - 1], ARGV[2 * i]
+  for i, step in ipairs(cjson.decode(ARGV[1])) do
+    local name, owner, action = 'sendonce:gate:' .. step[1], step[2], step[3]
     states[i] = 'entered'
     if action == 'enter' then
       if not redis.call('SET', name, owner, 'NX', 'PX', ${HOLD_MS}) then
@@ -31,7 +32,7 @@ const STEPS = `
       redis.call('DEL', name)
     end
   end
-  return states`;
+  return table.concat(states, ' ')`;
 
 /**
  * The SET NX gate lets duplicates wait without holding a database connection. It is advisory and
@@ -42,25 +43,27 @@ export class Gate {
   private readonly steps = new Grouper((steps: Step[]) => this.run(steps));
 
   /** A retry often returns to the process that took the first request, which need not ask Redis. */
-  private readonly usedHere = new LRUCache<string, true>({ max: 20_000 });
+  private usedHere = new Set<string>();
+  private usedHereBefore = new Set<string>();
 
   constructor(private readonly redis: RedisLink) {}
 
   enter(name: string, owner: string): GateState | Promise<GateState> {
-    return this.usedHere.has(name) ? 'used' : this.steps.add([name, owner, 'enter']);
+    const isUsed = this.usedHere.has(name) || this.usedHereBefore.has(name);
+    return isUsed ? 'used' : this.steps.add([name, owner, 'enter']);
   }
 
   leave(name: string, owner: string, keyUsed: boolean): void {
-    if (keyUsed) this.usedHere.set(name, true);
+    // Forgetting half at once costs far less than an LRU cache's upkeep.
+    if (keyUsed && this.usedHere.add(name).size > REMEMBERED_KEYS / 2)
+      [this.usedHereBefore, this.usedHere] = [this.usedHere, new Set()];
     void this.steps.add([name, owner, keyUsed ? 'used' : 'free']);
   }
 
   private async run(steps: Step[]): Promise<GateState[]> {
-    const names = steps.map(([name]) => `sendonce:gate:${name}`);
-    const values = steps.flatMap(([, owner, action]) => [owner, action]);
     const states = await this.redis.attempt((client) =>
-      client.eval(STEPS, names.length, ...names, ...values),
+      client.eval(STEPS, 0, JSON.stringify(steps)),
     );
-    return (states as GateState[] | undefined) ?? steps.map(() => 'skipped');
+    return typeof states === 'string' ? (states.split(' ') as GateState[]) : steps.map(() => 'skipped');
   }
 }

@@ -14,8 +14,8 @@ export class FairQueue<Item> {
   private readonly lanes = new Map<string, Line<Item>[]>();
 
   push(lane: string, item: Item, rank = 0): void {
-    const lines = this.lanes.get(lane) ?? [];
-    this.lanes.set(lane, lines);
+    let lines = this.lanes.get(lane);
+    if (!lines) this.lanes.set(lane, (lines = []));
     this.size++;
     const line = lines.find((each) => each.rank === rank);
     if (line) {
@@ -39,6 +39,7 @@ export class FairQueue<Item> {
     for (const line of lines) line.passedOver = line === next ? 0 : line.passedOver + 1;
     const item = next?.items.shift();
     this.size--;
+    if (this.lanes.size === 1 && next?.items.length) return item;
     // A map keeps insertion order, so putting the lane back moves it to the end.
     this.lanes.delete(lane);
     this.keep(lane, lines);

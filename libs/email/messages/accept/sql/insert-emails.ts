@@ -27,8 +27,23 @@ const fieldBytesOf = ({ envelopeTo, to, cc, bcc, replyTo, subject, headers, tags
   (headers || tags ? JSON.stringify([headers, tags]).length : 0);
 
 const COLUMNS = `id, account_id, request_id, idempotency_key, message_id, envelope_from, envelope_to,
-  "from", "to", cc, bcc, reply_to, subject, tags, template_id, attachment_count, bytes,
-  resend_on_unknown, scheduled_at, priority`;
+  "from", subject, tags, template_id, bytes, scheduled_at`;
+
+/** Most emails have these values, so their rows leave them out: Postgres takes its time over each field. */
+const USUAL = {
+  '"to"': 'envelope_to',
+  cc: `'{}'`,
+  bcc: `'{}'`,
+  reply_to: `'{}'`,
+  attachment_count: '0',
+  resend_on_unknown: 'false',
+  priority: `'normal'`,
+};
+const OR_USUAL = Object.entries(USUAL).map(([column, value]) => `coalesce(${column}, ${value})`);
+
+const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
+const areSame = (some: string[], others: string[]) =>
+  some.length === others.length && some.every((text, at) => text === others[at]);
 
 const sliceOf = (column: string) => `substr($3::bytea, ${column}[1], ${column}[2])`;
 const textOf = (column: string) => `convert_from(${sliceOf(column)}, 'UTF8')`;
@@ -45,8 +60,9 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         priority text, lane uuid, expires_in integer, raw integer[], attachments jsonb)
       WHERE request_id IN (SELECT request_id FROM accepted))`,
     `inserted AS (
-      INSERT INTO emails (${COLUMNS}, headers, html, text, raw)
-      SELECT ${COLUMNS}, headers::json, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
+      INSERT INTO emails (${COLUMNS}, ${Object.keys(USUAL).join(', ')}, headers, html, text, raw)
+      SELECT ${COLUMNS}, ${OR_USUAL.join(', ')},
+        headers::json, ${textOf('html')}, ${textOf('text')}, ${sliceOf('raw')} FROM draft
       ON CONFLICT (id) DO NOTHING RETURNING id)`,
     `stored AS (
       SELECT id, account_id, lane, scheduled_at, expires_in, attachments FROM draft
@@ -73,9 +89,11 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       end += blob.length;
       return [end - blob.length + 1, blob.length];
     };
-    const sliceText = (text: string | null) => (text === null ? null : slice(Buffer.from(text)));
+    const sliceText = (text: string | null) => (text === null ? undefined : slice(Buffer.from(text)));
     const rows = requests.flatMap(({ newKey, options, drafts }) =>
-      drafts.map((draft) => ({
+      drafts.map((draft) => {
+ const priority = priorityOf(draft, options);
+ return {
         id: draft.id,
         account_id: newKey.accountId,
         request_id: newKey.requestId,
@@ -84,31 +102,31 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
         envelope_from: draft.envelopeFrom,
         envelope_to: draft.envelopeTo,
         from: draft.from,
-        to: draft.to,
-        cc: draft.cc,
-        bcc: draft.bcc,
-        reply_to: draft.replyTo,
+        to: areSame(draft.to, draft.envelopeTo) ? undefined : draft.to,
+        cc: unlessEmpty(draft.cc),
+        bcc: unlessEmpty(draft.bcc),
+        reply_to: unlessEmpty(draft.replyTo),
         subject: draft.subject,
         html: sliceText(draft.html),
         text: sliceText(draft.text),
         // As text, since jsonb would sort them.
-        headers: draft.headers && JSON.stringify(draft.headers),
-        tags: draft.tags,
-        template_id: draft.templateId,
-        attachment_count: draft.attachments.length,
+        headers: draft.headers ? JSON.stringify(draft.headers) : undefined,
+        tags: draft.tags ?? undefined,
+        template_id: draft.templateId ?? undefined,
+        attachment_count: unlessEmpty(draft.attachments)?.length,
         bytes: bytesOf(draft),
-        resend_on_unknown: options.resendOnUnknown,
-        scheduled_at: draft.scheduledAt,
-        priority: priorityOf(draft, options),
-        lane: laneOf(newKey.accountId, priorityOf(draft, options)),
-        expires_in: options.expiresIn,
-        raw: draft.raw && slice(draft.raw),
-        attachments: draft.attachments.map((file) => ({
+        resend_on_unknown: options.resendOnUnknown || undefined,
+        scheduled_at: draft.scheduledAt ?? undefined,
+        priority: priority === 'normal' ? undefined : priority,
+        lane: laneOf(newKey.accountId, priority),
+        expires_in: options.expiresIn ?? undefined,
+        raw: draft.raw ? slice(draft.raw) : undefined,
+        attachments: unlessEmpty(draft.attachments)?.map((file) => ({
           ...file,
           id: newId(),
           content: slice(file.content),
         })),
-      })),
+      };}),
     );
     return [JSON.stringify(rows), blobs.length === 1 ? blobs[0] : Buffer.concat(blobs)];
   },
