@@ -1,5 +1,6 @@
 import { validateSync } from 'class-validator';
 import { invalid, Refusal } from '#platform/errors';
+import { isPlainlyValid } from './quick-check.js';
 import { shownName } from './storable.js';
 
 /** More than any DTO has. class-validator makes an error for every unknown field that it is shown. */
@@ -31,6 +32,7 @@ export function validated<T extends object>(Dto: new () => T, input: unknown, pa
   for (const name of Object.keys(input).slice(0, MAX_FIELDS_CHECKED)) {
     (dto as Record<string, unknown>)[name] = input[name];
   }
+  if (isPlainlyValid(Dto, dto)) return dto;
   const [fault] = validateSync(dto, { whitelist: true, forbidNonWhitelisted: true });
   if (!fault) return dto;
 
