@@ -64,6 +64,8 @@ export class Gate {
     const states = await this.redis.attempt((client) =>
       client.eval(STEPS, 0, JSON.stringify(steps)),
     );
-    return typeof states === 'string' ? (states.split(' ') as GateState[]) : steps.map(() => 'skipped');
+    return typeof states === 'string'
+      ? (states.split(' ') as GateState[])
+      : steps.map(() => 'skipped');
   }
 }

@@ -28,10 +28,13 @@ const firstAnswer = ({ resourceIds, response }: Receipt): Answer => ({
 export class Idempotency {
   /** Keys being stored by this process. Without Redis, this keeps duplicates off the pool. */
   private readonly storing = new Set<string>();
-  private readonly lookups = new Grouper((scopes: KeyScope[]) => findKeys(this.db.prepared, scopes), {
-    laneOf: ({ accountId }) => accountId,
-    halveAbove: 40,
-  });
+  private readonly lookups = new Grouper(
+    (scopes: KeyScope[]) => findKeys(this.db.prepared, scopes),
+    {
+      laneOf: ({ accountId }) => accountId,
+      halveAbove: 40,
+    },
+  );
 
   constructor(
     private readonly db: Database,

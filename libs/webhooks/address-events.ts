@@ -43,7 +43,13 @@ export function addressEvents(
       const payload = JSON.stringify(bundle);
       if (copied > COPIES_PER_COMMIT || deliveries * payload.length > COPIED_BYTES_PER_BUNDLE)
         return [
-          { accountId, causeId, payload, copies: [], bundle: { id: newId(), subscribers, deliveries } },
+          {
+            accountId,
+            causeId,
+            payload,
+            copies: [],
+            bundle: { id: newId(), subscribers, deliveries },
+          },
         ];
     }
     copiesByAccount.set(accountId, copied);

@@ -6,8 +6,17 @@ import { Settings } from '#platform/config';
 import { Database, type Sql, type Transaction } from '#platform/database';
 import { isTestAccount } from '#platform/ids';
 import { addressEvents, type NewEvent } from './address-events.js';
-import { areSubscribersUnchanged, findSubscribers, type Subscriber } from './sql/find-subscribers.js';
-import { insertEvents, insertEventsFrom, WEBHOOK_CHANNEL, type AddressedEvent } from './sql/insert-events.js';
+import {
+  areSubscribersUnchanged,
+  findSubscribers,
+  type Subscriber,
+} from './sql/find-subscribers.js';
+import {
+  insertEvents,
+  insertEventsFrom,
+  WEBHOOK_CHANNEL,
+  type AddressedEvent,
+} from './sql/insert-events.js';
 
 const STORE_FOR_RECORDED = insertEventsFrom('$5', '"causeId" IN (SELECT id FROM recorded)');
 

@@ -56,9 +56,11 @@ export function judgeSingles(asked, received, shown, cancels) {
   };
 }
 
-// Unknowns follow faults, not volume, so their share says little when faults are denser than this.
-const EMAILS_PER_FAULT = 500;
-const MAX_UNKNOWN_SHARE = 0.005;
+// Unknowns follow faults, not volume, so their share says little when faults are denser than these.
+const MAX_UNKNOWN_SHARES = [
+  { emailsPerFault: 1000, share: 0.001 },
+  { emailsPerFault: 500, share: 0.005 },
+];
 
 export const unknownsAllowedBy = (faults) =>
   faults.reduce((sum, { unknowns = 0 }) => sum + unknowns, 0);
@@ -74,10 +76,13 @@ export function failuresOf({ emails, letters, singles, faults, troubles, settled
   const explained = unknownsAllowedBy(faults);
   const unknown = emails.unknown + settled;
   if (unknown > explained) failures.push(`the faults explain only ${explained} unknowns`);
-  const isSparse = emails.asked >= EMAILS_PER_FAULT * Math.max(1, faults.length);
+  const { share = Infinity } =
+    MAX_UNKNOWN_SHARES.find(
+      ({ emailsPerFault }) => emails.asked >= emailsPerFault * Math.max(1, faults.length),
+    ) ?? {};
   // Not those that reports settled: they include what a frozen worker would have recorded once it thawed.
-  if (isSparse && emails.unknown >= MAX_UNKNOWN_SHARE * emails.asked) {
-    failures.push(`${MAX_UNKNOWN_SHARE * 100}% or more of the emails are unknown`);
+  if (emails.unknown >= share * emails.asked) {
+    failures.push(`${share * 100}% or more of the emails are unknown`);
   }
   return failures;
 }

@@ -173,17 +173,16 @@ test('any order of claims, marks, records, lapses and decisions matches the mode
   );
 });
 
-test('a late answer counts even when it shares a commit with the verdict of a successor', async () => {
+test('a late answer counts, but not with what was made from a message that may since have changed', async () => {
   const id = await newRow();
   const [first, successor] = [claimant(), claimant()];
+  const apply = async (change) => (await applyChanges(sql, [{ id, ...change }], -1))[0];
   await claims.claimIfDue(sql, first, [id]);
-  await applyChanges(sql, [{ id, token: first.token, mark: {} }], -1);
+  await apply({ token: first.token, mark: {} });
   await claims.claimLapsedMarked(sql, successor, 1);
-  const records = [
-    { id, token: successor.token, state: 'unknown' },
-    { id, token: first.token, state: 'sent' },
-  ];
-  expect(await applyChanges(sql, records, LEASE_SECONDS)).toEqual([true, true]);
+  expect(await apply({ token: successor.token, state: 'unknown' })).toBe(true);
+  expect(await apply({ token: first.token, state: 'sent', fitsStatement: true })).toBe(false);
+  expect(await apply({ token: first.token, state: 'sent' })).toBe(true);
   expect(await stack.sql('SELECT state FROM handovers')).toEqual([{ state: 'sent' }]);
 });
 

@@ -259,6 +259,24 @@ describe('delivery', () => {
     });
   });
 
+  test('keeps to 20 requests at once, and drops what waits behind them once the webhook is deleted', async () => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const { resend, receiver, webhookId } = await subscribe(undefined, () => held);
+    const emails = Array.from({ length: 40 }, (_, index) => `${index}@example.test`);
+    await dataOf(resend.suppressions.batch.add({ emails }));
+    const count = async (state) =>
+      (await stack.sql(`SELECT FROM handovers WHERE lane = $1 AND ${state}`, [webhookId])).length;
+    await until(
+      async () =>
+        (await count(`state = 'claimed' AND updated_at < now() - interval '1.5 s'`)) === 40,
+    );
+    await dataOf(resend.webhooks.remove(webhookId));
+    release([200]);
+    await until(async () => (await count(`state = 'canceled'`)) === 20);
+    expect(receiver.requests).toHaveLength(20);
+  });
+
   test('to an endpoint that never answers holds up no mail and no other endpoint', async () => {
     let release;
     const held = new Promise((resolve) => (release = resolve));
@@ -377,6 +395,41 @@ describe('email events', () => {
     await until(() => stack.smtp.to('early@example.test').length === 1);
     const { receiver } = await subscribe(EMAIL_EVENTS, undefined, account).finally(release);
     expect((await until(() => receiver.events('email.sent')[0])).data.email_id).toBe(id);
+  });
+
+  test('are the same for a later email, whose record stores them in one statement', async () => {
+    const { resend, receiver } = await subscribe(['email.sent']);
+    const email = { ...EMAIL, tags: [{ name: 'kind', value: 'a' }], headers: { 'X-Order': '7' } };
+    for (const count of [1, 2]) {
+      const { id } = await dataOf(resend.emails.send(email));
+      const { data } = await until(() => receiver.events('email.sent')[count - 1]);
+      const stored = await dataOf(resend.emails.get(id));
+      expect(data).toEqual({
+        email_id: id,
+        message_id: stored.message_id,
+        created_at: new Date(stored.created_at).toISOString(),
+        from: EMAIL.from,
+        to: [EMAIL.to],
+        subject: 'Hi',
+        tags: { kind: 'a' },
+        headers: [{ name: 'X-Order', value: '7' }],
+      });
+    }
+  });
+
+  test('follow the webhooks as they are when the relay answers, whatever the worker knew', async () => {
+    const first = await subscribe(['email.sent']);
+    const { account, resend, webhookId } = first;
+    await dataOf(resend.emails.send(EMAIL));
+    await until(() => first.receiver.requests.length === 1);
+
+    const release = stack.smtp.stall('dot');
+    const { id } = await dataOf(resend.emails.send({ ...EMAIL, to: 'swap@example.test' }));
+    await until(() => stack.smtp.to('swap@example.test').length === 1);
+    await dataOf(resend.webhooks.update(webhookId, { events: ['email.failed'] }));
+    const { receiver } = await subscribe(['email.sent'], undefined, account).finally(release);
+    expect((await until(() => receiver.events('email.sent')[0])).data.email_id).toBe(id);
+    expect((await dataOf(resend.webhooks.events.list({ webhookId }))).data).toHaveLength(1);
   });
 
   test('that are stored as a bundle are delivered, read, erased and expired like any other', async () => {

@@ -105,6 +105,37 @@ test("a locked row that is due its record holds up nobody else's mail", async ()
   await reaches(a, locked, 'sent');
 });
 
+test("a slow commit of one account's suppressed mail holds up nobody's marks", async () => {
+  const holder = await stack.pool.connect();
+  await holder.query(`
+    SELECT pg_advisory_lock(1);
+    CREATE FUNCTION wait_for_test() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      WHILE NOT pg_try_advisory_xact_lock_shared(1) LOOP PERFORM pg_sleep(0.02); END LOOP;
+      RETURN NEW; END $$`);
+  await holder.query(`CREATE TRIGGER slow BEFORE UPDATE ON handovers FOR EACH ROW
+    WHEN (NEW.detail LIKE '%suppressed%') EXECUTE FUNCTION wait_for_test()`);
+  try {
+    await a.post('/suppressions', { email: 'gone@example.test' });
+    const suppressed = await send(a, { to: 'gone@example.test' });
+    const slowCommits = () =>
+      stack.sql(
+        `SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()`,
+      );
+    const [slow] = await until(async () => {
+      const rows = await slowCommits();
+      return rows.length > 0 && rows;
+    });
+    const email = await send(b);
+    await until(async () => (await rowOf(email)).state === 'sent');
+    expect((await rowOf(suppressed)).state).toBe('claimed');
+    await until(async () => (await slowCommits()).some(({ pid }) => pid === slow.pid));
+  } finally {
+    await holder.query('SELECT pg_advisory_unlock(1)');
+    await holder.query('DROP FUNCTION wait_for_test CASCADE');
+    holder.release(true);
+  }
+});
+
 describe('webhooks', () => {
   test('25 endpoints that never answer hold a bounded number of requests', async () => {
     let release;

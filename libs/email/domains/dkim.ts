@@ -81,7 +81,10 @@ export async function signatureFor(
   ].join('\r\n ');
   const input = Buffer.from([...covered, relaxed(header)].join('\r\n'), 'latin1');
   const signature = await signOffThread('sha256', input, key.privateKey);
-  const folded = signature.toString('base64').replace(/.{1,72}/g, '$&\r\n ').trimEnd();
+  const folded = signature
+    .toString('base64')
+    .replace(/.{1,72}/g, '$&\r\n ')
+    .trimEnd();
   return Buffer.from(`${header}${folded}\r\n`);
 }
 

@@ -33,6 +33,15 @@ test('a flood of records for unmarked rows goes a part at a time, and marks pass
   expect([group.length, group.at(-1)]).toEqual([101, 'mark b1']);
 });
 
+test('two changes to one row go in separate commits', () => {
+  const line = new ChangeLine();
+  expect(commit(line, [record('a1'), record('a1'), mark('a1'), mark('a2')])).toEqual([
+    'record a1',
+    'mark a2',
+  ]);
+  expect([commit(line, []), commit(line, [])]).toEqual([['record a1'], ['mark a1']]);
+});
+
 test('changes that go alone take turns with the rest', () => {
   const line = new ChangeLine();
   const alone = { goesAlone: true };

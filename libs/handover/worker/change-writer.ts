@@ -20,7 +20,8 @@ interface Entry extends Write, Pick<InLine, 'goesAlone'> {
 }
 
 const idsOf = (entries: Entry[]) => entries.map(({ change }) => change.id);
-const needsTransaction = (entry: Entry) => entry.alongside !== undefined && !entry.change.fitsStatement;
+const needsTransaction = (entry: Entry) =>
+  entry.alongside !== undefined && !entry.change.fitsStatement;
 
 /**
  * Commits a line of marks and records, many to a statement. It waits out a database outage, because
@@ -80,7 +81,8 @@ export class ChangeWriter {
     const again: Entry[] = [];
     for (const [index, entry] of group.entries()) {
       const isApplied = applied[index] === true;
-      if (!isApplied && mayBeVetoed) again.push({ ...entry, change: { ...entry.change, fitsStatement: false } });
+      if (!isApplied && mayBeVetoed)
+        again.push({ ...entry, change: { ...entry.change, fitsStatement: false } });
       else {
         if (isApplied || !isMark(entry)) this.line.noteDone(entry);
         entry.resolve(isApplied);

@@ -11,12 +11,19 @@ const rulesOf = (Dto: new () => object) =>
 function testsOf({ type, each, constraintCls, constraints, propertyName }: Rule): Test[] {
   if (type === ValidationTypes.WHITELIST || type === ValidationTypes.CONDITIONAL_VALIDATION)
     return [];
-  const isSimple = type === ValidationTypes.CUSTOM_VALIDATION || type === ValidationTypes.IS_DEFINED;
+  const isSimple =
+    type === ValidationTypes.CUSTOM_VALIDATION || type === ValidationTypes.IS_DEFINED;
   if (!isSimple || each) return [() => false];
   return storage.getTargetValidatorConstraints(constraintCls).map(
     ({ instance }) =>
       (object, value) =>
-        instance.validate(value, { object, value, constraints, property: propertyName, targetName: '' }),
+        instance.validate(value, {
+          object,
+          value,
+          constraints,
+          property: propertyName,
+          targetName: '',
+        }),
   );
 }
 

@@ -92,8 +92,6 @@ export function deliver(rig, options) {
 export async function print(rig, { pairs }) {
   const count = 10_000;
   const paper = paperClient(rig, await rig.sendonce('api'));
-  await rig.sendonce('worker');
-  const { child } = await rig.baseline('print');
   const [template, listId] = [await paper.template(), await paper.importList(count)];
   const letters = residents(count).map(({ name, addressLine1, city, state, postalCode }) => ({
     sender: 'Example Supply\n9 Mill Road\nNorwich VT 05055',
@@ -103,19 +101,23 @@ export async function print(rig, { pairs }) {
   }));
 
   await compare(
-    `Print: ${count} one-page letters, each with its own QR code`,
+    `Print: ${count} one-page letters, each with its own QR code, from a cold process`,
     pairs,
     { rate: '/s' },
     {
       async sendonce() {
+        const worker = await rig.sendonce('worker');
         const [ms] = await timed(() => paper.print(template.id, listId));
+        await worker.stop();
         paper.collect(count);
         return { rate: (count / ms) * 1000 };
       },
       async baseline() {
         const folder = mkdtempSync(join(rig.stack.folder, 'pdfkit-'));
+        const { child, stop } = await rig.baseline('print');
         child.send({ letters, folder });
         const [ms, [{ pages }]] = await timed(() => once(child, 'message'));
+        await stop();
         assert.equal(pages, count);
         rmSync(folder, { recursive: true });
         return { rate: (count / ms) * 1000 };

@@ -50,7 +50,15 @@ export class Consequences {
     const goneMailboxes = entries
       .filter(([, { status, reply }]) => status === 'bounced' && saysNoSuchMailbox(reply ?? ''))
       .map(([address]) => ({ accountId, address, emailId, origin: 'bounce' as const }));
-    const alongside: Consequence = { emailId, accountId, email, attempt, news, goneMailboxes, reports };
+    const alongside: Consequence = {
+      emailId,
+      accountId,
+      email,
+      attempt,
+      news,
+      goneMailboxes,
+      reports,
+    };
     const knowsWhomToTell = !email.hasWebhook || this.events.knowsWebhooksOf(accountId);
     return { alongside, fitsStatement: knowsWhomToTell && goneMailboxes.length === 0 && !reports };
   }
@@ -62,7 +70,11 @@ export class Consequences {
         id: emailId,
         accountId,
         make: () =>
-          resultEvents({ ...email, accountId, createdAt: new Date(email.createdAt) }, news, attempt),
+          resultEvents(
+            { ...email, accountId, createdAt: new Date(email.createdAt) },
+            news,
+            attempt,
+          ),
       })),
     );
   }

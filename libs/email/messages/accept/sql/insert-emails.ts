@@ -89,44 +89,46 @@ export const INSERT_EMAILS: GroupWriter<EmailRequest> = {
       end += blob.length;
       return [end - blob.length + 1, blob.length];
     };
-    const sliceText = (text: string | null) => (text === null ? undefined : slice(Buffer.from(text)));
+    const sliceText = (text: string | null) =>
+      text === null ? undefined : slice(Buffer.from(text));
     const rows = requests.flatMap(({ newKey, options, drafts }) =>
       drafts.map((draft) => {
- const priority = priorityOf(draft, options);
- return {
-        id: draft.id,
-        account_id: newKey.accountId,
-        request_id: newKey.requestId,
-        idempotency_key: newKey.key,
-        message_id: draft.messageId,
-        envelope_from: draft.envelopeFrom,
-        envelope_to: draft.envelopeTo,
-        from: draft.from,
-        to: areSame(draft.to, draft.envelopeTo) ? undefined : draft.to,
-        cc: unlessEmpty(draft.cc),
-        bcc: unlessEmpty(draft.bcc),
-        reply_to: unlessEmpty(draft.replyTo),
-        subject: draft.subject,
-        html: sliceText(draft.html),
-        text: sliceText(draft.text),
-        // As text, since jsonb would sort them.
-        headers: draft.headers ? JSON.stringify(draft.headers) : undefined,
-        tags: draft.tags ?? undefined,
-        template_id: draft.templateId ?? undefined,
-        attachment_count: unlessEmpty(draft.attachments)?.length,
-        bytes: bytesOf(draft),
-        resend_on_unknown: options.resendOnUnknown || undefined,
-        scheduled_at: draft.scheduledAt ?? undefined,
-        priority: priority === 'normal' ? undefined : priority,
-        lane: laneOf(newKey.accountId, priority),
-        expires_in: options.expiresIn ?? undefined,
-        raw: draft.raw ? slice(draft.raw) : undefined,
-        attachments: unlessEmpty(draft.attachments)?.map((file) => ({
-          ...file,
-          id: newId(),
-          content: slice(file.content),
-        })),
-      };}),
+        const priority = priorityOf(draft, options);
+        return {
+          id: draft.id,
+          account_id: newKey.accountId,
+          request_id: newKey.requestId,
+          idempotency_key: newKey.key,
+          message_id: draft.messageId,
+          envelope_from: draft.envelopeFrom,
+          envelope_to: draft.envelopeTo,
+          from: draft.from,
+          to: areSame(draft.to, draft.envelopeTo) ? undefined : draft.to,
+          cc: unlessEmpty(draft.cc),
+          bcc: unlessEmpty(draft.bcc),
+          reply_to: unlessEmpty(draft.replyTo),
+          subject: draft.subject,
+          html: sliceText(draft.html),
+          text: sliceText(draft.text),
+          // As text, since jsonb would sort them.
+          headers: draft.headers ? JSON.stringify(draft.headers) : undefined,
+          tags: draft.tags ?? undefined,
+          template_id: draft.templateId ?? undefined,
+          attachment_count: unlessEmpty(draft.attachments)?.length,
+          bytes: bytesOf(draft),
+          resend_on_unknown: options.resendOnUnknown || undefined,
+          scheduled_at: draft.scheduledAt ?? undefined,
+          priority: priority === 'normal' ? undefined : priority,
+          lane: laneOf(newKey.accountId, priority),
+          expires_in: options.expiresIn ?? undefined,
+          raw: draft.raw ? slice(draft.raw) : undefined,
+          attachments: unlessEmpty(draft.attachments)?.map((file) => ({
+            ...file,
+            id: newId(),
+            content: slice(file.content),
+          })),
+        };
+      }),
     );
     return [JSON.stringify(rows), blobs.length === 1 ? blobs[0] : Buffer.concat(blobs)];
   },
