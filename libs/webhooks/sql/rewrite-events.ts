@@ -1,5 +1,7 @@
+import { mapInTurns } from '#platform/concurrency';
 import { ERASED, type Sql } from '#platform/database';
 import { liveAccountOf } from '#platform/ids';
+import { MB } from '#platform/units';
 import type { Bundle, EventData } from '../bundle.js';
 
 /**
@@ -11,6 +13,12 @@ type EventFilter =
 type Rewrite = (data: EventData) => EventData;
 
 const ROWS_PER_PAGE = 200;
+const BYTES_PER_PAGE = 2 * MB;
+
+interface Found {
+  id: string;
+  bytes: number;
+}
 
 interface Stored {
   id: string;
@@ -43,8 +51,10 @@ export async function rewriteEvents(
   rewrite: Rewrite,
 ): Promise<void> {
   const [condition, value] = conditionOf(filter);
-  const bundles = await sql.query<{ id: string }>(
-    `SELECT id FROM webhook_bundles WHERE account_id = ANY ($1) AND ${condition}
+  const [lane] = accountIds;
+  if (lane === undefined) return;
+  const bundles = await sql.query<Found>(
+    `SELECT id, octet_length(payload) AS bytes FROM webhook_bundles WHERE account_id = ANY ($1) AND ${condition}
      ORDER BY id FOR NO KEY UPDATE`,
     [accountIds, value],
   );
@@ -55,7 +65,7 @@ export async function rewriteEvents(
        WHERE event_id = ANY (ARRAY(SELECT id FROM webhook_events WHERE bundle_id = ANY ($1))))
      UPDATE webhook_bundles SET payload = given.payload
      FROM unnest($1::uuid[], $2::text[]) AS given (id, payload) WHERE webhook_bundles.id = given.id`,
-      [...changedOf(page, rewrite), ERASED],
+      [...(await changedOf(lane, page, rewrite)), ERASED],
     );
   }
 
@@ -64,8 +74,8 @@ export async function rewriteEvents(
     'emailIds' in filter
       ? 'true'
       : '(SELECT account_id FROM handovers WHERE id = webhook_events.id) = ANY ($1)';
-  const events = await sql.query<{ id: string }>(
-    `SELECT id FROM webhook_events
+  const events = await sql.query<Found>(
+    `SELECT id, octet_length(payload) AS bytes FROM webhook_events
      WHERE webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1::uuid[] || $3::uuid[])))
        AND ${condition} AND ${isOwn}
      ORDER BY id FOR NO KEY UPDATE`,
@@ -76,21 +86,27 @@ export async function rewriteEvents(
       `WITH answers AS (UPDATE webhook_attempts SET response = $3 WHERE event_id = ANY ($1))
      UPDATE webhook_events SET payload = given.payload
      FROM unnest($1::uuid[], $2::text[]) AS given (id, payload) WHERE webhook_events.id = given.id`,
-      [...changedOf(page, rewrite), ERASED],
+      [...(await changedOf(lane, page, rewrite)), ERASED],
     );
   }
 }
 
 /** One campaign can have millions of events, so their payloads are never all in memory. */
-async function* inPages(sql: Sql, select: string, rows: { id: string }[]) {
-  for (let at = 0; at < rows.length; at += ROWS_PER_PAGE) {
-    const ids = rows.slice(at, at + ROWS_PER_PAGE).map(({ id }) => id);
+async function* inPages(sql: Sql, select: string, rows: Found[]) {
+  let ids: string[] = [];
+  let pageBytes = 0;
+  for (const [index, { id, bytes }] of rows.entries()) {
+    pageBytes += bytes;
+    if (ids.push(id) < ROWS_PER_PAGE && pageBytes < BYTES_PER_PAGE && index < rows.length - 1)
+      continue;
     yield await sql.query<Stored>(`${select} WHERE id = ANY ($1)`, [ids]);
+    [ids, pageBytes] = [[], 0];
   }
 }
 
-function changedOf(rows: Stored[], rewrite: Rewrite): [ids: string[], payloads: string[]] {
-  const changed = rows.flatMap(({ id, payload: before }) => {
+/** Gives their ids, and their new payloads. */
+async function changedOf(lane: string, rows: Stored[], rewrite: Rewrite) {
+  const rewritten = await mapInTurns(lane, rows, ({ id, payload: before }) => {
     const stored = JSON.parse(before) as { data: EventData } & Partial<Bundle>;
     const events = stored.events?.map(({ type, data }) => {
       // A field that the rewrite adds here would hide the shared one of that name.
@@ -100,5 +116,6 @@ function changedOf(rows: Stored[], rewrite: Rewrite): [ids: string[], payloads: 
     const payload = JSON.stringify({ ...stored, data: rewrite(stored.data), events });
     return payload === before ? [] : [{ id, payload }];
   });
+  const changed = rewritten.flat();
   return [changed.map(({ id }) => id), changed.map(({ payload }) => payload)];
 }

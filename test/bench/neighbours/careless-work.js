@@ -212,6 +212,13 @@ export const CARELESS_WORK = {
     ];
   },
 
+  'Five batches of 100, each to 150 test addresses'(a) {
+    const addresses = (field) => times(50, (n) => `delivered+${field}${n}@resend.dev`);
+    const email = { ...emailTo(addresses('to')), cc: addresses('cc'), bcc: addresses('bcc') };
+    const batch = JSON.stringify(times(100, () => email));
+    return () => times(5, () => a.post('/emails/batch', batch));
+  },
+
   async 'Two workbooks whose 100 sheets name one 4 MB part'(a) {
     const form = new FormData();
     form.set('file', new Blob([workbookOfOnePart()]), 'list.xlsx');
