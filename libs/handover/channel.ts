@@ -66,6 +66,8 @@ interface Finding<Progress> {
   alongside?: unknown;
   /** `alongside` goes to the channel's `addToStatement` instead, which spares the transaction. */
   fitsStatement?: boolean;
+  /** How many plain records it takes as long to commit as. 1 if left out. */
+  weight?: number;
 }
 
 export type Outcome<Progress = unknown> = Finding<Progress> &

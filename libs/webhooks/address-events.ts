@@ -62,6 +62,12 @@ export function addressEvents(
   });
 }
 
+/** Lets one request's events be stored as one bundle, although they have no field in common. */
+export function bundled(events: NewEvent[]): NewEvent[] {
+  const shared = {};
+  return events.map((event) => ({ ...event, shared }));
+}
+
 export const wanting = (subscribers: Subscriber[], type: string) =>
   subscribers.filter(({ events }) => events.includes(type));
 

@@ -28,7 +28,8 @@ export class FanOut {
     this.afterAccount = accountId ?? NIL;
     if (accountId) {
       const startedAt = performance.now();
-      if (await this.queueSomeOf(accountId)) this.hasQueuedThisRound = true;
+      if (!(await this.queueSomeOf(accountId))) return true;
+      this.hasQueuedThisRound = true;
       await sleep(Math.min((performance.now() - startedAt) * REST_PER_MS, MAX_REST_MS));
       return true;
     }

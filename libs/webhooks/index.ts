@@ -1,6 +1,6 @@
 export { adoptWebhook, lockAdoptedWebhook, updateAdoptedWebhook } from './adopt.js';
 export { isEventType } from './event-types.js';
-export type { NewEvent } from './address-events.js';
+export { bundled, type NewEvent } from './address-events.js';
 export type { EventData } from './bundle.js';
 export { FanOut } from './fan-out.js';
 export { deleteOldEvents } from './sql/delete-old-events.js';

@@ -5,7 +5,7 @@ import { invalid, notFound } from '#platform/errors';
 import { isId, newId } from '#platform/ids';
 import { entityReader, resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { validated } from '#platform/validation';
-import { WebhookEvents, type NewEvent } from '#webhooks';
+import { bundled, WebhookEvents, type NewEvent } from '#webhooks';
 import { deleteSuppressions } from './sql/delete-suppressions.js';
 import { findSuppressed } from './sql/find-suppressed.js';
 import { insertSuppressions, type NewSuppression } from './sql/insert-suppressions.js';
@@ -158,7 +158,7 @@ export class Suppressions {
         tx,
         emails.map((email) => ({ accountId, email, origin: 'manual', sourceId: null })),
       );
-      events.forEach(report);
+      bundled(events).forEach(report);
       const ids = new Map(stored.map(({ email, id }) => [email, id]));
       return emails.map((email) => ({ object: 'suppression', id: ids.get(email) as string }));
     });
@@ -171,7 +171,7 @@ export class Suppressions {
   ): Promise<DeletedSuppression[]> {
     return this.events.commitWith(async (tx, report) => {
       const removed = await deleteSuppressions(tx, accountId, by, values);
-      for (const suppression of removed) report(eventOf('suppression.removed', suppression));
+      bundled(removed.map((one) => eventOf('suppression.removed', one))).forEach(report);
       return removed
         .sort((a, b) => values.indexOf(a[by]) - values.indexOf(b[by]))
         .map(({ id }) => ({ object: 'suppression', id, deleted: true }));

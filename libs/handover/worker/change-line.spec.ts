@@ -33,6 +33,15 @@ test('a flood of records for unmarked rows goes a part at a time, and marks pass
   expect([group.length, group.at(-1)]).toEqual([101, 'mark b1']);
 });
 
+test("an account's heavy records go a few at a time, and another's passes them", () => {
+  const flood = Array.from({ length: 600 }, (_, index) => record(`a${index}`, { weight: 50 }));
+  expect(commit(new ChangeLine(), [...flood, record('b1')])).toEqual([
+    'record a0',
+    'record a1',
+    'record b1',
+  ]);
+});
+
 test('two changes to one row go in separate commits', () => {
   const line = new ChangeLine();
   expect(commit(line, [record('a1'), record('a1'), mark('a1'), mark('a2')])).toEqual([

@@ -1,11 +1,12 @@
 import type { Change } from '../sql/apply-changes.js';
 
-/** Records with large consequences make a slow commit, which the next changes would have to wait for. */
-const MAX_UNMARKED_RECORDS_PER_GROUP = 100;
+/** Records with large consequences make a slow commit, which other accounts' changes would wait for. */
+const MAX_UNMARKED_WEIGHT_PER_ACCOUNT = 100;
 
 export interface InLine {
   change: Pick<Change, 'id' | 'state'>;
   accountId: string;
+  weight?: number;
   /** It was in a group that failed, and may be why. */
   goesAlone?: boolean;
 }
@@ -63,11 +64,15 @@ export class ChangeLine<Entry extends InLine> {
       group.add(entry);
       rows.add(entry.change.id);
     };
-    let unmarkedRecords = 0;
+    const weights = new Map<string, number>();
+    const fits = ({ accountId, weight = 1 }: Entry) => {
+      const before = weights.get(accountId) ?? 0;
+      weights.set(accountId, before + weight);
+      return before < MAX_UNMARKED_WEIGHT_PER_ACCOUNT;
+    };
     for (const entry of entries) {
       if (isMark(entry) || rows.has(entry.change.id)) continue;
-      if (marked.delete(entry.change.id) || ++unmarkedRecords <= MAX_UNMARKED_RECORDS_PER_GROUP)
-        take(entry);
+      if (marked.delete(entry.change.id) || fits(entry)) take(entry);
     }
 
     // An account whose rows are locked must leave room for another's mark.

@@ -12,6 +12,7 @@ export interface Write {
   change: Change;
   accountId: string;
   alongside?: unknown;
+  weight?: number;
 }
 
 interface Entry extends Write, Pick<InLine, 'goesAlone'> {
@@ -45,9 +46,9 @@ export class ChangeWriter {
     this.line = new ChangeLine(channel.capacity.marked);
   }
 
-  write({ change, accountId, alongside }: Write): Promise<boolean> {
+  write({ change, accountId, alongside, weight }: Write): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      this.line.add({ change, accountId, alongside, resolve, reject });
+      this.line.add({ change, accountId, alongside, weight, resolve, reject });
       this.wake();
     });
   }

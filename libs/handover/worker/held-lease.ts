@@ -75,12 +75,13 @@ export class HeldLease implements Lease {
   }
 
   private async commit(outcome: Outcome): Promise<boolean> {
-    const { alongside, ...finding } = outcome;
+    const { alongside, weight, ...finding } = outcome;
     try {
       const recorded = await this.changes.write({
         change: { id: this.id, token: this.token, ...finding },
         accountId: this.accountId,
         alongside,
+        weight,
       });
       if (recorded) this.outcome = outcome;
       return recorded;

@@ -1,10 +1,10 @@
-import { execFile, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { BIN, startStack } from '../../support/index.js';
 import { baselineProgram } from './baseline.js';
+import { residentMegabytes } from './memory.js';
 import { startSink } from './sink.js';
 
 const BASELINE_SETTINGS = Object.fromEntries(
@@ -71,12 +71,5 @@ async function startProcess(stack, program, args, env) {
   const [ready] = await Promise.race([once(child, 'message'), ended]);
   if (child.exitCode !== null)
     throw new Error(`${program} did not start:\n${readFileSync(logFile)}`);
-  // One figure for each process, as letters are set in child processes.
-  const megabytes = async () => {
-    const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-    const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-    const family = rows.filter(([pid, parent]) => pid === child.pid || parent === child.pid);
-    return family.map(([, , kilobytes]) => kilobytes / 1024);
-  };
-  return { url: ready.url, child, stop, megabytes };
+  return { url: ready.url, child, stop, megabytes: () => residentMegabytes(child.pid) };
 }

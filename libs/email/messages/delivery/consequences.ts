@@ -11,6 +11,8 @@ import { ReportRecorder } from '../reported/report-recorder.js';
 import { loadReported, type LoadedEmail } from './sql/load-emails.js';
 import { isTestAddress, testReportsOn } from './test-addresses.js';
 
+const RECIPIENTS_PER_WEIGHT = 5;
+
 export interface Consequence {
   emailId: string;
   accountId: string;
@@ -60,7 +62,11 @@ export class Consequences {
       reports,
     };
     const knowsWhomToTell = !email.hasWebhook || this.events.knowsWebhooksOf(accountId);
-    return { alongside, fitsStatement: knowsWhomToTell && goneMailboxes.length === 0 && !reports };
+    return {
+      alongside,
+      fitsStatement: knowsWhomToTell && goneMailboxes.length === 0 && !reports,
+      weight: Math.max(entries.length / RECIPIENTS_PER_WEIGHT, 1),
+    };
   }
 
   /** The email as it was loaded will do: an erasure ends a claim's lease, and waits for a marked row. */
