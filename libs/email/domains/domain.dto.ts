@@ -59,7 +59,7 @@ export class CreateDomainDto extends UpdateDomainDto {
   @IsIn(REGIONS)
   region?: string;
 
-  @IsEmpty(unsupported('the return path is the from address'))
+  @IsEmpty(unsupported('the return path is the from address, or one at BOUNCE_DOMAIN'))
   custom_return_path?: string;
 }
 
