@@ -2,7 +2,10 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { prepareBaseline } from './harness/baseline.js';
 import { withRig } from './harness/rig.js';
+import { distant } from './scenarios/distant.js';
+import { documents } from './scenarios/documents.js';
 import { features } from './scenarios/features.js';
+import { feedback } from './scenarios/feedback.js';
 import { letters } from './scenarios/letters.js';
 import { neighbours } from './scenarios/neighbours.js';
 import { postfix } from './scenarios/postfix.js';
@@ -10,18 +13,23 @@ import { production } from './scenarios/production.js';
 import * as ratios from './scenarios/ratios.js';
 import { relays } from './scenarios/relays.js';
 import { scale } from './scenarios/scale.js';
+import { search } from './scenarios/search.js';
 import * as underLoad from './scenarios/under-load.js';
 
 const AGAINST_BASELINE = { ...ratios, production };
 const SCENARIOS = {
   ...AGAINST_BASELINE,
   ...underLoad,
+  distant,
+  documents,
   features,
+  feedback,
   letters,
   neighbours,
   postfix,
   relays,
   scale,
+  search,
 };
 const USUAL = ['accept', 'single', 'replay', 'deliver', 'production', 'print'];
 

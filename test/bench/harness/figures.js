@@ -17,6 +17,15 @@ export async function timed(work) {
   return [performance.now() - startedAt, result];
 }
 
+/** Prints the median time of `work`, and its rate if it does `count` things. */
+export async function time(title, runs, work, count) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push((await timed(work))[0]);
+  const ms = median(times);
+  const rate = count > 1 ? `, ${show((count / ms) * 1000)}/s` : '';
+  console.log(`  ${title.padEnd(58)} ${show(ms).padStart(7)} ms${rate}`);
+}
+
 /** Runs both sides in turn, swapping who goes first, and prints each figure's medians and median ratio. */
 export async function compare(title, pairs, units, sides) {
   const runs = { sendonce: [], baseline: [] };

@@ -33,9 +33,8 @@ export function paperClient({ account, stack }, api) {
       return id;
     },
 
-    async print(templateId, listId) {
-      const qrCode = { url: 'https://shop.example.com/offer' };
-      const { id } = await create('/campaigns', { name: 'Offer', templateId, listId, qrCode });
+    async print(templateId, listId, more = { qrCode: { url: 'https://shop.example.com/offer' } }) {
+      const { id } = await create('/campaigns', { name: 'Offer', templateId, listId, ...more });
       for (const deadline = Date.now() + 20 * 60_000; Date.now() < deadline; await sleep(50)) {
         const { data } = (await account.get(`/api/v1/campaigns/${id}`, { api })).body;
         if (data.status === 'completed') return id;
@@ -44,8 +43,8 @@ export function paperClient({ account, stack }, api) {
       throw new Error('The campaign did not complete');
     },
 
-    /** Empties the print folder, and checks that it held this many different one-page letters. */
-    collect(count) {
+    /** Empties the print folder, and checks that it held this many different letters of so many pages. */
+    collect(count, pagesEach = 1) {
       const letters = [];
       let pages = 0;
       for (const name of readdirSync(stack.printFolder).filter((name) =>
@@ -58,7 +57,7 @@ export function paperClient({ account, stack }, api) {
         for (const file of [manifest, pdf]) rmSync(file);
       }
       assert.deepEqual([letters.length, new Set(letters.map(({ id }) => id)).size], [count, count]);
-      assert.equal(pages, count);
+      assert.equal(pages, count * pagesEach);
     },
   };
 }

@@ -6,18 +6,13 @@ import { createTransport } from 'nodemailer';
 import { Resend } from 'resend';
 import { freePort, until } from '../../support/index.js';
 import { dataOf } from '../../support/sdk.js';
-import { median, show, timed } from '../harness/figures.js';
+import { show, time } from '../harness/figures.js';
+import { get } from '../harness/get.js';
 import { newKey, postEmails } from '../harness/load.js';
 import { paperClient } from '../harness/paper.js';
 import { emailTo, residents } from '../harness/samples.js';
 
 const someone = () => emailTo(`${newKey()}@example.com`);
-
-async function time(title, runs, work) {
-  const times = [];
-  for (let run = 0; run < runs; run++) times.push((await timed(work))[0]);
-  console.log(`  ${title.padEnd(58)} ${show(median(times)).padStart(7)} ms`);
-}
 
 /** Each feature once, through the interface that users call. Medians, on small and large inputs. */
 export async function features(rig) {
@@ -155,16 +150,6 @@ async function paperFeatures(rig, api) {
     }),
   );
   await time('Proof', 10, () => get(rig, api, `/api/v1/templates/${templateId}/proof`));
-}
-
-async function get({ account, stack }, api, path) {
-  const authorization = `Basic ${btoa(`admin:${stack.adminPassword}`)}`;
-  const { status, text, headers } = await account.get(path, {
-    api,
-    headers: /^\/(admin|metrics)/.test(path) ? { authorization } : {},
-  });
-  if (status === 303) return get({ account, stack }, api, headers.location);
-  assert.equal(status, 200, text);
 }
 
 async function reads(rig, api, resend) {

@@ -1,4 +1,5 @@
 import { setPaused } from '../../../dist/libs/handover/index.js';
+import { clone, ID } from '../harness/clone.js';
 import { deliveryRate } from '../harness/email.js';
 import { median, show, timed } from '../harness/figures.js';
 import { postEmails } from '../harness/load.js';
@@ -8,23 +9,8 @@ const STORED = 5_000_000;
 const BACKLOG = 1_000_000;
 const PER_RUN = 15_000;
 
-// Ids that sort before any made today, and keys and addresses spread as widely as real ones.
-const ID = `('00' || lpad(to_hex(n), 30, '0'))::uuid`;
+// Keys and addresses are spread as widely as real ones.
 const ADDRESS = `ARRAY[md5(n::text) || '@example.com']`;
-
-/** Copies one real row of the table, so this stays true to whatever the product stores. */
-async function clone(rig, table, [first, last], changes) {
-  const [{ columns }] = await rig.sql(
-    `SELECT array_agg(column_name::text ORDER BY ordinal_position) AS columns
-     FROM information_schema.columns WHERE table_name = $1 AND is_generated = 'NEVER'`,
-    [table],
-  );
-  await rig.sql(
-    `INSERT INTO ${table} (${columns.map((name) => `"${name}"`)})
-     SELECT ${columns.map((name) => changes[name] ?? `sample."${name}"`)}
-     FROM sample_${table} sample, generate_series(${first}, ${last}) n`,
-  );
-}
 
 /** Bodies of sent mail are cut to a line to save disk. Nothing that is timed reads them. */
 async function fill(rig) {
