@@ -1,4 +1,4 @@
-import { runInTurn, ThreadPool } from '#platform/concurrency';
+import { bufferOf, runInTurn, ThreadPool } from '#platform/concurrency';
 import { KB } from '#platform/units';
 import { composeOrFault, type Message } from './compose.js';
 import { linkFiles } from './content-ids.js';
@@ -51,7 +51,7 @@ async function composeOnThread(accountId: string, message: Message, isAbandoned:
     const composing = threads.run(accountId, 'composeMoving', message, options);
     const composed = await Promise.race([composing, abandoned]);
     if (typeof composed !== 'object') return composed;
-    return Buffer.from(composed.buffer, composed.byteOffset, composed.length);
+    return bufferOf(composed);
   } catch (error) {
     if ((error as { code?: string }).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
     return 'it needs more memory than one message may have';
@@ -71,9 +71,6 @@ export const textFromHtmlFor = (accountId: string, html: string) =>
   html.length > MAX_TEXT_ON_LOOP || hasMoreTagsThan(html, MAX_TAGS_ON_LOOP)
     ? threads.run(accountId, 'textFromHtml', html)
     : runInTurn(accountId, () => textFromHtml(html));
-
-const bufferOf = ({ buffer, byteOffset, length }: Uint8Array) =>
-  Buffer.from(buffer, byteOffset, length);
 
 /** `withoutMentions`, without holding up other accounts. */
 export const withoutMentionsFor = (accountId: string, body: string, address: Redaction) =>

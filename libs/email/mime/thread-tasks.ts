@@ -1,5 +1,6 @@
 // The program of the threads that `off-loop.ts` starts.
 import { Piscina } from 'piscina';
+import { bufferOf } from '#platform/concurrency';
 import { attachmentsIn } from './attachments-in.js';
 import { composeOrFault, type Message } from './compose.js';
 import { linkFiles } from './content-ids.js';
@@ -22,9 +23,6 @@ interface ToRedact {
   bytes: Uint8Array;
   address: Redaction;
 }
-
-const bufferOf = ({ buffer, byteOffset, length }: Uint8Array) =>
-  Buffer.from(buffer, byteOffset, length);
 
 export const redactedBody = ({ body, address }: { body: string; address: Redaction }) =>
   withoutMentions(body, address);

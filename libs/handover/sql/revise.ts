@@ -1,4 +1,5 @@
 import type { Sql } from '#platform/database';
+import { anyIdSql } from '#platform/ids';
 import type { HandoverState } from '../channel.js';
 import { toJsonb } from './apply-changes.js';
 import { historyWith } from './history.js';
@@ -18,7 +19,7 @@ export interface Revision {
  */
 export async function lockFreeHandovers(tx: Sql, ids: string[]): Promise<string[]> {
   const locked = await tx.query<{ id: string }>(
-    'SELECT id FROM handovers WHERE id = ANY ($1) FOR NO KEY UPDATE SKIP LOCKED',
+    `SELECT id FROM handovers WHERE id = ${anyIdSql('$1')} FOR NO KEY UPDATE SKIP LOCKED`,
     [ids],
   );
   return locked.map(({ id }) => id);
@@ -43,7 +44,7 @@ export async function reviseUnlessHandingOver(tx: Sql, revisions: Revision[]): P
        updated_at = CASE WHEN given.state = handovers.state THEN updated_at ELSE now() END
      FROM jsonb_to_recordset($1)
        AS given (id uuid, state text, detail text, progress jsonb, "partlyUnknown" boolean)
-     WHERE handovers.id = ANY ($2) AND handovers.id = given.id AND handovers.state <> 'handing_over'`,
+     WHERE handovers.id = ${anyIdSql('$2')} AND handovers.id = given.id AND handovers.state <> 'handing_over'`,
     [toJsonb(revisions), revisions.map(({ id }) => id)],
   );
 }

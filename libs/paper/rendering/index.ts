@@ -25,7 +25,8 @@ export { LetterImages } from './letter-images.js';
 export { LetterRenderer } from './letter-renderer.js';
 export { CreateLetterTemplateDto, UpdateLetterTemplateDto } from './letter-template.dto.js';
 export { LetterTemplate } from './letter-template.entity.js';
-export { designOf, LetterTemplates, type TemplateFiles } from './letter-templates.js';
+export { designOf, LetterTemplates } from './letter-templates.js';
+export type { TemplateFiles } from './template-checks.js';
 export {
   likelyPrintTime,
   NO_ROOM_IN_FILE,

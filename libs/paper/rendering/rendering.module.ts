@@ -9,6 +9,7 @@ import { LetterPresses } from './letter-presses.js';
 import { LetterRenderer } from './letter-renderer.js';
 import { LetterTemplates } from './letter-templates.js';
 import { Proofs } from './proofs.js';
+import { TemplateChecks } from './template-checks.js';
 
 const services = [
   KeptFiles,
@@ -21,7 +22,7 @@ const services = [
 
 @Module({
   imports: [RecipientsModule],
-  providers: [...services, LetterAssets, LetterPresses, TemplateDocuments],
+  providers: [...services, LetterAssets, LetterPresses, TemplateChecks, TemplateDocuments],
   exports: services,
 })
 export class RenderingModule {}

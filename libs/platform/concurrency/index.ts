@@ -7,4 +7,4 @@ export { FairShare, overloaded } from './fair-share.js';
 export { Grouper } from './grouper.js';
 export { Loop } from './loop.js';
 export { inputBudget, MemoryBudget, SMALL_INPUT_BYTES, type Hold } from './memory-budget.js';
-export { ThreadPool } from './thread-pool.js';
+export { bufferOf, ThreadPool } from './thread-pool.js';

@@ -54,3 +54,7 @@ export class ThreadPool<T extends Tasks<T>> {
     return pool.on('error', (err) => log.warn({ err }, 'an idle thread failed'));
   }
 }
+
+/** A Buffer that crosses to another thread arrives as a plain array of bytes. */
+export const bufferOf = ({ buffer, byteOffset, length }: Uint8Array) =>
+  Buffer.from(buffer, byteOffset, length);

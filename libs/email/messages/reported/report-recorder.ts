@@ -91,8 +91,8 @@ export class ReportRecorder {
   private commit(reports: EmailReport[], otherIds: string[]) {
     const ids = [...new Set([...reports.map(({ emailId }) => emailId), ...otherIds])];
     return this.events.commitWith(async (tx, emit) => {
-      const locked = await lockFreeHandovers(tx, ids);
-      const { outcomes, emails, events } = await this.recordLocked(tx, locked, reports);
+      const locked = await lockFreeHandovers(tx.prepared, ids);
+      const { outcomes, emails, events } = await this.recordLocked(tx.prepared, locked, reports);
       events.forEach(emit);
       if (emails.size === ids.length) return outcomes;
       // A database restored from a backup lacks emails whose references are rightly signed.

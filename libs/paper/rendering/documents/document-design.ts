@@ -4,7 +4,8 @@ import { invalid } from '#platform/errors';
 import { isPostcard } from '../formats.js';
 import { CreateLetterTemplateDto } from '../letter-template.dto.js';
 import type { LetterTemplate } from '../letter-template.entity.js';
-import { assertPartsSuit, DEFAULTS } from '../letter-templates.js';
+import { DEFAULTS } from '../letter-templates.js';
+import { assertPartsSuit } from '../template-checks.js';
 import type { LetterDesign } from '../letter.js';
 import { pdfsOfDesign } from './template-documents.js';
 

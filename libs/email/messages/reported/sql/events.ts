@@ -1,4 +1,5 @@
 import type { Sql } from '#platform/database';
+import { anyIdSql } from '#platform/ids';
 import { hasWebhook } from '#webhooks';
 import type { EmailEvent } from '../email-report.js';
 import type { StoredEmail } from '../reported-email.js';
@@ -20,7 +21,7 @@ export async function loadEmailsToReport(sql: Sql, ids: string[]): Promise<Store
        'events', ARRAY(SELECT to_json(event) FROM (
          SELECT ${EVENT} FROM email_events WHERE email_id = e.id ${IN_ORDER}) event),
        'hasWebhook', ${hasWebhook('e.account_id')}) AS email
-     FROM emails e JOIN handovers USING (id) WHERE id = ANY ($1)`,
+     FROM emails e JOIN handovers USING (id) WHERE id = ${anyIdSql('$1')}`,
     [ids],
   );
   return rows.map(({ email }) => email);
