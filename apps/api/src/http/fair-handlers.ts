@@ -5,6 +5,7 @@ import { KB, MB } from '#platform/units';
 import { admitAs, clientGone } from './admission.js';
 import { KEYLESS } from './connection-limit.js';
 import { whenOver } from './when-over.js';
+import { yieldingToConnections } from './yield-to-connections.js';
 
 /** Smaller answers are not counted: the system's socket buffer takes them whole. */
 const PIECE_BYTES = 64 * KB;
@@ -43,13 +44,19 @@ function countAnswer(reply: FastifyReply, payload: unknown): unknown {
     unread.add(lane, bytes);
     keepCounted(reply, lane, bytes);
   };
-  if (payload instanceof Readable) count(Number(reply.getHeader('content-length') ?? STREAM_BYTES));
+  if (payload instanceof Readable) {
+    const length = Number(reply.getHeader('content-length'));
+    // The other streams are read from Postgres, and a statement already waits for new connections.
+    const mustYield = length > PIECE_BYTES && !counted.has(reply);
+    count(Number.isNaN(length) ? STREAM_BYTES : length);
+    return mustYield ? yieldingToConnections(payload) : payload;
+  }
   const isWhole = typeof payload === 'string' || Buffer.isBuffer(payload);
   if (!isWhole || payload.length <= PIECE_BYTES) return payload;
   const bytes = typeof payload === 'string' ? Buffer.from(payload) : payload;
   count(bytes.length);
   reply.header('content-length', bytes.length);
-  return Readable.from(piecesOf(bytes), { objectMode: false });
+  return yieldingToConnections(Readable.from(piecesOf(bytes), { objectMode: false }));
 }
 
 /** Runs a handler once its lane has room, and with its queries counted as the lane's. */
