@@ -154,13 +154,27 @@ test('long texts and whole messages go to a thread, and short texts do not', asy
   expect(run).toHaveBeenCalledTimes(7);
 });
 
+test('a short email with very long names is built on a thread', async () => {
+  const run = jest.spyOn(ThreadPool.prototype, 'run').mockResolvedValue('On a thread' as never);
+  const compose = (name: string) => {
+    const from = { name, address: ANN };
+    const many = times(50, () => from);
+    const fields = { messageId: ANN, date: new Date(), from, to: many, cc: many, replyTo: many };
+    const content = { subject: 'Hi', html: null, text: 'Hi', headers: {}, attachments: [] };
+    return offLoop.composeFor(shop.id, { ...fields, ...content }, () => false);
+  };
+  expect(Buffer.isBuffer(await compose('Zoë'))).toBe(true);
+  expect(await compose('Zoë '.repeat(200))).toBe('On a thread');
+  run.mockRestore();
+});
+
 test('a list of emails ends early once it holds 4 MB, and goes on from there', async () => {
   const ids = await sendWide();
-  const first = (await shop.get('/emails?limit=100')).body;
-  expect([first.data.length, first.has_more]).toEqual([50, true]);
-  const second = (await shop.get(`/emails?limit=100&after=${first.data.at(-1).id}`)).body;
-  expect(second.has_more).toBe(false);
-  expect([...first.data, ...second.data].map(({ id }) => id).reverse()).toEqual(ids);
+  const pages = [(await shop.get('/emails?limit=100')).body];
+  while (pages.at(-1).has_more)
+    pages.push((await shop.get(`/emails?limit=100&after=${pages.at(-1).data.at(-1).id}`)).body);
+  expect(pages.map(({ data }) => data.length)).toEqual([40, 40, 20]);
+  expect(pages.flatMap(({ data }) => data.map(({ id }) => id)).reverse()).toEqual(ids);
 });
 
 test('a preview that is built in pieces is whole, and every tag in it is disarmed', async () => {

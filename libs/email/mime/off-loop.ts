@@ -18,6 +18,14 @@ const ABANDONED_CHECK_MS = 100;
 
 const threads = new ThreadPool<typeof tasks>(new URL('thread-tasks.js', import.meta.url));
 
+/** Names and headers are encoded too, and can be a hundred times as long as a short body. */
+function textLengthOf({ html, text, subject, to, cc, replyTo, headers }: Message): number {
+  let length = (html?.length ?? 0) + (text?.length ?? 0) + subject.length;
+  for (const { name, address } of to.concat(cc, replyTo)) length += name.length + address.length;
+  for (const value of Object.values(headers)) length += value.length;
+  return length;
+}
+
 /**
  * Composes without holding up other accounts. It gives a reason instead if the message cannot be built,
  * and undefined if it was abandoned meanwhile. Each file must have a Buffer of its own, which may be
@@ -25,7 +33,7 @@ const threads = new ThreadPool<typeof tasks>(new URL('thread-tasks.js', import.m
  */
 export function composeFor(accountId: string, message: Message, isAbandoned: () => boolean) {
   const { html, text, attachments } = message;
-  const length = (html?.length ?? 0) + (text?.length ?? 0);
+  const length = textLengthOf(message);
   if (length <= TRIVIAL_TEXT && attachments.length === 0) return composeOrFault(message);
   const isLong =
     length > MAX_TEXT_ON_LOOP ||

@@ -7,11 +7,15 @@ import {
   type Repository,
 } from 'typeorm';
 import { MAX, NIL } from 'uuid';
-import { MB } from '#platform/units';
+import { currentLane, runInTurn } from '#platform/concurrency';
+import { KB, MB } from '#platform/units';
 
 /** A recipient or an email's addresses can be 100 kB, so a page is read in parts, and ends early once it is large. */
-const READ_AT_ONCE = 50;
 const FULL_PAGE_LENGTH = 4 * MB;
+/** The driver parses a part outside any turn, so parts are short until the items prove to be small. */
+const SHORT_PART = 10;
+const LONG_PART = 50;
+const SMALL_ITEM_LENGTH = 20 * KB;
 
 /** Ids sort by time, so `ASC` is oldest first and `DESC` is newest first. */
 export type Order = 'ASC' | 'DESC';
@@ -35,17 +39,21 @@ export async function readPage<Item extends { id: string }>(
   { order, cursor, limit }: { order: Order; cursor?: string; limit: number },
 ): Promise<{ items: Item[]; hasMore: boolean }> {
   const [operator, start] = order === 'ASC' ? (['>', NIL] as const) : (['<', MAX] as const);
+  const lane = currentLane() ?? 'pages';
   const items: Item[] = [];
   for (let length = 0; ;) {
-    const wanted = Math.min(limit - items.length, READ_AT_ONCE);
+    const areSmall = length < items.length * SMALL_ITEM_LENGTH;
+    const wanted = Math.min(limit - items.length, areSmall ? LONG_PART : SHORT_PART);
     const from = (items.at(-1)?.id ?? cursor)?.toLowerCase() ?? start;
     // The one extra row shows whether there is more.
     const rows = await read({ operator, cursor: from, order, take: wanted + 1 });
     const part = rows.slice(0, wanted);
     items.push(...part);
-    if (rows.length <= wanted) return { items, hasMore: false };
-    if (items.length === limit || (length += JSON.stringify(part).length) >= FULL_PAGE_LENGTH)
-      return { items, hasMore: true };
+    for (const item of part) length += await runInTurn(lane, () => JSON.stringify(item).length);
+    const hasMore = rows.length > wanted;
+    // It waits its turn, as writing out megabytes of JSON comes next.
+    if (!hasMore || items.length === limit || length >= FULL_PAGE_LENGTH)
+      return runInTurn(lane, () => ({ items, hasMore }));
   }
 }
 
