@@ -83,6 +83,8 @@ async function wideBatches(a, endpoints, more) {
   return () => [a.post('/emails/batch', batch)];
 }
 
+const fiftyNamed = (name, field) => times(50, (n) => `${name}<${field}${n}@bücher.example>`);
+
 function workbookOfOnePart() {
   const cell = '<c t="inlineStr"><is><t> </t></is></c>';
   const row = `<row>${cell.repeat(10)}</row>`;
@@ -244,6 +246,45 @@ export const CARELESS_WORK = {
       a.post('/api/v1/campaigns/preview', campaign),
     ];
   },
+
+  async '60 pages at a time of recipients and letters with 85 kB of fields'(a) {
+    const templateId = dataOf(await letterTemplate(a, 'Hello')).id;
+    const sendAt = new Date(Date.now() + 86_400_000).toISOString();
+    const form = formOf({ name: 'Campaign', templateId, sendAt });
+    form.set('file', new Blob([csvOfLongRows(600, () => '05401')]), 'list.csv');
+    const { id, listId } = dataOf(await a.post('/api/v1/campaigns', form));
+    const lists = [`recipients?listId=${listId}&`, `campaigns/${id}/letters?`, 'letters?q=reader&'];
+    return () => lists.flatMap((list) => times(20, () => a.get(`/api/v1/${list}limit=1000`)));
+  },
+
+  'Batches with 200 long names in each email, and 30 pages of them at a time'(a) {
+    const named = (field) => fiftyNamed('Zoë Müller '.repeat(18), field);
+    const email = {
+      ...emailTo(named('to')),
+      cc: named('cc'),
+      bcc: named('bcc'),
+      reply_to: named('r'),
+      subject: 'é'.repeat(2000),
+    };
+    const batch = JSON.stringify(times(100, () => email));
+    return () => [
+      ...times(3, () => a.post('/emails/batch', batch)),
+      ...times(30, () => a.get('/emails?limit=100')),
+    ];
+  },
+
+  'Batches of two-letter emails, each with 150 names of 750 characters'(a) {
+    const named = (field) => fiftyNamed('Zoë van Müller '.repeat(50), field);
+    const email = { from: 'orders@example.com', subject: 'Hi', text: 'Hi' };
+    const wide = { ...email, to: named('to'), cc: named('cc'), reply_to: named('r') };
+    const batch = JSON.stringify(times(100, () => wide));
+    return () => [a.post('/emails/batch', batch)];
+  },
+
+  'No key: 2,000 connections that fetch the API description or its 1.7 MB viewer': (_, url) => () =>
+    ['/openapi.json', '/docs/swagger-ui-bundle.js'].flatMap((path) =>
+      askWithoutPause(url, 1000, [`GET ${path} HTTP/1.1`, 'Accept-Encoding: gzip']),
+    ),
 
   'No key: 4,000 connections that ask again at once': (_, url) => () =>
     askWithoutPause(url, 4000, ['GET /emails HTTP/1.1']),
