@@ -1,4 +1,4 @@
-import { addressEvents } from './address-events.js';
+import { addressEvents, bundled } from './address-events.js';
 import { payloadAt } from './bundle.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -28,6 +28,16 @@ test('what 3,750 deliveries have in common is stored once', () => {
     subject,
     to: [149],
   });
+});
+
+test("a request's events are copied while the copies are small, and are one bundle after that", () => {
+  const events = bundled(times(100, (n) => ({ accountId: 'a', type: 'email.sent', data: { n } })));
+  expect(addressEvents(events, webhooks(1)).map(({ copies }) => copies.length)).toEqual(
+    times(100, () => 1),
+  );
+  const [event, ...rest] = addressEvents(events, webhooks(25));
+  expect([event.bundle.deliveries, rest]).toEqual([2500, []]);
+  expect(JSON.parse(payloadAt(JSON.parse(event.payload), 99)).data).toEqual({ n: 99 });
 });
 
 test("one account adds at most 200 copies to a commit, and another's are still made", () => {

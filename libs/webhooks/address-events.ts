@@ -40,8 +40,9 @@ export function addressEvents(
 
     // A bundle for one delivery would save nothing.
     if (deliveries > 1) {
-      const payload = JSON.stringify(bundle);
-      if (copied > COPIES_PER_COMMIT || deliveries * payload.length > COPIED_BYTES_PER_BUNDLE)
+      const copiedBytes = deliveries * payloadAt(bundle, 0).length;
+      if (copied > COPIES_PER_COMMIT || copiedBytes > COPIED_BYTES_PER_BUNDLE) {
+        const payload = JSON.stringify(bundle);
         return [
           {
             accountId,
@@ -51,6 +52,7 @@ export function addressEvents(
             bundle: { id: newId(), subscribers, deliveries },
           },
         ];
+      }
     }
     copiesByAccount.set(accountId, copied);
     return wanted.map(({ type }, position) => ({

@@ -5,6 +5,7 @@ test("an account's requests start a few in each pass of the event loop, and anot
   const leases = [...Array(100).fill('busy'), 'other'].map((accountId, n) => ({
     id: String(n),
     accountId,
+    lane: accountId + (n % 5),
     record: jest.fn(),
   }));
   const stored = { payload: '{}', bundleId: null, secrets: ['whsec_AAAA'] };

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { setImmediate as nextPass } from 'node:timers/promises';
 import type { Channel, Lease, Outcome } from '#handover';
-import { FairSemaphore } from '#platform/concurrency';
+import { FairSemaphore, Grouper } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { Outbound, OutboundError } from '#platform/http-client';
 import { newId } from '#platform/ids';
 import { log } from '#platform/logging';
 import { GONE, outcomeOf, type Progress } from './delivery-outcome.js';
 import { signatureHeaders } from './signature.js';
-import { insertAttempts } from './sql/insert-attempts.js';
+import { insertAttempts, type NewAttempt } from './sql/insert-attempts.js';
 import { WEBHOOK_CHANNEL } from './sql/insert-events.js';
 import { loadDeliveries, type Delivery } from './sql/load-deliveries.js';
 import { readPayloads } from './sql/read-payloads.js';
@@ -19,8 +19,8 @@ const LIMITS = { timeoutMs: 15_000, maxBytes: 2048 };
 /** An email needs dozens of passes of the event loop, which a hundred requests in each would make long. */
 const STARTS_PER_PASS = 4;
 const REQUESTS_PER_ENDPOINT = 20;
-/** A delivery that has waited longer than this for its endpoint is read again: the webhook may have changed. */
-const FRESH_MS = 1000;
+/** A delivery that has waited longer than this for its endpoint is read again: it may be erased, or its webhook changed. */
+const FRESH_MS = 20;
 
 const CANCELED = { state: 'canceled', detail: 'The webhook is disabled or deleted' } as const;
 
@@ -32,6 +32,10 @@ export class WebhookChannel implements Channel<Progress> {
   readonly capacity = { total: 1000, perAccount: 100, perLane: 50 };
   private readonly requests = new FairSemaphore(Infinity, { perLane: REQUESTS_PER_ENDPOINT });
   private readonly starts = new FairSemaphore(Infinity, { perLane: STARTS_PER_PASS });
+  private readonly reloads = new Grouper(
+    async (leases: Lease<Progress>[]) => leases.map(await this.load(leases)),
+    { maxWeight: 100, laneOf: ({ accountId }) => accountId },
+  );
 
   constructor(
     private readonly db: Database,
@@ -45,7 +49,7 @@ export class WebhookChannel implements Channel<Progress> {
       const outcome = await this.requests.take(lease.lane, async () => {
         if (lease.revoked) return undefined;
         const isFresh = performance.now() - loadedAt < FRESH_MS;
-        const delivery = (isFresh ? deliveryOf : await this.load([lease]))(lease);
+        const delivery = isFresh ? deliveryOf(lease) : await this.reloads.add(lease);
         return delivery ? this.deliver(lease, delivery) : CANCELED;
       });
       if (outcome) await lease.record(outcome);
@@ -53,7 +57,7 @@ export class WebhookChannel implements Channel<Progress> {
   }
 
   addToStatement(attempts: unknown[]) {
-    return insertAttempts(attempts as WebhookAttempt[]);
+    return insertAttempts(attempts as NewAttempt[]);
   }
 
   private async load(leases: Lease<Progress>[]) {
@@ -77,7 +81,8 @@ export class WebhookChannel implements Channel<Progress> {
     const { retryAfter, ...attempt } = await this.post(delivery, delivery.body());
     if (attempt.httpStatusCode === GONE) await this.disable(lease.lane, delivery.endpoint);
     const outcome = outcomeOf(attempt, lease.progress?.failures ?? 0, retryAfter);
-    return { ...outcome, alongside: attempt, fitsStatement: true };
+    const alongside: NewAttempt = { ...attempt, payloadVersion: delivery.payloadVersion };
+    return { ...outcome, alongside, fitsStatement: true };
   }
 
   /** A webhook that has been given another endpoint meanwhile stays as it is. */

@@ -269,12 +269,28 @@ describe('delivery', () => {
       (await stack.sql(`SELECT FROM handovers WHERE lane = $1 AND ${state}`, [webhookId])).length;
     await until(
       async () =>
-        (await count(`state = 'claimed' AND updated_at < now() - interval '1.5 s'`)) === 40,
+        (await count(`state = 'claimed' AND updated_at < now() - interval '0.5 s'`)) === 40,
     );
     await dataOf(resend.webhooks.remove(webhookId));
     release([200]);
     await until(async () => (await count(`state = 'canceled'`)) === 20);
     expect(receiver.requests).toHaveLength(20);
+  });
+
+  test('in flight during an erasure keeps no echo of the address', async () => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const hook = await subscribe(['email.sent'], ({ body }) => held.then(() => [200, body]));
+    const { account, resend, receiver, webhookId } = hook;
+    await dataOf(resend.emails.send({ ...EMAIL, to: 'echo@example.test' }));
+    const { headers } = await until(() => receiver.requests[0]);
+    expect((await account.post('/api/v1/erasures', { email: 'echo@example.test' })).status).toBe(
+      200,
+    );
+    release();
+    const event = { webhookId, eventId: headers['svix-id'] };
+    await reaches(resend, event, 'success');
+    expect(await attemptsOf(resend, event)).toMatchObject([{ response: 'Erased on request' }]);
   });
 
   test('to an endpoint that never answers holds up no mail and no other endpoint', async () => {

@@ -33,6 +33,10 @@ export class ChangeLine<Entry extends InLine> {
     this.waiting.unshift(...entries);
   }
 
+  takeAll(): Entry[] {
+    return this.waiting.splice(0);
+  }
+
   /** Call when a mark was applied, and when a record has ended in any way. */
   noteDone(entry: Entry): void {
     if (isMark(entry)) this.marked.set(entry.change.id, entry.accountId);

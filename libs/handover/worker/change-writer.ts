@@ -105,7 +105,8 @@ export class ChangeWriter {
       // The lock is on something that is stored alongside, and only trying again shows when it is gone.
       this.lockOut(group.map((entry) => ({ ...entry, goesAlone: true })));
     } else {
-      for (const entry of group) {
+      // An outage fails a write only while stopping, and each later group would take as long to fail.
+      for (const entry of isOutage(error) ? [...group, ...this.line.takeAll()] : group) {
         if (!isMark(entry)) this.line.noteDone(entry);
         entry.reject(error);
       }

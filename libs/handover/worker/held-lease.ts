@@ -49,6 +49,7 @@ export class HeldLease implements Lease {
   }
 
   async mark(mark: unknown, progress?: unknown): Promise<void> {
+    if (this.recording) throw new MarkRefused('The outcome is already being recorded');
     const askedAt = performance.now();
     const change = { id: this.id, token: this.token, mark, progress };
     this.changes = this.holder.markedChanges;

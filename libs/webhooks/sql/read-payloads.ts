@@ -7,6 +7,10 @@ export type StoredPayload =
 
 export const STORED_PAYLOAD = 'payload, bundle_id AS "bundleId", position';
 
+/** Of a row of `webhook_events`. It changes when the payload is rewritten, and costs no reading of it. */
+export const PAYLOAD_VERSION =
+  'coalesce((SELECT xmin FROM webhook_bundles WHERE id = bundle_id), webhook_events.xmin)::text';
+
 /** Reads each bundle once, and gives a function that writes out one event's payload when it is needed. */
 export async function readPayloads(sql: Sql, events: StoredPayload[]) {
   const ids = [...new Set(events.flatMap(({ bundleId }) => bundleId ?? []))];
