@@ -19,8 +19,6 @@ const LIMITS = { timeoutMs: 15_000, maxBytes: 2048 };
 /** An email needs dozens of passes of the event loop, which a hundred requests in each would make long. */
 const STARTS_PER_PASS = 4;
 const REQUESTS_PER_ENDPOINT = 20;
-/** A delivery that has waited longer than this for its endpoint is read again: it may be erased, or its webhook changed. */
-const FRESH_MS = 20;
 
 const CANCELED = { state: 'canceled', detail: 'The webhook is disabled or deleted' } as const;
 
@@ -44,14 +42,17 @@ export class WebhookChannel implements Channel<Progress> {
 
   async prepare(leases: Lease<Progress>[]) {
     const deliveryOf = await this.load(leases);
-    const loadedAt = performance.now();
     return async (lease: Lease<Progress>) => {
-      const outcome = await this.requests.take(lease.lane, async () => {
+      let hasWaited = false;
+      const delivering = this.requests.take(lease.lane, async () => {
         if (lease.revoked) return undefined;
-        const isFresh = performance.now() - loadedAt < FRESH_MS;
-        const delivery = isFresh ? deliveryOf(lease) : await this.reloads.add(lease);
+        // While it waited, its payload may have been erased or its webhook changed.
+        const delivery = hasWaited ? await this.reloads.add(lease) : deliveryOf(lease);
         return delivery ? this.deliver(lease, delivery) : CANCELED;
       });
+      // With a place free, the work has begun by now.
+      hasWaited = true;
+      const outcome = await delivering;
       if (outcome) await lease.record(outcome);
     };
   }

@@ -267,10 +267,8 @@ describe('delivery', () => {
     await dataOf(resend.suppressions.batch.add({ emails }));
     const count = async (state) =>
       (await stack.sql(`SELECT FROM handovers WHERE lane = $1 AND ${state}`, [webhookId])).length;
-    await until(
-      async () =>
-        (await count(`state = 'claimed' AND updated_at < now() - interval '0.5 s'`)) === 40,
-    );
+    await until(async () => (await count(`state = 'claimed'`)) === 40);
+    await until(() => receiver.requests.length === 20);
     await dataOf(resend.webhooks.remove(webhookId));
     release([200]);
     await until(async () => (await count(`state = 'canceled'`)) === 20);
