@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
-import { MB } from '#platform/units';
+import { MB, piecesOf } from '#platform/units';
 import type { Attachment } from './file-part.js';
 import { storable } from './summary.js';
 
@@ -12,10 +12,6 @@ const isFile = ({ multipart, contentType, disposition, filename }: Node) =>
   (Boolean(filename) ||
     disposition === 'attachment' ||
     !/^text\/(?:plain|html)$/.test(contentType || 'text/plain'));
-
-function* piecesOf(message: Buffer) {
-  for (let at = 0; at < message.length; at += MB) yield message.subarray(at, at + MB);
-}
 
 /**
  * The files in a message that a mail client wrote, or undefined if it has too many parts or too large
@@ -30,7 +26,7 @@ export async function attachmentsIn(message: Buffer): Promise<Attachment[] | und
     else if (chunk.type === 'body') parts.get(chunk.node)?.push(chunk.value);
   });
   try {
-    await pipeline(piecesOf(message), splitter);
+    await pipeline(piecesOf(message, MB), splitter);
   } catch (error) {
     if ((error as { code?: string }).code !== 'EMAXLEN') throw error;
     return undefined;

@@ -86,29 +86,25 @@ export const withoutMentionsFor = (accountId: string, body: string, address: Red
     ? threads.run(accountId, 'redactedBody', { body, address })
     : runInTurn(accountId, () => withoutMentions(body, address));
 
-/** `redactText`, without holding up other accounts. `bytes` must be a Buffer of its own, and may be left empty. */
-export async function redactTextFor(accountId: string, bytes: Buffer, address: Redaction) {
-  if (bytes.length <= MAX_TEXT_ON_LOOP)
-    return runInTurn(accountId, () => redactText(bytes, address));
-  const redacted = await threads.run(
-    accountId,
-    'redactedText',
-    { bytes, address },
-    { moved: [bytes] },
-  );
+async function redactOnThread(
+  task: 'redactedText' | 'redactedMessage',
+  accountId: string,
+  bytes: Buffer,
+  address: Redaction,
+) {
+  const redacted = await threads.run(accountId, task, { bytes, address }, { moved: [bytes] });
   return redacted && bufferOf(redacted);
 }
 
+/** `redactText`, without holding up other accounts. `bytes` must be a Buffer of its own, and may be left empty. */
+export const redactTextFor = (accountId: string, bytes: Buffer, address: Redaction) =>
+  bytes.length > MAX_TEXT_ON_LOOP
+    ? redactOnThread('redactedText', accountId, bytes, address)
+    : runInTurn(accountId, () => redactText(bytes, address));
+
 /** Undefined if the address is not in the message. `bytes` must be a Buffer of its own, and is left empty. */
-export async function redactMessageFor(accountId: string, bytes: Buffer, address: Redaction) {
-  const redacted = await threads.run(
-    accountId,
-    'redactedMessage',
-    { bytes, address },
-    { moved: [bytes] },
-  );
-  return redacted && bufferOf(redacted);
-}
+export const redactMessageFor = (accountId: string, bytes: Buffer, address: Redaction) =>
+  redactOnThread('redactedMessage', accountId, bytes, address);
 
 /** `attachmentsIn`, on a thread. `message` must be a Buffer of its own, and is left empty. */
 export async function attachmentsFor(accountId: string, message: Buffer) {

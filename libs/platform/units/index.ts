@@ -6,3 +6,8 @@ export const BYTES_PER_CHARACTER = 2;
 
 export const sumOf = <Item>(items: readonly Item[], amount: (item: Item) => number) =>
   items.reduce((sum, item) => sum + amount(item), 0);
+
+/** Views of the bytes, in order. None is longer than `size`. */
+export function* piecesOf(bytes: Buffer, size: number) {
+  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+}

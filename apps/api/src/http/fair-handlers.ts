@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { FairShare, runInLane, runInTurn } from '#platform/concurrency';
-import { KB, MB } from '#platform/units';
+import { KB, MB, piecesOf } from '#platform/units';
 import { admitAs, clientGone } from './admission.js';
 import { KEYLESS } from './connection-limit.js';
 import { whenOver } from './when-over.js';
@@ -32,10 +32,6 @@ export async function admitDownload(reply: FastifyReply, accountId: string, held
   keepCounted(reply, accountId, heldBytes);
 }
 
-function* piecesOf(bytes: Buffer) {
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
-}
-
 /** Counts a large answer, and sends it in pieces so that a client's progress can be seen. */
 function countAnswer(reply: FastifyReply, payload: unknown): unknown {
   const count = (bytes: number) => {
@@ -56,7 +52,7 @@ function countAnswer(reply: FastifyReply, payload: unknown): unknown {
   const bytes = typeof payload === 'string' ? Buffer.from(payload) : payload;
   count(bytes.length);
   reply.header('content-length', bytes.length);
-  return yieldingToConnections(Readable.from(piecesOf(bytes), { objectMode: false }));
+  return yieldingToConnections(Readable.from(piecesOf(bytes, PIECE_BYTES), { objectMode: false }));
 }
 
 /** Runs a handler once its lane has room, and with its queries counted as the lane's. */
