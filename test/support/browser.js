@@ -1,15 +1,24 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 
-/** The Chromium on PATH, kept from calling home. */
-export const launchBrowser = () =>
-  chromium.launch({
+/**
+ * The Chromium on PATH, kept from calling home. Its PDF viewer is off, because leaving a page while
+ * the viewer loads can crash the whole browser. Tests read PDFs with Poppler.
+ */
+export async function launchBrowser() {
+  const profile = mkdtempSync(join(process.env.TEST_FOLDER, 'chromium-'));
+  mkdirSync(join(profile, 'Default'));
+  const preferences = { plugins: { always_open_pdf_externally: true } };
+  writeFileSync(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences));
+  const context = await chromium.launchPersistentContext(profile, {
     executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
     args: ['--disable-gpu', '--disable-quic'],
   });
+  return context.browser();
+}
 
 /** Fills in the login page that the tab is on. */
 export async function logIn(page, stack) {
