@@ -1,26 +1,31 @@
 import fc from 'fast-check';
 import { Submission } from './submission.js';
 
-const submitted = (text: string) => new Submission(Buffer.from(text, 'latin1'));
+const submitted = (text: string) => Submission.read('account', Buffer.from(text, 'latin1'));
 const passedOn = (submission: Submission) => submission.toBuffer().toString('latin1');
 
-test('any body is passed on as it came, but for its line ends', () => {
-  const unchanged = (bytes: Uint8Array) => {
+test('any body is passed on as it came, but for its line ends', async () => {
+  const unchanged = async (bytes: Uint8Array) => {
     const body = `${Buffer.from(bytes).toString('latin1')}.\n`;
-    expect(passedOn(submitted(`From: a@example.test\n\n${body}`))).toBe(
+    expect(passedOn(await submitted(`From: a@example.test\n\n${body}`))).toBe(
       `From: a@example.test\r\n\r\n${body.replace(/\r\n?|\n/g, '\r\n')}`,
     );
   };
-  fc.assert(fc.property(fc.uint8Array({ maxLength: 500, size: 'max' }), unchanged), { seed: 5 });
+  await fc.assert(fc.asyncProperty(fc.uint8Array({ maxLength: 500, size: 'max' }), unchanged), {
+    seed: 5,
+  });
 });
 
-test.each([0, 1])('a long message gains no blank line, whatever its alignment (%d)', (shift) => {
-  const body = `${'x'.repeat(shift)}${'\r\n'.repeat(70_000)}`;
-  expect(passedOn(submitted(`A: b\n\n${body}`))).toBe(`A: b\r\n\r\n${body}`);
-});
+test.each([0, 1])(
+  'a long message gains no blank line, whatever its alignment (%d)',
+  async (shift) => {
+    const body = `${'x'.repeat(shift)}${'\r\n'.repeat(300_000)}`;
+    expect(passedOn(await submitted(`A: b\n\n${body}`))).toBe(`A: b\r\n\r\n${body}`);
+  },
+);
 
-test('Bcc goes, however it is spelled or folded, and so does a taken header', () => {
-  const submission = submitted(
+test('Bcc goes, however it is spelled or folded, and so does a taken header', async () => {
+  const submission = await submitted(
     'BCC : a@example.test,\r\n b@example.test\nX-A: 1\rbcc:c@example.test\r\nX-Key:\r\n k\r\n\r\nBcc: prose\r\n',
   );
   expect(submission.take('x-key')).toBe('k');
@@ -32,26 +37,35 @@ test.each([
   'From: nobody',
   'From: a@example.test, b@example.test',
   'From: a@example.test\r\nFrom: b@example.test',
-])('%j names no single author', (head) => {
-  expect(() => submitted(`${head}\r\n\r\nHi\r\n`).settleFrom()).toThrow('one From header');
+])('%j names no single author', async (head) => {
+  const submission = await submitted(`${head}\r\n\r\nHi\r\n`);
+  expect(() => submission.settleFrom()).toThrow('one From header');
 });
 
 test.each([
   ['=?UTF-8?Q?Zo=C3=AB?= <z@example.test>', '=?UTF-8?Q?Zo=C3=AB?= <z@example.test>'],
   ['z@example.test (Cron Daemon)', 'Cron Daemon <z@example.test>'],
   ['boss@other.test <z@example.test>', '"boss@other.test" <z@example.test>'],
-])('From: %s leaves no doubt of its address', (given, written) => {
-  const submission = submitted(`From: ${given}\r\n\r\n`);
+])('From: %s leaves no doubt of its address', async (given, written) => {
+  const submission = await submitted(`From: ${given}\r\n\r\n`);
   expect(submission.settleFrom().address).toBe('z@example.test');
   expect(passedOn(submission)).toBe(`From: ${written}\r\n\r\n`);
 });
 
-test('a message that grows past the limit as its line ends are mended is refused', () => {
+test('a message that grows past the limit as its line ends are mended is refused', async () => {
   const message = Buffer.from(`A: b\r\n${'\n'.repeat(47)}`);
-  expect(new Submission(message, 100).toBuffer()).toHaveLength(100);
-  expect(() => new Submission(message, 99)).toThrow('larger than 99 bytes');
+  expect((await Submission.read('account', message, 100)).toBuffer()).toHaveLength(100);
+  await expect(Submission.read('account', message, 99)).rejects.toThrow('larger than 99 bytes');
 });
 
-test('text with no headers is refused', () => {
-  expect(() => submitted('Hello there\r\n')).toThrow('Header 1 is not of the form');
+test('the event loop goes on while the line ends of a long message are mended', async () => {
+  let hasPassed = false;
+  setImmediate(() => (hasPassed = true));
+  const submission = await submitted(`A: b${'\r'.repeat(18_000_000)}`);
+  expect(hasPassed).toBe(true);
+  expect(submission.toBuffer()).toHaveLength(36_000_004);
+});
+
+test('text with no headers is refused', async () => {
+  await expect(submitted('Hello there\r\n')).rejects.toThrow('Header 1 is not of the form');
 });

@@ -1,7 +1,8 @@
 import { addressParser, decodeWords } from 'postal-mime';
+import { runInTurn } from '#platform/concurrency';
 import { invalid } from '#platform/errors';
 import { addressHeader, dateHeader } from './headers.js';
-import { bytesWithCrlf, lengthWithCrlf } from './line-ends.js';
+import { bytesWithCrlfFor } from './line-ends.js';
 import { parseMailbox, type Mailbox } from './mailbox.js';
 import { mailboxesOf, storable, summaryOrFault, type Summary } from './summary.js';
 
@@ -22,19 +23,20 @@ export class Submission {
   private fields: { name: string; source: string }[];
   private readonly body: Buffer;
 
-  constructor(received: Buffer, maxBytes = Infinity) {
-    if (received.length * 2 > maxBytes && lengthWithCrlf(received) > maxBytes) {
-      throw invalid(
-        'body',
-        `The message is larger than ${maxBytes} bytes once its lines end in CRLF`,
-      );
-    }
+  static async read(accountId: string, received: Buffer, maxBytes = Infinity) {
     // Servers disagree on whether a lone CR or LF ends a line, which is how mail is smuggled.
     const isEnded = /[\r\n]/.test(received.subarray(-1).toString());
-    const message = bytesWithCrlf(
-      isEnded ? received : Buffer.concat([received, Buffer.from('\n')]),
+    const ended = isEnded ? received : Buffer.concat([received, Buffer.from('\n')]);
+    const message = await bytesWithCrlfFor(accountId, ended, maxBytes);
+    if (message) return runInTurn(accountId, () => new Submission(message));
+    throw invalid(
+      'body',
+      `The message is larger than ${maxBytes} bytes once its lines end in CRLF`,
     );
-    const gap = message.indexOf('\r\n\r\n');
+  }
+
+  private constructor(message: Buffer) {
+    const gap = message.subarray(0, MAX_HEAD_BYTES + 4).indexOf('\r\n\r\n');
     const headEnd = gap < 0 ? message.length - 2 : gap;
     if (headEnd > MAX_HEAD_BYTES) throw invalid('headers', 'The headers are larger than 256 kB');
     this.body = message.subarray(headEnd + 4);

@@ -4,6 +4,7 @@ import SMTPConnection, {
   type SMTPConnectionEnvelope,
   type SMTPConnectionSendCallback,
 } from 'nodemailer/lib/smtp-connection';
+import { runInTurn } from '#platform/concurrency';
 import { messageOf } from '#platform/errors';
 import type { Attempt, Ending, Outgoing, Refusals, Step } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
@@ -12,6 +13,8 @@ import { isAboutLogin, relayMessageIdIn } from './replies.js';
 type SendError = NonNullable<Parameters<SMTPConnectionSendCallback>[0]>;
 
 const CHUNK_BYTES = 64 * 1024;
+/** A relay that reads as fast as it is written to would let one long message keep the event loop. */
+const LONG_MESSAGES = 'long messages';
 /** Mail that needs this connection may be waiting for the send to give up. */
 const WATCH_MS = 100;
 const STEPS: Partial<Record<string, Step>> = { 'MAIL FROM': 'mail', 'RCPT TO': 'rcpt' };
@@ -174,7 +177,9 @@ export class SmtpSession {
         read: () => {
           if (phase === 'envelope') phase = 'body';
           silence.since = performance.now();
-          if (offset < message.length) body.push(nextChunk());
+          if (offset === 0) body.push(nextChunk());
+          else if (offset < message.length)
+            void runInTurn(LONG_MESSAGES, () => body.push(nextChunk()));
           else
             marking = sendDot().catch((error: unknown) =>
               end({ ending: 'withheld' }, messageOf(error), false),

@@ -81,11 +81,9 @@ export class Acceptor {
   /** A whole message, as SMTP brings it. It shares its keys with `send`. */
   async submit(caller: Caller, envelope: Envelope, message: Buffer): Promise<Answer> {
     const lane = caller.account.id;
-    const submitted = await this.parsing.run(lane, async () =>
-      runInTurn(lane, () => readSubmitted(lane, envelope, message)),
-    );
+    const submitted = await this.parsing.run(lane, () => readSubmitted(lane, envelope, message));
     return this.accept(EMAIL_KEYS, { caller, ...submitted.request }, async () =>
-      single(await this.drafter.permitted(caller, submitted.draft())),
+      single(await this.drafter.permitted(caller, await runInTurn(lane, submitted.draft))),
     );
   }
 

@@ -22,7 +22,7 @@ export interface Envelope {
 
 /** A whole message as a request. The envelope alone decides who gets it, whatever its headers say. */
 export async function readSubmitted(accountId: string, envelope: Envelope, message: Buffer) {
-  const submission = new Submission(message, MAX_ENCODED_BYTES);
+  const submission = await Submission.read(accountId, message, MAX_ENCODED_BYTES);
   const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
   const summary = await submission.summarize((start) => summarizeFor(accountId, start));
   const envelopeTo = distinct(envelope.to);
