@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { hasMoreTagsThan, readMailbox, textFromHtmlFor } from '#email/mime';
 import { Handover } from '#handover';
-import { runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
@@ -33,13 +32,11 @@ export class Emails {
     const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
     const delivery = { state, progress: progress as Progress | null };
     const { html, text, tags, envelopeTo } = email;
-    const shownText = text ?? (await derivedText(accountId, html));
     return {
       object: 'email',
       ...summaryOf(email, delivery),
       html,
-      // It waits its turn, as writing out 10 MB of JSON comes next.
-      text: await runInTurn(accountId, () => shownText),
+      text: text ?? (await derivedText(accountId, html)),
       tags: tags ?? [],
       content_removed_at: email.contentRemovedAt,
       attempt,

@@ -1,10 +1,10 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
-import type { Socket } from 'node:net';
 import type { Client, Pool } from 'pg';
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
 import { afterNewConnections, runOutsideLane } from '#platform/concurrency';
 import { cancelStatement } from './cancel-statement.js';
 import { PreparedStatements } from './prepared-statements.js';
+import { socketOf } from './read-in-turns.js';
 
 /** Runs plain SQL and gives its rows, whatever the verb. */
 export interface Sql {
@@ -25,8 +25,6 @@ interface TransactionLimits {
 
 const STATEMENT_TIMEOUT_MS = 10_000;
 const TRANSACTION_STATEMENT_TIMEOUT_MS = 120_000;
-
-const socketOf = (client: unknown) => (client as Client).connection.stream as Socket;
 
 export class Database implements Sql, OnApplicationShutdown {
   private readonly statements = new PreparedStatements();

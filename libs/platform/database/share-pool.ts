@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import { currentLane, FairShare, runOutsideLane } from '#platform/concurrency';
+import { readInTurns, socketOf } from './read-in-turns.js';
 
 const WAIT_MS = 10_000;
 
@@ -21,9 +22,11 @@ export function sharePool({ driver }: DataSource, poolSize: number): void {
       connections.giveBack(lane);
       throw error;
     });
+    const stopTakingTurns = readInTurns(socketOf(client), lane);
     return [
       client,
       (error) => {
+        stopTakingTurns();
         release(error);
         connections.giveBack(lane);
       },

@@ -12,7 +12,7 @@ import { KB, MB } from '#platform/units';
 
 /** A recipient or an email's addresses can be 100 kB, so a page is read in parts, and ends early once it is large. */
 const FULL_PAGE_LENGTH = 4 * MB;
-/** The driver parses a part outside any turn, so parts are short until the items prove to be small. */
+/** A part is in memory whole, so parts are short until the items prove to be small. */
 const SHORT_PART = 10;
 const LONG_PART = 50;
 const SMALL_ITEM_LENGTH = 20 * KB;
@@ -47,13 +47,15 @@ export async function readPage<Item extends { id: string }>(
     const from = (items.at(-1)?.id ?? cursor)?.toLowerCase() ?? start;
     // The one extra row shows whether there is more.
     const rows = await read({ operator, cursor: from, order, take: wanted + 1 });
-    const part = rows.slice(0, wanted);
-    items.push(...part);
-    for (const item of part) length += await runInTurn(lane, () => JSON.stringify(item).length);
-    const hasMore = rows.length > wanted;
-    // It waits its turn, as writing out megabytes of JSON comes next.
-    if (!hasMore || items.length === limit || length >= FULL_PAGE_LENGTH)
-      return runInTurn(lane, () => ({ items, hasMore }));
+    let taken = 0;
+    for (const item of rows.slice(0, wanted)) {
+      if (length >= FULL_PAGE_LENGTH) break;
+      length += await runInTurn(lane, () => JSON.stringify(item).length);
+      items.push(item);
+      taken++;
+    }
+    const hasMore = rows.length > taken;
+    if (!hasMore || items.length === limit || length >= FULL_PAGE_LENGTH) return { items, hasMore };
   }
 }
 

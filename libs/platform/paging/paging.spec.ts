@@ -53,3 +53,14 @@ test("after and before give an item's nearest neighbors, newest first", () =>
     }),
     SEEDED,
   ));
+
+test('a page ends with the item that takes it past 4 MB, even if small ones came first', async () => {
+  const ids = fc.sample(fc.uuid(), { numRuns: 100, seed: 1 }).sort();
+  const read = async (window) =>
+    (await readerOf(ids)(window)).map(({ id }) => ({
+      id,
+      text: 'x'.repeat(ids.indexOf(id) < 10 ? 1 : 1024 * 1024),
+    }));
+  const { data, nextCursor } = await pageOf({}, read, { order: 'ASC' });
+  expect([data.length, nextCursor]).toEqual([14, ids[13]]);
+});

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { FastifyInstance, FastifyReply, preSerializationHookHandler } from 'fastify';
 import { FairShare, runInLane, runInTurn } from '#platform/concurrency';
 import { KB, MB, piecesOf } from '#platform/units';
 import { admitAs, clientGone } from './admission.js';
@@ -55,6 +55,10 @@ function countAnswer(reply: FastifyReply, payload: unknown): unknown {
   return yieldingToConnections(Readable.from(piecesOf(bytes, PIECE_BYTES), { objectMode: false }));
 }
 
+/** Fastify writes out the JSON as soon as it is told to go on, and an answer can be megabytes. */
+const serializeInTurn: preSerializationHookHandler = ({ admission }, _reply, payload, goOn) =>
+  void runInTurn(admission.lane, () => goOn(null, payload));
+
 /** Runs a handler once its lane has room, and with its queries counted as the lane's. */
 async function runFairly(reply: FastifyReply, handle: () => unknown): Promise<unknown> {
   const { admission, method, socket } = reply.request;
@@ -74,8 +78,8 @@ async function runFairly(reply: FastifyReply, handle: () => unknown): Promise<un
     await runInLane(caller, () => runInTurn(lane, start));
   };
   await (isRead ? reads.run(lane, run) : run());
-  // Given nothing, Fastify would answer for a handler that is about to.
-  return result ?? reply;
+  // Given nothing, Fastify would answer for a handler that is about to, or whose answer awaits its turn.
+  return (await result) ?? reply;
 }
 
 /** Puts every route that is added from here on under its caller's shares. */
@@ -86,6 +90,7 @@ export function shareHandlers(server: FastifyInstance): void {
     if (url === '/health') return;
     // A send has a small answer and shares its statements, so it needs only its place.
     const isSend = config?.rules?.access === 'sending';
+    if (!isSend) route.preSerialization = [route.preSerialization ?? [], serializeInTurn].flat();
     route.handler = function (request, reply) {
       if (!isSend) return runFairly(reply, () => handler.call(this, request, reply));
       request.admission.startHandler();
