@@ -43,16 +43,13 @@ export class WebhookChannel implements Channel<Progress> {
   async prepare(leases: Lease<Progress>[]) {
     const deliveryOf = await this.load(leases);
     return async (lease: Lease<Progress>) => {
-      let hasWaited = false;
-      const delivering = this.requests.take(lease.lane, async () => {
+      const mustWait = this.requests.isFull(lease.lane);
+      const outcome = await this.requests.take(lease.lane, async () => {
         if (lease.revoked) return undefined;
         // While it waited, its payload may have been erased or its webhook changed.
-        const delivery = hasWaited ? await this.reloads.add(lease) : deliveryOf(lease);
+        const delivery = mustWait ? await this.reloads.add(lease) : deliveryOf(lease);
         return delivery ? this.deliver(lease, delivery) : CANCELED;
       });
-      // With a place free, the work has begun by now.
-      hasWaited = true;
-      const outcome = await delivering;
       if (outcome) await lease.record(outcome);
     };
   }

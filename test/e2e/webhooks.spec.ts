@@ -291,6 +291,33 @@ describe('delivery', () => {
     expect(await attemptsOf(resend, event)).toMatchObject([{ response: 'Erased on request' }]);
   });
 
+  test.each([
+    ['webhook_events', 1],
+    ['webhook_bundles', 50],
+  ])('that ends while an erasure has %s locked keeps no echo', async (table, count) => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const hook = await subscribe(['email.sent'], ({ body }) => held.then(() => [200, body]));
+    const { resend, receiver, webhookId } = hook;
+    const to = Array.from({ length: count }, (_, index) => `${index}.${table}@example.test`);
+    const tags = to.map((_, index) => ({ name: `tag${index}`, value: 'v'.repeat(256) }));
+    await dataOf(resend.emails.send({ ...EMAIL, to, tags }));
+    const { headers } = await until(() => receiver.requests[0]);
+    const event = { webhookId, eventId: headers['svix-id'] };
+    const erasure = await stack.pool.connect();
+    try {
+      await erasure.query('BEGIN');
+      const lock = `SELECT FROM ${table} WHERE strpos(payload, $1) > 0 FOR NO KEY UPDATE`;
+      expect((await erasure.query(lock, [`.${table}@`])).rowCount).toBe(1);
+      release();
+      await reaches(resend, event, 'success');
+    } finally {
+      await erasure.query('ROLLBACK');
+      erasure.release();
+    }
+    expect(await attemptsOf(resend, event)).toMatchObject([{ response: 'Erased on request' }]);
+  });
+
   test('to an endpoint that never answers holds up no mail and no other endpoint', async () => {
     let release;
     const held = new Promise((resolve) => (release = resolve));

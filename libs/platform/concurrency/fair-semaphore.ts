@@ -14,6 +14,11 @@ export class FairSemaphore {
     private readonly rules: { perLane?: number } = {},
   ) {}
 
+  /** Whether work that the lane brought now would have to wait for a place. */
+  isFull(lane: string): boolean {
+    return this.free === 0 || (this.shares.get(lane)?.places.isFull(lane) ?? false);
+  }
+
   take<T>(lane: string, work: () => Promise<T>, rank?: number): Promise<T> {
     const { perLane } = this.rules;
     if (perLane === undefined) return this.takeAny(lane, work, rank);

@@ -1,3 +1,4 @@
+import { NIL } from 'uuid';
 import { mapInTurns } from '#platform/concurrency';
 import { ERASED, type Sql } from '#platform/database';
 import { liveAccountOf } from '#platform/ids';
@@ -12,6 +13,8 @@ type EventFilter =
   { texts: string[] } | { lowerCaseText: string } | { emailIds: string[]; withHeaders?: true };
 type Rewrite = (data: EventData) => EventData;
 
+/** Many, as without an index each statement goes through all of the rows again. */
+const ROWS_PER_SCAN = 20_000;
 const ROWS_PER_PAGE = 200;
 const BYTES_PER_PAGE = 2 * MB;
 
@@ -53,12 +56,11 @@ export async function rewriteEvents(
   const [condition, value] = conditionOf(filter);
   const [lane] = accountIds;
   if (lane === undefined) return;
-  const bundles = await sql.query<Found>(
-    `SELECT id, octet_length(payload) AS bytes FROM webhook_bundles WHERE account_id = ANY ($1) AND ${condition}
-     ORDER BY id FOR NO KEY UPDATE`,
-    [accountIds, value],
-  );
-  for await (const page of inPages(sql, 'SELECT id, payload FROM webhook_bundles', bundles)) {
+  const bundles = lockInPages(sql, 'webhook_bundles', `account_id = ANY ($1) AND ${condition}`, [
+    accountIds,
+    value,
+  ]);
+  for await (const page of bundles) {
     await sql.query(
       `WITH answers AS (
        UPDATE webhook_attempts SET response = $3
@@ -74,14 +76,14 @@ export async function rewriteEvents(
     'emailIds' in filter
       ? 'true'
       : '(SELECT account_id FROM handovers WHERE id = webhook_events.id) = ANY ($1)';
-  const events = await sql.query<Found>(
-    `SELECT id, octet_length(payload) AS bytes FROM webhook_events
-     WHERE webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1::uuid[] || $3::uuid[])))
-       AND ${condition} AND ${isOwn}
-     ORDER BY id FOR NO KEY UPDATE`,
+  const events = lockInPages(
+    sql,
+    'webhook_events',
+    `webhook_id = ANY (ARRAY(SELECT id FROM webhooks WHERE account_id = ANY ($1::uuid[] || $3::uuid[])))
+       AND ${condition} AND ${isOwn}`,
     [accountIds, value, accountIds.map(liveAccountOf)],
   );
-  for await (const page of inPages(sql, 'SELECT id, payload FROM webhook_events', events)) {
+  for await (const page of events) {
     await sql.query(
       `WITH answers AS (UPDATE webhook_attempts SET response = $3 WHERE event_id = ANY ($1))
      UPDATE webhook_events SET payload = given.payload
@@ -91,15 +93,27 @@ export async function rewriteEvents(
   }
 }
 
-/** One campaign can have millions of events, so their payloads are never all in memory. */
-async function* inPages(sql: Sql, select: string, rows: Found[]) {
+/** One campaign can have millions of events, so neither their ids nor their payloads are all in memory. */
+async function* lockInPages(sql: Sql, table: string, where: string, values: unknown[]) {
+  for (let after: string | undefined = NIL; after;) {
+    const rows: Found[] = await sql.query(
+      `SELECT id, octet_length(payload) AS bytes FROM ${table} WHERE ${where} AND id > $${values.length + 1}
+       ORDER BY id LIMIT ${ROWS_PER_SCAN} FOR NO KEY UPDATE`,
+      [...values, after],
+    );
+    yield* readInPages(sql, table, rows);
+    after = rows[ROWS_PER_SCAN - 1]?.id;
+  }
+}
+
+async function* readInPages(sql: Sql, table: string, rows: Found[]) {
   let ids: string[] = [];
   let pageBytes = 0;
   for (const [index, { id, bytes }] of rows.entries()) {
     pageBytes += bytes;
     if (ids.push(id) < ROWS_PER_PAGE && pageBytes < BYTES_PER_PAGE && index < rows.length - 1)
       continue;
-    yield await sql.query<Stored>(`${select} WHERE id = ANY ($1)`, [ids]);
+    yield await sql.query<Stored>(`SELECT id, payload FROM ${table} WHERE id = ANY ($1)`, [ids]);
     [ids, pageBytes] = [[], 0];
   }
 }
