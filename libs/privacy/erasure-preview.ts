@@ -15,17 +15,22 @@ import { addCounts } from './erasure-report.js';
 import type { ErasureRequest } from './erasure-request.js';
 import type { ErasureReport } from './erasure.dto.js';
 
-/** Where an email address stays whatever is done, and the keys with it that can go. */
-export async function findKept(db: Database, accountId: string, address: AddressMatcher) {
-  const likely = await findKeysHolding(db, accountId, address.searchPart);
-  const keys = await filterInTurns(accountId, likely, ({ key }) => address.isPartOf(key));
-  const expiredKeys = keys.filter(({ isExpired }) => isExpired).map(({ key }) => key);
+/** Counts where an email address stays whatever is done. `onExpired` is given the keys with it that can go. */
+export async function countKept(
+  db: Database,
+  accountId: string,
+  address: AddressMatcher,
+  onExpired?: (keys: string[]) => Promise<void>,
+) {
+  let keysKept = 0;
+  for await (const likely of findKeysHolding(db, accountId, address.searchPart)) {
+    const keys = await filterInTurns(accountId, likely, ({ key }) => address.isPartOf(key));
+    const expired = keys.filter(({ isExpired }) => isExpired).map(({ key }) => key);
+    keysKept += keys.length - expired.length;
+    if (expired.length > 0) await onExpired?.(expired);
+  }
   const suppressionKey = suppressionKeyOf(address.text) ?? address.text;
-  const counts = {
-    keysKept: keys.length - expiredKeys.length,
-    suppressionsKept: await countSuppressed(db, accountId, [suppressionKey]),
-  };
-  return { counts, expiredKeys };
+  return { keysKept, suppressionsKept: await countSuppressed(db, accountId, [suppressionKey]) };
 }
 
 /** Adds to `report` what an erasure would count. It only reads. */
@@ -61,7 +66,7 @@ export async function previewErasure(
     }
     const { final, open } = await countFields();
     addCounts(report, { letters: final, lettersKept: open, recipients: await countListed() });
-    addCounts(report, (await findKept(db, accountId, address)).counts);
+    addCounts(report, await countKept(db, accountId, address));
   }
   report.rejectedRows += await countRejectedRowsOf(db, accountId, isTheirRow);
   report.leftOutRows += await countLeftOutRowsOf(db, accountId, isTheirRow);

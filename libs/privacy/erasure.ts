@@ -26,14 +26,14 @@ import { FairShare } from '#platform/concurrency';
 import { Database } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { withTestAccount } from '#platform/ids';
-import { findKept, previewErasure } from './erasure-preview.js';
+import { sumOf } from '#platform/units';
+import { countKept, previewErasure } from './erasure-preview.js';
 import { addCounts, authorWarning, notesOn, type Counts } from './erasure-report.js';
 import { readErasure, type ErasureRequest } from './erasure-request.js';
 import { ErasureReport } from './erasure.dto.js';
 
 const HANDOVER_WAIT_MS = 2000;
 const TURN_WAIT_MS = 120_000;
-const KEYS_PER_COMMIT = 1000;
 
 /** What one commit erased, and the messages that it left because they are being handed over. */
 interface ErasureCommit {
@@ -55,13 +55,21 @@ async function eraseAfterHandovers(
     for (const { counts } of commits) addCounts(report, counts);
     return commits.flatMap(({ handingOver }) => handingOver);
   };
-  let left: string[] = [];
-  for await (const ids of groups) left.push(...(await attempt(ids)));
+  // The groups are kept apart, as each is what one commit can take.
+  const attemptEach = async (all: AsyncIterable<string[]> | string[][]) => {
+    const left: string[][] = [];
+    for await (const ids of all) {
+      const handingOver = await attempt(ids);
+      if (handingOver.length > 0) left.push(handingOver);
+    }
+    return left;
+  };
+  let left = await attemptEach(groups);
   for (const deadline = Date.now() + HANDOVER_WAIT_MS; left.length > 0 && Date.now() < deadline;) {
     await sleep(100);
-    left = await attempt(left);
+    left = await attemptEach(left);
   }
-  return left.length;
+  return sumOf(left, ({ length }) => length);
 }
 
 function unconfirmed(preview: ErasureReport): Refusal {
@@ -128,20 +136,17 @@ export class Erasure {
     if (address) {
       // An email from the person may have come since the check, and nobody has confirmed erasing it.
       const emails = findEmailsNaming(db, accountId, address, { withAuthored: confirm });
-      unfinished += await eraseAfterHandovers(emails, report, (ids) =>
-        eraseEmails(db, accountId, { address, includeShared }, ids),
-      );
+      unfinished += await eraseAfterHandovers(emails, report, async (ids) => [
+        await eraseEmails(db, accountId, { address, includeShared }, ids),
+      ]);
       await eraseAddressFromEvents(db, accountId, address);
       const { spellings } = address;
       report.recipients += await eraseFromRecipientFields(db, accountId, spellings);
       report.letters += await eraseFromLetterFields(db, accountId, spellings);
       const { final, open } = await countLettersHolding(db, accountId, spellings);
       report.lettersKept += final + open;
-      const { counts, expiredKeys } = await findKept(db, accountId, address);
-      for (let at = 0; at < expiredKeys.length; at += KEYS_PER_COMMIT) {
-        await eraseExpiredKeys(db, accountId, expiredKeys.slice(at, at + KEYS_PER_COMMIT));
-      }
-      addCounts(report, counts);
+      const eraseKeys = (keys: string[]) => eraseExpiredKeys(db, accountId, keys);
+      addCounts(report, await countKept(db, accountId, address, eraseKeys));
     }
     report.rejectedRows += await eraseRejectedRows(db, accountId, isTheirRow);
     report.leftOutRows += await eraseLeftOutRows(db, accountId, isTheirRow);

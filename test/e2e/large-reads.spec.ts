@@ -6,13 +6,18 @@ import {
   findEmailsNaming,
   isAuthorOfAny,
 } from '../../libs/email/messages/erasure/sql/find-emails-naming.js';
+import { findKeysHolding } from '../../libs/idempotency/sql/erase-keys.js';
+import { freezeLetters } from '../../libs/paper/letters/sql/freeze-letters.js';
 import { insertBatches } from '../../libs/paper/letters/sql/insert-batches.js';
+import { findReturned } from '../../libs/paper/recipients/returned/find-returned.js';
+import { Likeness } from '../../libs/paper/recipients/matching/likeness.js';
 import { ThreadPool } from '../../libs/platform/concurrency/index.js';
 import { newId } from '../../libs/platform/ids/index.js';
 import { scanIds } from '../../libs/platform/paging/index.js';
 import { previewErasure } from '../../libs/privacy/erasure-preview.js';
 import { readErasure } from '../../libs/privacy/erasure-request.js';
 import { ErasureReport } from '../../libs/privacy/erasure.dto.js';
+import { rewriteEvents } from '../../libs/webhooks/sql/rewrite-events.js';
 import { copyLetter } from '../support/copy-letter.js';
 import { startStack, until } from '../support/index.js';
 import { times } from '../support/mail.js';
@@ -117,6 +122,30 @@ describe('an erasure', () => {
     expect((await shop.erase(erasure)).body.data).toMatchObject(counts);
   });
 
+  test('reads 10,000 keys at a time, and misses none', async () => {
+    await stack.sql(
+      `INSERT INTO idempotency_keys (account_id, route, key, fingerprint, request_id, resource_ids)
+       SELECT $1, route, concat(n, ' ', $2::text), '', gen_random_uuid(), '{}'
+       FROM generate_series(1, 3400) n, unnest('{a,b,c}'::text[]) route`,
+      [shop.id, ANN],
+    );
+    let count = 0;
+    for await (const keys of findKeysHolding(db, shop.id, ANN)) count += keys.length;
+    expect([count, most.rows]).toEqual([10_200, 10_000]);
+  });
+
+  test('holds the ids of 20,000 events at a time, and misses none', async () => {
+    await stack.sql(
+      `INSERT INTO webhook_bundles (id, account_id, payload, deliveries, created_at)
+       SELECT gen_random_uuid(), $1, '{"data":{"to":"ann"}}', 0, now() FROM generate_series(1, 20001)`,
+      [shop.id],
+    );
+    await rewriteEvents(db, [shop.id], { texts: ['"to"'] }, () => ({ to: 'nobody' }));
+    expect(most.rows).toBe(20_000);
+    const left = `SELECT FROM webhook_bundles WHERE account_id = $1 AND payload LIKE '%ann%'`;
+    expect(await stack.sql(left, [shop.id])).toEqual([]);
+  });
+
   test('takes the address out of a large file and a large body', async () => {
     const textWith = (address) => `Zoë,${address}\r\n`.repeat(20_000);
     const content = Buffer.from(textWith(ANN)).toString('base64');
@@ -173,7 +202,7 @@ test('a list of emails ends early once it holds 4 MB, and goes on from there', a
   const pages = [(await shop.get('/emails?limit=100')).body];
   while (pages.at(-1).has_more)
     pages.push((await shop.get(`/emails?limit=100&after=${pages.at(-1).data.at(-1).id}`)).body);
-  expect(pages.map(({ data }) => data.length)).toEqual([40, 40, 20]);
+  expect(pages.map(({ data }) => data.length)).toEqual([35, 35, 30]);
   expect(pages.flatMap(({ data }) => data.map(({ id }) => id)).reverse()).toEqual(ids);
 });
 
@@ -200,6 +229,52 @@ test("a campaign's batches are stored 5,000 at a time", async () => {
   expect(stored.map(({ size }) => size)).toEqual([...times(10_000, () => 2), 1]);
 });
 
+test('a campaign holds 10,000 stopped ids in memory, and leaves out those that follow too', async () => {
+  const { id, listId } = await shop.paper.campaign(people(3), { sendAt: LATER });
+  const listed = await stack.sql('SELECT id FROM recipients WHERE list_id = $1', [listId]);
+  async function* stoppedIds() {
+    yield [listed[0].id];
+    for (let group = 0; group < 20; group++) yield times(2000, () => newId());
+    yield [listed[1].id];
+  }
+  const client = await stack.pool.connect();
+  const tx: any = {
+    async query(text, values = []) {
+      most.written = Math.max(most.written, JSON.stringify(values).length);
+      return (await client.query(text, values)).rows;
+    },
+  };
+  try {
+    await client.query('BEGIN');
+    await client.query('SET CONSTRAINTS ALL DEFERRED');
+    await client.query('DELETE FROM unindexed_campaigns');
+    const campaign = { id, listId, accountId: shop.id, sendAt: null, batchSize: 9, dedupe: null };
+    const { intake } = await freezeLetters(tx, campaign, stoppedIds());
+    expect([intake.imported, intake.doNotMail].map(Number)).toEqual([1, 2]);
+    expect(most.written).toBeLessThan(MB / 2);
+  } finally {
+    await client.query('ROLLBACK');
+    client.release();
+  }
+});
+
+test('the returned addresses of one building are read 5,000 at a time', async () => {
+  const flat = { company: null, country: 'US', ...person(1), addressLine2: 'Apt 5001' };
+  const [key] = new Likeness(flat).lookupKeys(shop.id, 'address');
+  await stack.sql(
+    `WITH entry AS (
+       INSERT INTO returned_addresses (id, account_id, address_key, name, address_line1, address_line2,
+         city, state, postal_code, country, letter_id, returned_at)
+       SELECT lpad(n::text, 32, '0')::uuid, $1, gen_random_uuid(), 'Tenant', $3, 'Apt ' || n, $4, $5, $6, 'US', $1, now()
+       FROM generate_series(1, 5001) n RETURNING id)
+     INSERT INTO returned_address_keys SELECT $2, id FROM entry`,
+    [shop.id, key, flat.addressLine1, flat.city, flat.state, flat.postalCode],
+  );
+  const found = await findReturned(db, shop.id, [{ ...flat, addressKey: newId() }]);
+  expect(found.map(({ entry }) => entry.addressLine2)).toEqual(['Apt 5001']);
+  expect(most.rows).toBe(5000);
+});
+
 test('left-out rows of many files share at most 1,000 columns, and lose no cell', async () => {
   const { id } = await shop.paper.campaign(people(1), { sendAt: LATER });
   await stack.sql(
@@ -213,15 +288,22 @@ test('left-out rows of many files share at most 1,000 columns, and lose no cell'
   expect(text.match(/cell/g)).toHaveLength(120 * 50);
 });
 
-test('marks of returned letters leave the rest of the pool to their account while they wait', async () => {
+test.each([
+  ['marks of returned letters', 'sent', 'returned'],
+  ['cancels of letters', null, 'cancel'],
+  ['retries of letters', 'canceled', 'retry'],
+])('%s leave the rest of the pool to their account while they wait', async (_, status, action) => {
   const campaign = await shop.paper.campaign(people(20), { sendAt: LATER });
   const letters = await shop.paper.letters(campaign);
-  await stack.sql(`UPDATE letters SET status = 'sent' WHERE campaign_id = $1`, [campaign.id]);
+  await stack.sql(
+    `UPDATE letters SET status = $2, error = CASE $2::text WHEN 'canceled' THEN 'Canceled' END WHERE campaign_id = $1`,
+    [campaign.id, status],
+  );
   const holder = await stack.pool.connect();
   await holder.query('BEGIN');
   await holder.query('SELECT FROM campaigns WHERE id = $1 FOR UPDATE', [campaign.id]);
   const marks = Promise.all(
-    letters.map(({ id }) => shop.post(`/api/v1/letters/${id}/returned`, {})),
+    letters.map(({ id }) => shop.post(`/api/v1/letters/${id}/${action}`, {})),
   );
   const countWaiting = async () =>
     (
@@ -230,9 +312,9 @@ test('marks of returned letters leave the rest of the pool to their account whil
       )
     ).length;
   try {
-    await until(async () => (await countWaiting()) >= 2);
+    await until(async () => (await countWaiting()) >= 1);
     expect((await shop.get('/api/v1/lists')).status).toBe(200);
-    expect(await countWaiting()).toBe(2);
+    expect(await countWaiting()).toBe(1);
   } finally {
     await holder.query('COMMIT');
     holder.release();

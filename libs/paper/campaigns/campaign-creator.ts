@@ -118,7 +118,7 @@ export class CampaignCreator {
     });
     await tx.manager.insert(Campaign, campaign);
     // Someone who joins either list after this is still stopped when their batch prints.
-    const stoppedIds = await findStoppedOnList(tx, design, list);
+    const stoppedIds = findStoppedOnList(tx, design, list);
     const { intake, batchIds } = await freezeLetters(tx, campaign, stoppedIds, passedOver);
     const report = reportOf(intake, read);
     if (report.imported === 0) throw nobodyToMail(source, report);

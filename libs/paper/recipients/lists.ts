@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { FairSemaphore } from '#platform/concurrency';
 import { Database, type Transaction } from '#platform/database';
 import { newId } from '#platform/ids';
 import { entityReader, pageOf, type Page } from '#platform/paging';
 import { validated } from '#platform/validation';
-import { KeyedMutex } from './keyed-mutex.js';
 import { List } from './list.entity.js';
 import { findOwned } from './find-owned.js';
 import { ListDto } from './recipient.dto.js';
@@ -14,7 +14,7 @@ export const LONG_WAITS = { lockTimeoutMs: 100_000, idleTimeoutMs: 120_000 };
 
 @Injectable()
 export class Lists {
-  private readonly writers = new KeyedMutex();
+  private readonly writers = new FairSemaphore(Infinity, { perLane: 1 });
 
   constructor(private readonly db: Database) {}
 
@@ -78,7 +78,7 @@ export class Lists {
           { mode: 'for_no_key_update' },
         ),
       );
-    return this.writers.run(accountId + id.toLowerCase(), () =>
+    return this.writers.take(accountId + id.toLowerCase(), () =>
       admit(() => this.db.transaction(locked, LONG_WAITS)),
     );
   }

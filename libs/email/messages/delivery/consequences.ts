@@ -14,7 +14,6 @@ import { isTestAddress, testReportsOn } from './test-addresses.js';
 const RECIPIENTS_PER_WEIGHT = 5;
 
 export interface Consequence {
-  emailId: string;
   accountId: string;
   email: LoadedEmail;
   attempt: number;
@@ -53,7 +52,6 @@ export class Consequences {
       .filter(([, { status, reply }]) => status === 'bounced' && saysNoSuchMailbox(reply ?? ''))
       .map(([address]) => ({ accountId, address, emailId, origin: 'bounce' as const }));
     const alongside: Consequence = {
-      emailId,
       accountId,
       email,
       attempt,
@@ -72,8 +70,8 @@ export class Consequences {
   /** The email as it was loaded will do: an erasure ends a claim's lease, and waits for a marked row. */
   addToStatement(all: Consequence[]) {
     return this.events.addToStatement(
-      all.map(({ emailId, accountId, email, news, attempt }) => ({
-        id: emailId,
+      all.map(({ accountId, email, news, attempt }) => ({
+        id: email.id,
         accountId,
         make: () =>
           resultEvents(
@@ -92,18 +90,18 @@ export class Consequences {
     );
     const reported = await this.recorder.recordLocked(
       tx,
-      all.flatMap(({ emailId, reports }) => (reports ? emailId : [])),
+      all.flatMap(({ email, reports }) => (reports ? email.id : [])),
       all.flatMap(({ reports = [] }) => reports),
     );
     const emails = await loadReported(
       tx.prepared,
-      all.map(({ emailId }) => emailId),
+      all.map(({ email }) => email.id),
     );
     const byId = new Map(emails.map((email) => [email.id, email]));
-    const events = all.flatMap(({ emailId, news, attempt }) => {
-      const email = byId.get(emailId);
+    const events = all.flatMap(({ email: { id }, news, attempt }) => {
+      const email = byId.get(id);
       // Nobody need hear of an unknown or a resend that is over within the same commit.
-      const settled = reported.emails.get(emailId)?.settled ?? [];
+      const settled = reported.emails.get(id)?.settled ?? [];
       const lasting = Object.entries(news).filter(([address]) => !settled.includes(address));
       return email ? resultEvents(email, Object.fromEntries(lasting), attempt) : [];
     });

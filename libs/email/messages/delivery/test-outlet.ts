@@ -17,7 +17,7 @@ export class TestOutlet implements Outlet {
   readonly spec = EMAIL_CHANNEL.forTests;
   readonly capacity = { perLane: 50, total: 200 };
   /** A message can be 40 MB, and there are no connections to limit how many are in memory. */
-  private readonly building = new FairSemaphore(2);
+  private readonly building = new FairSemaphore(3, { perLane: 2 });
   private readonly folder?: FolderRelay;
 
   constructor(

@@ -9,8 +9,6 @@ import { redactContent } from './redact-content.js';
 import { readAddressedEmails, readdressEmails } from './sql/readdress-emails.js';
 import { withoutAddress } from './without-address.js';
 
-const EMAILS_PER_COMMIT = 500;
-
 export interface EmailErasure {
   address: AddressMatcher;
   /** Removes the content of emails that also went to other people. */
@@ -18,14 +16,6 @@ export interface EmailErasure {
 }
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
-
-async function inGroups<T>(ids: string[], work: (some: string[]) => Promise<T>): Promise<T[]> {
-  const results = [];
-  for (let start = 0; start < ids.length; start += EMAILS_PER_COMMIT) {
-    results.push(await work(ids.slice(start, start + EMAILS_PER_COMMIT)));
-  }
-  return results;
-}
 
 function countsOf(emails: ReturnType<typeof withoutAddress>[]) {
   const count = (isCounted: Parameters<typeof emails.filter>[0]) => emails.filter(isCounted).length;
@@ -50,15 +40,15 @@ export async function previewEmailErasure(
 }
 
 /**
- * Takes the address off these emails. Gives, for each commit, what it changed and the emails that
- * it had to leave because they are being handed over.
+ * Takes the address off one group from `findEmailsNaming`, in one commit. Gives what it changed, and
+ * the emails that it had to leave because they are being handed over.
  */
 export const eraseEmails = (
   db: Database,
   accountId: string,
   erasure: EmailErasure,
   ids: string[],
-) => inGroups(ids, (some) => db.transaction((tx) => eraseTogether(tx, accountId, erasure, some)));
+) => db.transaction((tx) => eraseTogether(tx, accountId, erasure, ids));
 
 async function eraseTogether(
   tx: Transaction,

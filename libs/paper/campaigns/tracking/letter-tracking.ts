@@ -12,7 +12,6 @@ import {
   type Tracked,
 } from '#paper/letters';
 import { changeReturnReason, listReturnedAddress } from '#paper/recipients';
-import { FairSemaphore } from '#platform/concurrency';
 import { Database, type Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { isTestAccount } from '#platform/ids';
@@ -49,12 +48,6 @@ const withoutPlaces = (report: TrackingReport): TrackingReport => ({
 /** What becomes known of a letter after the hand-over, from its carrier or from a person. */
 @Injectable()
 export class LetterTracking {
-  /**
-   * A campaign's marks commit one at a time. Were a thousand begun together, each one's answer would
-   * wait for a connection behind all the others' commits.
-   */
-  private readonly marking = new FairSemaphore(Infinity, { perLane: 2 });
-
   constructor(
     private readonly db: Database,
     private readonly letters: Letters,
@@ -83,16 +76,14 @@ export class LetterTracking {
   /** A repeat changes only the reason, if it gives one. */
   async markReturned(accountId: string, id: string, input: unknown) {
     const reason = validated(ReturnedDto, input ?? {}).reason?.trim() || null;
-    return this.marking.take(accountId, async () => {
-      await this.change(accountId, id, (before, { status }) => {
-        if (before && (status === 'sent' || status === 'unknown')) {
-          return { after: applyReturn(before, reason), added: [] };
-        }
-        const message = `Only a letter that is sent or unknown can have come back, and this one is ${status}`;
-        throw new Refusal(409, 'conflict', message);
-      });
-      return this.letters.get(accountId, id);
+    await this.change(accountId, id, (before, { status }) => {
+      if (before && (status === 'sent' || status === 'unknown')) {
+        return { after: applyReturn(before, reason), added: [] };
+      }
+      const message = `Only a letter that is sent or unknown can have come back, and this one is ${status}`;
+      throw new Refusal(409, 'conflict', message);
     });
+    return this.letters.get(accountId, id);
   }
 
   private async change(

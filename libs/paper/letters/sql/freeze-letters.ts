@@ -29,10 +29,32 @@ const NOBODY: PassedOver = { repeatIds: [], unprintableIds: [], faults: {} };
 /** The driver would escape each id, and a whole list's can be here. */
 const arrayOf = (ids: string[]) => `{${ids.join()}}`;
 
+const MAX_STOPPED_IN_MEMORY = 10_000;
+const IS_IN_OVERFLOW = 'EXISTS (SELECT FROM stopped_overflow WHERE id = list.id OFFSET 0)';
+
+/** A list can be of any length, so past the first of these ids the rest wait in a temporary table. */
+async function collectStopped(tx: Sql, groups: AsyncIterable<string[]>) {
+  const ids: string[] = [];
+  let hasOverflow = false;
+  for await (const group of groups) {
+    if (ids.length < MAX_STOPPED_IN_MEMORY) ids.push(...group);
+    else if (group.length > 0) {
+      if (!hasOverflow)
+        await tx.query(
+          'CREATE TEMPORARY TABLE stopped_overflow (id uuid PRIMARY KEY) ON COMMIT DROP',
+        );
+      hasOverflow = true;
+      await tx.query('INSERT INTO stopped_overflow SELECT unnest($1::uuid[])', [arrayOf(group)]);
+    }
+  }
+  return { ids, hasOverflow };
+}
+
 // Stopped recipients are numbered apart, so that one does not make a housemate count as a duplicate.
-const FREEZE = `
+const freezeStatement = (hasOverflow: boolean) => `
   WITH listed AS (
-    SELECT *, id = ANY ($1::uuid[]) AS blocked FROM (${selectListed('$2')}) list
+    SELECT *, id = ANY ($1::uuid[]) OR ${hasOverflow ? IS_IN_OVERFLOW : 'false'} AS blocked
+    FROM (${selectListed('$2')}) list
   ), judged AS (
     SELECT *, NOT blocked AND 1 < row_number() OVER alike AS repeated,
       first_value(row) OVER alike AS first_row
@@ -73,18 +95,21 @@ const FREEZE = `
 export async function freezeLetters(
   sql: Sql,
   campaign: BatchedCampaign & { listId: string; dedupe: Dedupe | null },
-  stoppedIds: string[],
+  stoppedIds: AsyncIterable<string[]>,
   passedOver = NOBODY,
 ) {
   const { listId, id, accountId, dedupe, batchSize } = campaign;
   const { repeatIds, unprintableIds, faults } = passedOver;
+  const stopped = await collectStopped(sql, stoppedIds);
   await copyUnimportedRows(sql, campaign);
   const batches = newIdSeries();
   const values = [
-    ...[arrayOf(stoppedIds), listId, id, dedupe, newIdSeries(), batches, batchSize],
+    ...[arrayOf(stopped.ids), listId, id, dedupe, newIdSeries(), batches, batchSize],
     ...[arrayOf(repeatIds), arrayOf(unprintableIds), faults, accountId, newIdSeries()],
   ];
-  const [intake] = (await sql.query<Intake>(FREEZE, values)) as [Intake];
+  const [intake] = (await sql.query<Intake>(freezeStatement(stopped.hasOverflow), values)) as [
+    Intake,
+  ];
   await queueForIndexing(sql, campaign);
   return { intake, batchIds: batchIds(batches, intake.imported, batchSize) };
 }

@@ -24,21 +24,19 @@ export async function findStopped(sql: Sql, mailing: Mailing, rows: PostalAddres
   return stoppedAmong(sql, mailing, rows, await kindsOfEntry(sql, mailing));
 }
 
-/** The ids of a list's recipients whom the do-not-mail list stops. */
-export async function findStoppedOnList(
+/** The ids of a list's recipients whom the do-not-mail list stops, a group at a time. */
+export async function* findStoppedOnList(
   sql: Sql,
   mailing: Mailing,
   list: Pick<List, 'id' | 'recipientCount'>,
 ) {
   const kinds = await kindsOfEntry(sql, mailing);
-  const ids: string[] = [];
-  if (!kinds.person && !kinds.address) return ids;
+  if (!kinds.person && !kinds.address) return;
   const places = list.recipientCount > LONG_LIST ? await placesOfEntries(sql, mailing) : undefined;
   for await (const rows of readAddresses(sql, list.id)) {
     const stopped = await stoppedAmong(sql, mailing, rows, kinds, places);
-    ids.push(...rows.filter((_, index) => stopped[index]).map(({ id }) => id));
+    yield rows.filter((_, index) => stopped[index]).map(({ id }) => id);
   }
-  return ids;
 }
 
 async function placesOfEntries(sql: Sql, mailing: Mailing) {
