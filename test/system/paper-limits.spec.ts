@@ -1,4 +1,5 @@
 import { mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { readRejected } from '#paper/recipients';
@@ -83,6 +84,7 @@ test("endless letters and proofs hold up no other account's, and end with their 
   const campaign = await b.finished(await b.campaign(people(2), { templateId: own }), PATIENT);
   expect(namesIn(stack.printFolder, campaign)).toEqual(namesOf(people(2)));
   expect([answered, stillThere().length]).toEqual([0, 4]);
+  await until(() => pids.every((pid) => getPriority(pid) >= 12), PATIENT);
 
   for (const { id } of endless) await a.post(`campaigns/${id}/cancel`);
   // Only the app is killed, and not its process group.

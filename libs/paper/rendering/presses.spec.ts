@@ -21,7 +21,7 @@ pipe.on('message', ({ input }) => {
   if (input === 'give up') process.stdout.write('It is too much', () => process.kill(process.pid, 'SIGKILL'));
   if (input === 'give up' || input === 'hang') return;
   while (input === 'spin');
-  pipe.send({ result: input.files ? input : process.pid, rss: input === 'swell' ? 1e9 : 0 });
+  pipe.send({ result: input.files ? input : process.pid, rss: input === 'swell' ? 1e9 : 0, hasGivenWay: input === 'give way' });
 });`;
 
 const folder = mkdtempSync(join(tmpdir(), 'sendonce-presses-'));
@@ -105,8 +105,8 @@ test("one account's endless tasks leave a press for another", async () => {
   await endless;
 });
 
-test.each(['swell', 'crash'])(
-  'an account whose tasks %s their presses leaves the warm one to others',
+test.each(['swell', 'crash', 'give way'])(
+  'an account whose tasks end their presses (%s) leaves the warm one to others',
   async (input) => {
     start(2);
     await Promise.allSettled([run(input)]);
@@ -115,6 +115,24 @@ test.each(['swell', 'crash'])(
     expect(await run('', 'other')).toBe(warm);
   },
 );
+
+test("an account's second task leaves another account its last warm press", async () => {
+  start(2);
+  const warm = await Promise.all([run('', 'other'), run('', 'other')]);
+  const endless = Promise.allSettled([run('hang'), run('hang')]);
+  expect(warm).toContain(await run('', 'other'));
+  presses.close();
+  await endless;
+});
+
+test('a task goes to the press that has had its kind, and others leave that one free', async () => {
+  start(2);
+  const assemble = () => presses.run('a', 'assemble', '');
+  await Promise.all([run(), run()]);
+  const loaded = await assemble();
+  expect(await run()).not.toBe(loaded);
+  expect(await assemble()).toBe(loaded);
+});
 
 test('a runaway press is killed at the time limit', async () => {
   const rules = { program, args: [], perAccount: 1, timeLimitMs: 30_000 };
@@ -125,6 +143,12 @@ test('a runaway press is killed at the time limit', async () => {
   await until(() => isGone(pid));
   rules.timeLimitMs = 30_000;
   expect(await run()).not.toBe(pid);
+});
+
+test('a press that has lowered its priority is replaced', async () => {
+  start(1);
+  const lowered = await run('give way');
+  expect(await run()).not.toBe(lowered);
 });
 
 test('a press that has swollen, or died while idle, is replaced', async () => {

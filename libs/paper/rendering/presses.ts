@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { FairSemaphore } from '#platform/concurrency';
 import { liveAccountOf } from '#platform/ids';
 import { log } from '#platform/logging';
-import { MB } from '#platform/units';
+import { MAX_RSS } from './press/priority.js';
 import { Unprintable } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import { MessagePipe, PIPE_FD } from './press/message-pipe.js';
@@ -19,10 +19,18 @@ interface PressRules {
   timeLimitMs: number;
 }
 
+interface Use {
+  /** Whose the latest task was, and when it began. */
+  lane: string;
+  at: number;
+  /** Every kind that it has had. The first of a kind can take half a second to load its libraries. */
+  tasks: Set<Task>;
+}
+
 const NODE_FLAGS = ['--expose-gc', '--max-semi-space-size=4'];
 const IDLE_MS = 60_000;
-/** An allocator seldom gives memory back, so a press that one large job has swollen is replaced. */
-const MAX_RSS = 250 * MB;
+/** An account that had a task this lately is expected to bring another. */
+const ACTIVE_MS = 5000;
 const MAX_LOGGED_LENGTH = 4000;
 
 /** The press crashed, or ran out of time or memory, on this task. */
@@ -38,6 +46,7 @@ export class Presses {
   private readonly running = new Map<ChildProcess, MessagePipe<Request, Reply>>();
   /** How many presses each account's tasks have ended, and it has yet to replace. */
   private readonly owed = new Map<string, number>();
+  private readonly uses = new WeakMap<ChildProcess, Use>();
   private closed = false;
 
   constructor(private readonly rules: PressRules) {
@@ -49,12 +58,14 @@ export class Presses {
     const lane = liveAccountOf(accountId);
     return this.turns.take(lane, async () => {
       if (this.closed) throw new Error('The renderer has shut down');
-      const press = this.takeFor(lane);
+      const press = this.takeFor(lane, task);
+      const tasks = new Set(this.uses.get(press)?.tasks).add(task);
+      this.uses.set(press, { lane, at: performance.now(), tasks });
       const reply = await this.ask(press, { task, input }).catch((error: unknown) => {
         this.retire(press, lane);
         throw error;
       });
-      if (reply.rss > MAX_RSS) this.retire(press, lane);
+      if (reply.rss > MAX_RSS || reply.hasGivenWay) this.retire(press, lane);
       else this.idle.set(press, setTimeout(() => this.stop(press), IDLE_MS).unref());
 
       if ('result' in reply) return reply.result as Awaited<ReturnType<Press[Name]>>;
@@ -67,16 +78,41 @@ export class Presses {
     for (const press of this.running.keys()) this.stop(press);
   }
 
-  /** An account that has ended a press waits for its replacement, and leaves the warm one to others. */
-  private takeFor(lane: string): ChildProcess {
+  /**
+   * A new press takes seconds to warm up on busy cores. So an account that has ended one, or has one at
+   * work, waits for a new one itself, and leaves the warm one to others.
+   */
+  private takeFor(lane: string, task: Task): ChildProcess {
     const owed = this.owed.get(lane) ?? 0;
     if (owed > 1) this.owed.set(lane, owed - 1);
     else this.owed.delete(lane);
-    // The last to finish, so that a press which is not needed runs out its idle time.
-    const press = [...this.idle.keys()].at(-1);
-    if (!press || (owed > 0 && this.running.size <= this.rules.perAccount)) return this.start();
+    const press = this.bestIdleFor(task);
+    if (!press) return this.start();
+    const leavesIt = owed > 0 || (this.isAtWork(lane) && this.isLastForOther(press, lane));
+    if (leavesIt && this.running.size <= this.rules.perAccount) return this.start();
     this.wake(press);
     return press;
+  }
+
+  /** Of those that have had such a task, the one that is ready for the fewest others. */
+  private bestIdleFor(task: Task): ChildProcess | undefined {
+    const costOf = (press: ChildProcess) => {
+      const tasks = this.uses.get(press)?.tasks;
+      return tasks?.has(task) ? tasks.size : Number.MAX_SAFE_INTEGER;
+    };
+    // Among equals the last to finish, so that a press which is not needed runs out its idle time.
+    return [...this.idle.keys()].reverse().sort((one, other) => costOf(one) - costOf(other))[0];
+  }
+
+  private isAtWork(lane: string): boolean {
+    const atWork = [...this.running.keys()].filter((press) => !this.idle.has(press));
+    return atWork.some((press) => this.uses.get(press)?.lane === lane);
+  }
+
+  private isLastForOther(press: ChildProcess, lane: string): boolean {
+    const use = this.uses.get(press);
+    if (!use || use.lane === lane) return false;
+    return this.idle.size === 1 && performance.now() - use.at < ACTIVE_MS;
   }
 
   private retire(press: ChildProcess, lane: string): void {

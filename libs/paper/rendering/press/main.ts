@@ -12,7 +12,7 @@ export interface Request {
   task: Task;
   input: unknown;
 }
-export type Reply = { rss: number } & (
+export type Reply = { rss: number; hasGivenWay: boolean } & (
   { result: unknown } | { error: string; unprintable: boolean }
 );
 
@@ -22,7 +22,8 @@ const WITHOUT_TYPST: Task[] = ['inspectDocument', 'assemble'];
 const TIDY_ABOVE_RSS = 220 * MB;
 
 // Requests and email come first when the cores are busy.
-setPriority(Math.max(5, getPriority()));
+const usualNiceness = Math.max(5, getPriority());
+setPriority(usualNiceness);
 // Ctrl-C reaches the whole process group, but the parent decides when its work is done.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 
@@ -51,7 +52,11 @@ async function answer({ task, input }: Request): Promise<void> {
     outcome = { error: (error as Error).message, unprintable: error instanceof Unprintable };
   }
   watch(0);
-  const reply: Reply = { ...outcome, rss: process.memoryUsage.rss() };
+  const reply: Reply = {
+    ...outcome,
+    rss: process.memoryUsage.rss(),
+    hasGivenWay: getPriority() > usualNiceness,
+  };
   pipe.send(reply, () => {
     // A check makes no document, and takes less time than tidying would.
     if (task === 'check') return;

@@ -2,6 +2,7 @@ import { writeSync } from 'node:fs';
 import { workerData } from 'node:worker_threads';
 import { MB } from '#platform/units';
 import { processorSeconds } from './budget.js';
+import { giveWay, isHeavy } from './priority.js';
 
 // A thread of the press, which ends the whole process when a task takes too much or the app has died.
 // The main thread cannot: it is inside Typst's native code, which V8's heap limit does not cover either.
@@ -31,12 +32,18 @@ function endPress(reason?: string): void {
 for (;;) {
   Atomics.wait(task, 0, 0);
   const [watched, before] = [Atomics.load(task, 0), processorSeconds()];
+  let hasGivenWay = false;
   while (watched !== 0 && Atomics.wait(task, 0, watched, CHECK_EVERY_MS) === 'timed-out') {
     if (process.ppid !== parentPid) endPress();
-    if (process.memoryUsage.rss() > MAX_MEGABYTES * MB) {
+    const [rss, seconds] = [process.memoryUsage.rss(), processorSeconds() - before];
+    if (!hasGivenWay && isHeavy(rss, seconds)) {
+      giveWay();
+      hasGivenWay = true;
+    }
+    if (rss > MAX_MEGABYTES * MB) {
       endPress(`It needs more than ${MAX_MEGABYTES} MB of memory`);
     }
-    if (processorSeconds() - before > MAX_SECONDS) {
+    if (seconds > MAX_SECONDS) {
       endPress(`It needs more than ${MAX_SECONDS} seconds of processor time`);
     }
   }
