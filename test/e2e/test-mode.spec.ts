@@ -279,3 +279,20 @@ test('a worker with no relay or carrier sends test mail, and counts none of it a
   expect(await liveCounts()).toEqual([]);
   await reaches(live, real, 'queued');
 });
+
+test('an email that keeps bouncing is retried until it has 1,000 earlier copies', async () => {
+  const [to, cc, bcc] = ['to', 'cc', 'bcc'].map((field) =>
+    Array.from({ length: 50 }, (_, n) => `bounced+${field}${n}@resend.dev`),
+  );
+  const { id } = (await tester.post('/emails', newEmail({ to, cc, bcc }))).body;
+  const answers = [];
+  for (let attempt = 1; attempt <= 8; attempt++) {
+    await until(async () => {
+      const { body } = await tester.get(`/emails/${id}`);
+      return body.attempt === attempt && body.last_event === 'bounced';
+    });
+    const { status, body } = await tester.post(`/emails/${id}/retry`, { attempt });
+    answers.push(body.retried ?? status);
+  }
+  expect(answers).toEqual([...Array(7).fill(true), 422]);
+});

@@ -30,7 +30,13 @@ import {
   withStatus,
   type Progress,
 } from '../progress.js';
-import { isRetryable, lockEmails, retryEmails, type LockedEmail } from './retry.js';
+import {
+  hasTooManyCopies,
+  isRetryable,
+  lockEmails,
+  retryEmails,
+  type LockedEmail,
+} from './retry.js';
 
 const TOO_LATE: Partial<Record<HandoverState, string>> = {
   sent: 'it has been sent',
@@ -144,6 +150,8 @@ export class EmailActions {
     assertContentKept('email', email.contentRemovedAt);
     if (email.expired)
       throw invalid('id', 'This email has expired (Sendonce-Expires-In), so it cannot be retried');
+    if (hasTooManyCopies(email))
+      throw invalid('id', 'This email has been retried too often. Send a new one.');
     return false;
   }
 

@@ -19,6 +19,8 @@ import {
 
 const DETAIL = 'Retried on request';
 const EMAILS_PER_COMMIT = 500;
+/** Each is kept for its reports, and is read and written again with every later outcome. */
+const MAX_EARLIER_COPIES = 1000;
 
 export type LockedEmail = Pick<Email, 'id' | 'accountId' | 'envelopeTo' | 'contentRemovedAt'> & {
   state: HandoverState;
@@ -58,6 +60,9 @@ export const isRetryable = (email: LockedEmail, attempt: number | undefined) =>
   (email.state === 'failed' || email.state === 'sent') &&
   notHavingIt(email).length > 0;
 
+export const hasTooManyCopies = ({ progress }: LockedEmail) =>
+  (progress?.otherCopies?.length ?? 0) >= MAX_EARLIER_COPIES;
+
 /** The email queued again for the chosen ones of those who are known not to have it, if there are any. */
 export function reopened(
   email: LockedEmail,
@@ -66,6 +71,7 @@ export function reopened(
 ) {
   const { id, state, progress: before } = email;
   if (!before || state === 'canceled' || email.expired || email.contentRemovedAt) return undefined;
+  if (hasTooManyCopies(email)) return undefined;
   const recipients = notHavingIt(email).filter((address) =>
     isChosen(before.results[address] as RecipientResult),
   );
