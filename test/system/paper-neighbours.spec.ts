@@ -4,10 +4,11 @@ import {
   readAllLeftOutRows,
 } from '../../libs/paper/letters/left-out/read-rows.js';
 import { readUnsentRecipients } from '../../libs/paper/letters/sql/earlier-letters.js';
+import { indexLetters } from '../../libs/paper/letters/search/index-letters.js';
 import { readList } from '../../libs/paper/recipients/sql/read-list.js';
 import { rewriteEvents } from '../../libs/webhooks/sql/rewrite-events.js';
 import { findReadyDesigns, gatherLetters } from '../../libs/paper/letters/sql/gather-letters.js';
-import { startStack } from '../support/index.js';
+import { startStack, until } from '../support/index.js';
 import { times } from '../support/mail.js';
 import { PaperClient, people, person } from '../support/paper.js';
 import { copyLetter } from '../support/copy-letter.js';
@@ -163,6 +164,49 @@ describe('large rows, and many', () => {
     expect(largestAnswer).toBeLessThan(0.6 * whole);
     expect(await stack.sql(`${stored} AND payload LIKE '%rewritten%'`, [id])).toHaveLength(450);
   });
+});
+
+test('indexing a page of a new campaign does not read the rest of its letters', async () => {
+  await stack.sql('ANALYZE letters');
+  const { id } = await a.campaign(people(12_000), { sendAt: LATER });
+  let plan;
+  const db: any = {
+    async query(text, values) {
+      if (text.includes('FROM letters'))
+        plan = JSON.stringify(await stack.sql(`EXPLAIN (ANALYZE, FORMAT JSON) ${text}`, values));
+      return stack.sql(text, values);
+    },
+    transaction: (work) => work(db),
+  };
+  await indexLetters(db, { campaignId: id });
+  const counts = [...plan.matchAll(/"Actual Rows":(\d+)/g)].map(([, rows]) => Number(rows));
+  expect(Math.max(...counts)).toBe(1000);
+});
+
+test("an account's campaigns from long lists are made one at a time", async () => {
+  const { listId, templateId } = await a.campaign(people(1), { sendAt: LATER });
+  const other = await b.campaign(people(1), { sendAt: LATER });
+  await stack.sql('UPDATE lists SET recipient_count = 10001 WHERE id = $1', [listId]);
+  const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  const holder = await stack.pool.connect();
+  await holder.query('BEGIN');
+  await holder.query('SELECT FROM accounts WHERE id = $1 FOR UPDATE', [a.account.id]);
+  const made = Promise.all(
+    times(3, () => a.post('campaigns', { name: 'Long', templateId, listId })),
+  );
+  try {
+    await until(async () => (await stack.sql(waiting)).length > 0);
+    await b.post('campaigns', {
+      name: 'Short',
+      templateId: other.templateId,
+      listId: other.listId,
+    });
+    expect(await stack.sql(waiting)).toHaveLength(1);
+  } finally {
+    await holder.query('COMMIT');
+    holder.release();
+  }
+  await made;
 });
 
 test('a new sendAt and a retry make no statement for each batch', async () => {

@@ -20,6 +20,7 @@ import { Tallies } from '#platform/tallies';
 const SWEEP_MS = 60_000;
 const GATHER_MS = 500;
 const INDEX_MS = 2000;
+const RESTING = { restPerMs: 2 };
 
 @Module({ imports: [CampaignsModule, RenderingModule], providers: [Gatherer] })
 export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
@@ -46,8 +47,8 @@ export class PrintModule implements OnApplicationBootstrap, OnModuleDestroy {
     );
     this.loops.push(
       new Loop('Gathering single letters', GATHER_MS, () => this.gatherer.runOnce()).start(),
-      new Loop('Indexing letters', INDEX_MS, () => indexLetters(db)).start(),
-      new Loop('Indexing left-out rows', INDEX_MS, () => indexLeftOutRows(db)).start(),
+      new Loop('Indexing letters', INDEX_MS, () => indexLetters(db), RESTING).start(),
+      new Loop('Indexing left-out rows', INDEX_MS, () => indexLeftOutRows(db), RESTING).start(),
     );
     if (!printUrl) {
       log.warn('PRINT_URL is not set, so this worker leaves live letters queued');

@@ -25,6 +25,7 @@ import { lastingKeysOf } from './key-policy.js';
 import { insertQrCode } from './qr/sql/insert-qr-code.js';
 
 const KEY_POLICY = lastingKeysOf('POST /api/v1/campaigns');
+const MAX_SHORT_LIST = 10_000;
 
 /** A draft's part in the commit that makes its campaign. Either step may refuse, which stores nothing. */
 export interface ReviewSteps {
@@ -34,7 +35,7 @@ export interface ReviewSteps {
 
 @Injectable()
 export class CampaignCreator {
-  /** Freezing a long list holds a connection for seconds, and email needs the rest of the pool. */
+  /** Freezing a list holds a connection, and email needs the rest of the pool. */
   private readonly freezing = new FairSemaphore(3, { perLane: 2 });
 
   constructor(
@@ -72,8 +73,8 @@ export class CampaignCreator {
           stored = await this.store(tx, id, request, design, review);
           await settleQuota(tx, { campaignIds: [id] }, { mayRefuse: true });
         });
-      return this.quotas.charging('letters', account.id, 1, () =>
-        input.file
+      return this.quotas.charging('letters', account.id, 1, async () =>
+        (await this.isLong(account.id, request))
           ? this.importer.inTurn(account.id, commit)
           : this.freezing.take(liveAccountOf(account.id), commit),
       );
@@ -85,6 +86,13 @@ export class CampaignCreator {
     if (!stored || answer.replayed) return { answer, data: campaign };
     const data: NewCampaignView = Object.assign(campaign, { import: stored.report });
     return { answer, data };
+  }
+
+  /** A long one takes an import's turn. Two at once would keep two cores of Postgres busy for one account. */
+  private async isLong(accountId: string, { source }: CampaignRequest): Promise<boolean> {
+    if ('file' in source) return true;
+    if ('rows' in source) return source.rows.length > MAX_SHORT_LIST;
+    return (await this.lists.get(accountId, source.listId)).recipientCount > MAX_SHORT_LIST;
   }
 
   private async store(

@@ -104,7 +104,7 @@ export async function hasUnindexedRows(sql: Sql, { accountId, campaignId }: Sear
 export function indexLeftOutRows(db: Database, { accountId, campaignId }: SearchScope = {}) {
   return db.transaction(async (tx) => {
     const ids = `SELECT id FROM left_out_rows WHERE words IS NULL AND ${IN_SCOPE}
-      ORDER BY campaign_id, id LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED`;
+      ORDER BY campaign_id, id LIMIT (SELECT $3::integer) FOR NO KEY UPDATE SKIP LOCKED`;
     // The words of a long note are of no use in finding a person.
     const rows = await tx.query<{ id: string; cells: string[] }>(
       `SELECT id, ARRAY(SELECT left(cell, 200) FROM jsonb_array_elements_text(cells) cell) AS cells

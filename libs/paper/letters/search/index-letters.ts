@@ -44,9 +44,10 @@ export function indexLetters(db: Database, scope: SearchScope = {}): Promise<boo
       valuesOf(scope),
     );
     if (!campaign) return false;
+    // Given a plain LIMIT and a campaign newer than its statistics, Postgres would sort all of it for each page.
     const letters = await tx.query<{ id: string; address: PostalAddress; erased: boolean }>(
       `SELECT id, recipient - 'fields' - 'meanings' AS address, address_key = id AS erased
-       FROM letters WHERE campaign_id = $1 AND id > $2 ORDER BY campaign_id, id LIMIT $3`,
+       FROM letters WHERE campaign_id = $1 AND id > $2 ORDER BY campaign_id, id LIMIT (SELECT $3::integer)`,
       [campaign.id, campaign.afterId, LETTERS_PER_PAGE],
     );
     const rows = await mapInTurns(
