@@ -11,6 +11,8 @@ const DOT = '\r\n.\r\n';
 const SAMPLE_EVERY = 50;
 /** A recipient here is never answered, nor is anything after it on that connection. */
 export const STALLED_DOMAIN = 'stalled.example';
+/** No recipient here exists. */
+export const BOUNCING_DOMAIN = 'bouncing.example';
 
 /**
  * An SMTP server that only notes who got mail, and when. The tests' sink would use a whole core at
@@ -74,7 +76,8 @@ export async function startSink() {
           if (recipient?.endsWith(STALLED_DOMAIN)) break;
           inData = verb === 'DATA';
           isSample = inData && sink.begun++ % SAMPLE_EVERY === 0;
-          replies += `${REPLIES[verb] ?? '250 OK'}\r\n`;
+          const isRefused = verb === 'RCPT' && recipient.endsWith(BOUNCING_DOMAIN);
+          replies += `${isRefused ? '550 5.1.1 No such user' : (REPLIES[verb] ?? '250 OK')}\r\n`;
         }
         pending = pending.slice(at + ending.length);
       }

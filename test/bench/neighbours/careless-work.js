@@ -5,11 +5,13 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { strToU8, zipSync } from 'fflate';
+import { Client } from '../../support/client.js';
 import { dataOf, people, person, RETURN_ADDRESS } from '../../support/paper.js';
 import { formOf, samplePdf } from '../../support/sample-pdfs.js';
 import { until } from '../../support/until.js';
-import { emailTo } from '../harness/samples.js';
-import { STALLED_DOMAIN } from '../harness/sink.js';
+import { newsletterTo } from '../harness/newsletter.js';
+import { csvOf, emailTo, residents } from '../harness/samples.js';
+import { BOUNCING_DOMAIN, STALLED_DOMAIN } from '../harness/sink.js';
 
 const MB = 1024 * 1024;
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -58,9 +60,9 @@ async function printing(a, body, recipients) {
   ];
 }
 
-async function addWebhooks(a, endpoints, events) {
+async function addWebhooks(a, endpoints, events, answer = (response) => response.end()) {
   const receiver = createServer((request, response) =>
-    request.resume().on('end', () => response.end()),
+    request.resume().on('end', () => answer(response)),
   );
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   for (let n = 0; n < endpoints; n++) {
@@ -111,6 +113,12 @@ function csvOfLongRows(count, postalCodeOf) {
   const notes = times(480, () => 'Leave the parcel at the café on the corner. '.repeat(4));
   const rowOf = (n) => [`Reader ${n},${n + 1} Main St,Burlington,VT`, postalCodeOf(n), ...notes];
   return [header, ...times(count, rowOf)].join('\n');
+}
+
+function formWithResidents(count, fields = {}) {
+  const form = formOf(fields);
+  form.set('file', new Blob([csvOf(residents(count))]), 'residents.csv');
+  return form;
 }
 
 export const CARELESS_WORK = {
@@ -192,6 +200,18 @@ export const CARELESS_WORK = {
     return () => times(2, () => holdOpen(url, head, `{"html":"${'x'.repeat(13 * MB)}`));
   },
 
+  'Six emails with 39 MB of attachments'(a) {
+    const file = (n) => ({ filename: `${n}.bin`, content: randomBytes(13e6).toString('base64') });
+    const email = JSON.stringify({ ...emailTo('a@example.com'), attachments: times(3, file) });
+    return () => times(6, () => a.post('/emails', email));
+  },
+
+  '500 newsletters with no text part'(a) {
+    const email = { ...newsletterTo('a@example.com'), text: undefined };
+    const batch = JSON.stringify(times(100, () => email));
+    return () => times(5, () => a.post('/emails/batch', batch));
+  },
+
   async '50 unread GETs of a 10 MB email'(a, url) {
     const email = { ...emailTo('a@example.com'), html: 'x'.repeat(10 * MB - 1000) };
     const { id } = (await a.post('/emails', email)).body;
@@ -219,6 +239,52 @@ export const CARELESS_WORK = {
     const email = { ...emailTo(addresses('to')), cc: addresses('cc'), bcc: addresses('bcc') };
     const batch = JSON.stringify(times(100, () => email));
     return () => times(5, () => a.post('/emails/batch', batch));
+  },
+
+  async '2,000 test emails of 30 kB, made from a template'(a, url) {
+    const { token } = (await a.post('/api-keys', { name: 'Tests', mode: 'test' })).body;
+    const { from, to, subject, html } = newsletterTo('a@example.com');
+    const variables = [{ key: 'a', type: 'string' }];
+    const template = { name: 'News', html: html.replaceAll('<h2', '{{a}}<h2'), variables };
+    const { id } = (await a.post('/templates', template)).body;
+    await a.post(`/templates/${id}/publish`);
+    const email = { from, to, subject, template: { id, variables: { a: 'Zoë & Co' } } };
+    const batch = JSON.stringify(times(100, () => email));
+    const tester = new Client(() => url, token);
+    return () => times(20, () => tester.post('/emails/batch', batch));
+  },
+
+  async '1,000 emails, with 25 webhooks that never answer'(a) {
+    await addWebhooks(a, 25, ['email.sent'], () => undefined);
+    const batch = JSON.stringify(times(100, () => emailTo('a@example.com')));
+    return () => times(10, () => a.post('/emails/batch', batch));
+  },
+
+  async '500 emails that each bounce for 50 recipients, and a retry of each'(a) {
+    await addWebhooks(a, 1, ['email.bounced', 'suppression.added']);
+    let next = 0;
+    const email = () => emailTo(times(50, () => `${next++}@${BOUNCING_DOMAIN}`));
+    const sent = [];
+    const send = async () => {
+      const answer = await a.post('/emails/batch', times(100, email));
+      sent.push(...(answer.body.data ?? []));
+      return answer;
+    };
+    const retry = ({ id }) => a.post(`/emails/${id}/retry`, { attempt: 1 });
+    return () => [...times(5, send), ...sent.slice(0, 500).map(retry)];
+  },
+
+  async 'An import of 499,000 rows'(a) {
+    const { id } = dataOf(await a.post('/api/v1/lists', { name: 'List' }));
+    const form = formWithResidents(499_000);
+    return () => [a.post(`/api/v1/lists/${id}/imports`, form)];
+  },
+
+  async 'Campaigns of 200,000 recipients'(a) {
+    const templateId = dataOf(await letterTemplate(a, 'Dear {{ name }},')).id;
+    const form = formWithResidents(200_000, { name: 'Offer', templateId });
+    const { listId } = dataOf(await a.post('/api/v1/campaigns', form));
+    return () => [a.post('/api/v1/campaigns', { name: 'Offer', templateId, listId })];
   },
 
   async 'Two workbooks whose 100 sheets name one 4 MB part'(a) {
