@@ -50,6 +50,19 @@ export class RelayRouter {
     return undefined;
   }
 
+  /** The relay that `connect` would wait at now, if any is taking the email. */
+  choose(mail: Routable): ManagedRelay | undefined {
+    const open = this.openTo(mail);
+    if (open.length < 2) return open[0];
+    const answering = open.filter(({ isFrozen, isShunned }) => !isFrozen && !isShunned);
+    return (
+      answering.find(({ name }) => name !== mail.avoid) ??
+      answering[0] ??
+      open.find(({ isFrozen }) => !isFrozen) ??
+      open[0]
+    );
+  }
+
   hasAlternative(mail: Routable, to: ManagedRelay): boolean {
     return this.openTo(mail).some((relay) => relay !== to && !relay.isFrozen);
   }
@@ -114,18 +127,6 @@ export class RelayRouter {
   private openTo(mail: Routable): ManagedRelay[] {
     return this.allowedFor(mail).filter(
       (relay) => relay.outage === undefined && relay.holds.waitLeftMs(mail) === 0,
-    );
-  }
-
-  private choose(mail: Routable): ManagedRelay | undefined {
-    const open = this.openTo(mail);
-    if (open.length < 2) return open[0];
-    const answering = open.filter(({ isFrozen, isShunned }) => !isFrozen && !isShunned);
-    return (
-      answering.find(({ name }) => name !== mail.avoid) ??
-      answering[0] ??
-      open.find(({ isFrozen }) => !isFrozen) ??
-      open[0]
     );
   }
 

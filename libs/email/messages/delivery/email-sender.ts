@@ -2,11 +2,11 @@ import type { SenderPermission } from '#email/domains';
 import type { Attempt, Connection, Refusals, RelayRouter, Routable } from '#email/relays';
 import type { Lease, Outcome } from '#handover';
 import type { Sql } from '#platform/database';
-import { roundOf } from '../copies.js';
 import { withStatus, type Mark, type Progress } from '../progress.js';
 import type { RecipientCounts } from '../reported/recipient-counts.js';
 import { newsIn } from './consequences.js';
-import { buildMessage } from './message.js';
+import { HeadStart } from './head-start.js';
+import { OutgoingBuilder, type Built } from './outgoing-builder.js';
 import { readAttempt, readRefusals, shortened, type Doubt } from './read-attempt.js';
 import { RefusalJudge } from './refusal-judge.js';
 import type { RefusalLog } from './refusal-log.js';
@@ -26,9 +26,8 @@ import {
 
 const MINUTE_MS = 60_000;
 const RANKS = { high: 0, normal: 1, bulk: 2 };
-
-const joined = (first?: Buffer, second?: Buffer) =>
-  first && second ? Buffer.concat([first, second]) : (first ?? second);
+/** Each is under 1 MB. Signing this many keeps the cores busy while connections wait for their marks. */
+const SIGNED_AHEAD = 32;
 
 export type EmailLease = Lease<Progress, Mark>;
 
@@ -47,16 +46,19 @@ export interface Sending {
  */
 export class EmailSender {
   private readonly judge: RefusalJudge;
+  private readonly builder: OutgoingBuilder;
+  private readonly headStart = new HeadStart(SIGNED_AHEAD);
 
   constructor(
-    private readonly db: Sql,
+    db: Sql,
     private readonly router: RelayRouter,
     private readonly refusals: RefusalLog,
     private readonly upkeep: RelayUpkeep,
-    private readonly returnRoute: ReturnRoute,
+    returnRoute: ReturnRoute,
     private readonly counts: RecipientCounts,
   ) {
     this.judge = new RefusalJudge(db, router, refusals);
+    this.builder = new OutgoingBuilder(db, returnRoute);
   }
 
   async send(sending: Sending): Promise<void> {
@@ -77,7 +79,7 @@ export class EmailSender {
       avoid: progress.deferredBy,
       abandoned: () => lease.revoked,
     };
-    const connection = await this.router.connect(mail);
+    const { connection, built } = await this.connect(sending, mail);
     if (!connection) return record({ state: 'queued', delayMs: 0, progress });
     if ('reason' in connection)
       return record(whileBlocked(email, progress, connection.reason, connection.delayMs));
@@ -88,10 +90,12 @@ export class EmailSender {
     let recorded: Promise<void>;
     try {
       const startedAt = performance.now();
-      let attempt = await this.transact(sending, mail, connection, to, false);
+      const build = (is7BitOnly: boolean) =>
+        this.builder.build(sending, connection.relay.config, () => mail.abandoned(), to, is7BitOnly);
+      let attempt = await this.transact(sending, mail, connection, to, built ?? build(false));
       // What a relay offers is known only once it is connected, and by then nothing has been sent.
       if (typeof attempt === 'object' && attempt.ending === 'unsupported' && attempt.wants7Bit)
-        attempt = await this.transact(sending, mail, connection, to, true);
+        attempt = await this.transact(sending, mail, connection, to, build(true));
       if (attempt === undefined) recorded = record({ state: 'queued', delayMs: 0, progress });
       else if (typeof attempt === 'string') recorded = record(giveUp(email, progress, attempt));
       else {
@@ -116,36 +120,41 @@ export class EmailSender {
     await recorded;
   }
 
-  /** Gives a reason instead when there is no message to send, and undefined if it was abandoned unbuilt. */
+  /** A small email is signed while it waits, for the relay and recipients that it is likely to get. */
+  private async connect(sending: Sending, mail: Routable) {
+    const relay = sending.sign && sending.email.content && this.router.choose(mail);
+    const connecting = this.router.connect(mail);
+    if (!relay) return { connection: await connecting };
+    const { turn: connection, working } = await this.headStart.during(connecting, () =>
+      this.builder.build(sending, relay.config, () => mail.abandoned(), mail.to),
+    );
+    const isAsGuessed =
+      connection &&
+      'relay' in connection &&
+      connection.relay === relay &&
+      connection.recipients === mail.to.length;
+    return { connection, built: isAsGuessed ? working : undefined };
+  }
+
+  /** What `building` gives in place of a message is passed on. */
   private async transact(
-    { lease, email, progress, sign }: Sending,
+    { lease, progress }: Sending,
     mail: Routable,
     connection: Connection,
     to: string[],
-    is7BitOnly: boolean,
+    building: Promise<Built>,
   ) {
     const { relay } = connection;
-    const built = await buildMessage(this.db, email, {
-      accountId: lease.accountId,
-      recipients: to,
-      is7BitOnly,
-      isAbandoned: () => mail.abandoned(),
-    });
+    const built = await building;
     if (typeof built !== 'object') return built;
-    const routed = this.returnRoute.isOpen(relay.config)
-      ? await this.returnRoute.add(email, roundOf(progress), built.message, relay.config)
-      : undefined;
-    const message = routed?.message ?? built.message;
-    const signature = await sign?.(message, relay.config.unsignedHeaders);
-    const from = routed?.from ?? email.envelopeFrom;
     const attempt = await relay.relay.send({
-      message,
+      message: built.message,
       needsUtf8: built.needsUtf8,
       is8Bit: built.is8Bit,
       has7BitForm: built.has7BitForm,
-      signature: joined(signature, routed?.headers),
-      envelopeId: routed?.envelopeId,
-      from,
+      signature: built.signature,
+      envelopeId: built.envelopeId,
+      from: built.from,
       to,
       abandoned: () => mail.abandoned(),
       // With nowhere else to go, later attempts wait up to the five minutes that RFC 5321 allows.
@@ -163,7 +172,7 @@ export class EmailSender {
         );
       },
     });
-    return Object.assign(attempt, { from });
+    return Object.assign(attempt, { from: built.from });
   }
 
   private count({ lease, email }: Sending, { relay }: Connection, taken: number, bounced: number) {
