@@ -1,6 +1,7 @@
-import { createHash, generateKeyPair, randomBytes, sign, type KeyObject } from 'node:crypto';
+import { createHash, generateKeyPair, randomBytes, type KeyObject } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { signRsa } from './rsa.js';
 
 export interface DkimKey {
   domain: string;
@@ -31,8 +32,6 @@ const SIGNED_HEADERS = [
 const SEALED_HEADERS = ['from', 'to', 'cc', 'reply-to', 'subject'];
 
 const HASHED_AT_ONCE = 1024 * 1024;
-
-const signOffThread = promisify(sign);
 
 export async function newDkimKey() {
   const { publicKey, privateKey } = await promisify(generateKeyPair)('rsa', {
@@ -79,12 +78,9 @@ export async function signatureFor(
     `bh=${bodyHash};`,
     'b=',
   ].join('\r\n ');
-  const input = Buffer.from([...covered, relaxed(header)].join('\r\n'), 'latin1');
-  const signature = await signOffThread('sha256', input, key.privateKey);
-  const folded = signature
-    .toString('base64')
-    .replace(/.{1,72}/g, '$&\r\n ')
-    .trimEnd();
+  const input = [...covered, relaxed(header)].join('\r\n');
+  const signature = await signRsa(key.domain, input, key.privateKey);
+  const folded = signature.replace(/.{1,72}/g, '$&\r\n ').trimEnd();
   return Buffer.from(`${header}${folded}\r\n`);
 }
 

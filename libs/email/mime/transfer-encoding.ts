@@ -1,4 +1,5 @@
 import { isAscii } from 'node:buffer';
+import { borrowUtf8 } from '#platform/text';
 import { bytesWithCrlf, withCrlf } from './line-ends.js';
 import { quotedPrintable } from './quoted-printable.js';
 
@@ -32,8 +33,8 @@ export function encodeText(text: string): Encoded {
     const lines = withCrlf(text);
     if (!hasLongLine(lines)) return { encoding: '7bit', body: lines };
   }
-  const bytes = Buffer.from(text);
-  if (bytes.length > text.length * 1.25) return encodeBytes(bytesWithCrlf(bytes));
+  const bytes = borrowUtf8(text);
+  if (bytes.length > text.length * 1.25) return encodeBytes(bytesWithCrlf(Buffer.from(bytes)));
   return { encoding: 'quoted-printable', body: quotedPrintable(bytes) };
 }
 

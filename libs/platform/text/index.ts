@@ -1,4 +1,5 @@
 export { skipJsonString } from './json-string.js';
+export { borrowUtf8 } from './utf8.js';
 
 /** A count as messages give it: `10,000 rows`. */
 export const counted = (count: number, unit: string) => `${count.toLocaleString('en')} ${unit}`;
