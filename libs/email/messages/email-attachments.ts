@@ -7,13 +7,14 @@ import { assertContentKept, invalid, notFound, Refusal } from '#platform/errors'
 import { liveAccountOf } from '#platform/ids';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
 import { expiringToken, isUnexpiredToken } from '#platform/signed-tokens';
+import { findBodies } from './bodies.js';
 import {
   allAttachments,
   findAttachment,
   listAttachments,
   type StoredAttachment,
 } from './sql/find-attachments.js';
-import { findHtml, findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
+import { findStoredMessage, type StoredMessage } from './sql/find-stored-message.js';
 import { insertAttachmentsOnce } from './sql/insert-attachments.js';
 import { readSlices, readWhole, SLICE_BYTES } from './sql/read-slices.js';
 import type { AttachmentSummary, AttachmentView } from './views.js';
@@ -99,7 +100,7 @@ export class EmailAttachments {
     const named = files.filter(({ contentId }) => contentId);
     return size > 0 || named.length === 0
       ? named
-      : shownFilesFor(accountId, (await findHtml(this.db, id)) ?? '', named);
+      : shownFilesFor(accountId, (await findBodies(this.db, id)).html ?? '', named);
   }
 
   /** A message that came whole is taken apart when its files are first asked for, as few ever are. */

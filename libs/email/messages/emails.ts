@@ -4,6 +4,7 @@ import { Handover } from '#handover';
 import { Database } from '#platform/database';
 import { notFound } from '#platform/errors';
 import { resendList, type ListQuery, type ResendList } from '#platform/paging';
+import { findBodies } from './bodies.js';
 import { Email } from './email.entity.js';
 import { recipientsOf, type Progress } from './progress.js';
 import { findEvents } from './reported/sql/events.js';
@@ -31,7 +32,8 @@ export class Emails {
     const events = await findEvents(this.db, id);
     const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
     const delivery = { state, progress: progress as Progress | null };
-    const { html, text, tags, envelopeTo } = email;
+    const { tags, envelopeTo } = email;
+    const { html, text } = (email.html ?? email.text) === null ? await findBodies(this.db, id) : email;
     return {
       object: 'email',
       ...summaryOf(email, delivery),

@@ -47,7 +47,7 @@ export { findByRelayId } from './reported/sql/find-by-relay-id.js';
 export { removeDueEmailContent } from './retention/remove-due-content.js';
 export { queueOldEmails } from './retention/sql/pending-removals.js';
 export { FIRST_RECIPIENT, idsAddressed } from './sql/find-addressed.js';
-export { findHtml } from './sql/find-stored-message.js';
+export { findBodies } from './bodies.js';
 export {
   AttachmentSummary,
   AttachmentView,

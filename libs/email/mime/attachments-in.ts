@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
 import { MB, piecesOf } from '#platform/units';
 import type { Attachment } from './file-part.js';
-import { storable } from './summary.js';
+import { storable } from './read-body.js';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 

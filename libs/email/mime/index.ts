@@ -6,14 +6,15 @@ export type { Attachment } from './file-part.js';
 export { headerFault } from './headers.js';
 export { withCrlf } from './line-ends.js';
 export { formatMailbox, needsSmtpUtf8, parseMailbox, type Mailbox } from './mailbox.js';
+export { MAX_START_BYTES, startOf } from './read-body.js';
 export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
 export {
   attachmentsFor,
   composeFor,
+  readBodyFor,
   redactMessageFor,
   redactTextFor,
   shownFilesFor,
-  summarizeFor,
   textFromHtmlFor,
   withoutMentionsFor,
 } from './off-loop.js';

@@ -2,8 +2,8 @@ import { bufferOf, runInTurn, ThreadPool } from '#platform/concurrency';
 import { KB } from '#platform/units';
 import { composeOrFault, type Message } from './compose.js';
 import { linkFiles } from './content-ids.js';
+import { readBody, type MessageStart } from './read-body.js';
 import { redactText, withoutMentions, type Redaction } from './redact.js';
-import { summaryOrFault, type MessageStart } from './summary.js';
 import { hasMoreTagsThan, textFromHtml } from './text-from-html.js';
 import type * as tasks from './thread-tasks.js';
 
@@ -11,7 +11,7 @@ import type * as tasks from './thread-tasks.js';
 const MAX_TEXT_ON_LOOP = 100 * KB;
 const MAX_TAGS_ON_LOOP = 3000;
 const MAX_FILE_BYTES_ON_LOOP = 512 * KB;
-const MAX_SUMMARIZED_ON_LOOP = 100 * KB;
+const MAX_READ_ON_LOOP = 100 * KB;
 /** Up to this, composing is not worth a turn of its own. */
 const TRIVIAL_TEXT = KB;
 const ABANDONED_CHECK_MS = 100;
@@ -68,11 +68,11 @@ async function composeOnThread(accountId: string, message: Message, isAbandoned:
   }
 }
 
-/** Summarizes without holding up other accounts. Call it in the account's turn. */
-export const summarizeFor = (accountId: string, start: MessageStart) =>
-  start.bytes.length > MAX_SUMMARIZED_ON_LOOP
-    ? threads.run(accountId, 'summaryOrFault', start)
-    : summaryOrFault(start);
+/** `readBody`, without holding up other accounts. */
+export const readBodyFor = (accountId: string, start: MessageStart) =>
+  start.bytes.length > MAX_READ_ON_LOOP
+    ? threads.run(accountId, 'readBody', start)
+    : runInTurn(accountId, () => readBody(start));
 
 /** `textFromHtml`, without holding up other accounts. */
 export const textFromHtmlFor = (accountId: string, html: string) =>

@@ -1,5 +1,7 @@
+import type { Address } from 'postal-mime';
 import { invalid } from '#platform/errors';
 import { parseMailbox, type Mailbox } from './mailbox.js';
+import { storable } from './read-body.js';
 
 export const MAX_MAILBOXES = 50;
 
@@ -20,3 +22,12 @@ export function readMailboxes(field: string, input: unknown): Mailbox[] {
   }
   return input.map((each, index) => readMailbox(`${field}[${index}]`, each));
 }
+
+/** The valid ones among the addresses of a header, with groups opened up. */
+export const mailboxesOf = (addresses: Address[]): Mailbox[] =>
+  addresses
+    .flatMap((entry) => entry.group ?? [entry])
+    .flatMap(({ name, address }) => {
+      const mailbox = parseMailbox(address);
+      return mailbox ? [{ name: storable(name), address: mailbox.address }] : [];
+    });

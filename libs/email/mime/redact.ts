@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import type { SplitterChunk } from '@zone-eu/mailsplit';
 import { addressParser, decodeWords } from 'postal-mime';
 import { addressHeader, customHeader } from './headers.js';
-import { mailboxesOf } from './summary.js';
+import { mailboxesOf } from './read-mailboxes.js';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 

@@ -1,4 +1,7 @@
 import fc from 'fast-check';
+import PostalMime from 'postal-mime';
+import { readBody } from './read-body.js';
+import { mailboxesOf } from './read-mailboxes.js';
 import { Submission } from './submission.js';
 
 const submitted = (text: string) => Submission.read('account', Buffer.from(text, 'latin1'));
@@ -64,6 +67,41 @@ test('the event loop goes on while the line ends of a long message are mended', 
   const submission = await submitted(`A: b${'\r'.repeat(18_000_000)}`);
   expect(hasPassed).toBe(true);
   expect(submission.toBuffer()).toHaveLength(36_000_004);
+});
+
+test("its heading is what a full parser finds, as keys' stored fingerprints need", async () => {
+  const address = fc.constantFrom(
+    'a@example.test',
+    '"Doe, J" <j@Example.test>',
+    '=?UTF-8?Q?Zo=C3=AB?=\r\n =?UTF-8?B?w6k=?= <z@example.test>',
+    'Zoë <zoë@example.test>',
+    'Team: b@example.test,\r\n\tc@example.test;',
+    'root (Cron)',
+  );
+  const header = fc
+    .tuple(fc.constantFrom('From', 'TO', 'cc', 'Reply-To', 'Subject'), fc.array(address, { maxLength: 3 }))
+    .map(([name, values]) => `${name}: ${values.join(', ')}\r\n`);
+  const agrees = async (headers: string[]) => {
+    const message = Buffer.from(`${headers.join('')}\r\nHi\r\n`);
+    const { from, to = [], cc = [], replyTo = [], subject = '' } = await PostalMime.parse(message);
+    expect((await Submission.read('account', message)).heading()).toEqual({
+      from: mailboxesOf(from ? [from] : []),
+      to: mailboxesOf(to),
+      cc: mailboxesOf(cc),
+      replyTo: mailboxesOf(replyTo),
+      subject,
+    });
+  };
+  await fc.assert(fc.asyncProperty(fc.array(header, { minLength: 1 }), agrees), { seed: 5 });
+});
+
+test('a message too tangled to read shows no body', async () => {
+  const nested = Array.from(
+    { length: 300 },
+    (_, n) => `Content-Type: multipart/mixed; boundary=b${n}x\r\n\r\n--b${n}x\r\n`,
+  );
+  const submission = await submitted(`${nested.join('')}\r\nHi\r\n`);
+  expect(await readBody(submission.start())).toEqual({ html: null, text: null, files: [] });
 });
 
 test('text with no headers is refused', async () => {

@@ -4,12 +4,9 @@ import { invalid } from '#platform/errors';
 import { addressHeader, dateHeader } from './headers.js';
 import { bytesWithCrlfFor } from './line-ends.js';
 import { parseMailbox, type Mailbox } from './mailbox.js';
-import { mailboxesOf, storable, summaryOrFault, type Summary } from './summary.js';
+import { mailboxesOf } from './read-mailboxes.js';
+import { MAX_HEAD_BYTES, startOf, storable, type MessageStart } from './read-body.js';
 
-const MAX_HEAD_BYTES = 256 * 1024;
-// Only the start of a message is parsed for its summary: parsing is slow, and the text comes first.
-const SUMMARY_BYTES = 2 * 1024 * 1024;
-const SUMMARY_LINES = 50_000;
 const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
 const REMOVED_HEADERS = new Set(['bcc', 'resent-bcc', 'return-path']);
 
@@ -85,13 +82,21 @@ export class Submission {
     return own ? storable(own) : messageId;
   }
 
-  /** What the start of the message says, for showing it. None of this is used to send it. */
-  async summarize(read = summaryOrFault): Promise<Summary> {
-    const shown = startOf(this.body);
-    const isWhole = shown.length === this.body.length;
-    const summary = await read({ bytes: Buffer.concat([this.head(), shown]), isWhole });
-    if (typeof summary !== 'string') return summary;
-    throw invalid('body', `The message cannot be read as MIME: ${summary}`);
+  /** What its headers say, for showing it. None of this is used to send it. */
+  heading() {
+    const listedIn = (name: string) => this.valuesOf(name).flatMap((value) => addressParser(value));
+    return {
+      from: mailboxesOf(listedIn('from').slice(0, 1)),
+      to: mailboxesOf(listedIn('to')),
+      cc: mailboxesOf(listedIn('cc')),
+      replyTo: mailboxesOf(listedIn('reply-to')),
+      subject: storable(decodeWords(this.valuesOf('subject')[0] ?? '')),
+    };
+  }
+
+  /** The part that is worth giving to `readBody`. */
+  start(): MessageStart {
+    return startOf(this.head(), this.body);
   }
 
   /** The headers that the sender's program added for itself, which by custom start with X-. */
@@ -124,14 +129,4 @@ export class Submission {
 function valueIn(field: string): string {
   const unfolded = field.slice(field.indexOf(':') + 1).replaceAll('\r\n', '');
   return Buffer.from(unfolded, 'latin1').toString().trim();
-}
-
-function startOf(body: Buffer): Buffer {
-  const start = body.subarray(0, SUMMARY_BYTES);
-  let end = 0;
-  for (let lines = 0; lines < SUMMARY_LINES; lines++) {
-    end = start.indexOf(10, end) + 1;
-    if (end === 0) return start;
-  }
-  return start.subarray(0, end);
 }

@@ -6,7 +6,7 @@ import { composeOrFault, type Message } from './compose.js';
 import { linkFiles } from './content-ids.js';
 import { redactMessage, redactText, withoutMentions, type Redaction } from './redact.js';
 
-export { summaryOrFault } from './summary.js';
+export { readBody } from './read-body.js';
 export { textFromHtml } from './text-from-html.js';
 
 // A small Buffer is a part of one that Node shares out, which cannot be moved.

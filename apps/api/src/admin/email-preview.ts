@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { Injectable } from '@nestjs/common';
-import { EmailAttachments, findHtml } from '#email/messages';
+import { EmailAttachments, findBodies } from '#email/messages';
 import { contentTypeOf, cutAtReferences, shownFilesFor } from '#email/mime';
 import { mapInTurns, runInTurn } from '#platform/concurrency';
 import { Database } from '#platform/database';
@@ -43,7 +43,7 @@ export class EmailPreview {
 
   /** A page for a sandboxed frame: it carries its inline images, and its links open a new tab. */
   async page(emailId: string): Promise<{ content: Readable; bytes: number }> {
-    const html = await findHtml(this.db, emailId);
+    const { html } = await findBodies(this.db, emailId);
     if (!html) throw notFound('HTML');
     const images = await this.imagesIn(emailId, html);
     const pieces: Buffer[] = [Buffer.from(START)];

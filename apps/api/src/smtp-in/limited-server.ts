@@ -20,6 +20,17 @@ export interface ServerLimits {
   keylessMs: number;
 }
 
+const ENVELOPE_COMMAND = /^(MAIL|RCPT|DATA)/i;
+
+/** The library writes each reply by itself. Those to a pipelined envelope can share one packet. */
+function shareWrite({ _socket: socket }: Connection, command: Buffer): void {
+  if (!ENVELOPE_COMMAND.test(command.toString('latin1', 0, 4))) socket.uncork();
+  else if (!socket.writableCorked) {
+    socket.cork();
+    setImmediate(() => socket.uncork());
+  }
+}
+
 /**
  * Each command waits for its lane's turn on the event loop, and the library reads no further meanwhile.
  * It has no hook for a command such as NOOP, so this wraps the method that every command goes through.
@@ -31,7 +42,9 @@ function answerInTurn(open: OpenConnection): void {
     // Strangers share one lane, so each gets one command in a turn, however many it has pipelined.
     const next = open.lane ? readNext : () => setImmediate(() => readNext?.());
     void runInTurn(open.lane ?? BEFORE_LOGIN, () => {
-      if (!connection._closed) answer(command, next);
+      if (connection._closed) return;
+      if (open.lane) shareWrite(connection, command);
+      answer(command, next);
     });
   };
 }

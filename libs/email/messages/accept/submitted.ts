@@ -1,4 +1,5 @@
-import { formatMailbox, Submission, summarizeFor, type Mailbox } from '#email/mime';
+import { formatMailbox, readBodyFor, Submission, type Mailbox } from '#email/mime';
+import { runInTurn } from '#platform/concurrency';
 import { invalid } from '#platform/errors';
 import { newId } from '#platform/ids';
 import { isStorableText } from '#platform/validation';
@@ -24,21 +25,24 @@ export interface Envelope {
 export async function readSubmitted(accountId: string, envelope: Envelope, message: Buffer) {
   const submission = await Submission.read(accountId, message, MAX_ENCODED_BYTES);
   const headers = new Map(OUR_HEADERS.map((name) => [name, submission.take(name)]));
-  const summary = await submission.summarize((start) => summarizeFor(accountId, start));
+  const keyHeader = keyIn(headers);
+  const heading = await runInTurn(accountId, () => submission.heading());
+  // Parsing the body costs more than all the rest, and only a key's fingerprint needs it.
+  const body = keyHeader ? await readBodyFor(accountId, submission.start()) : undefined;
   const envelopeTo = distinct(envelope.to);
 
   const request = {
-    keyHeader: keyIn(headers),
+    keyHeader,
     header: (name: string) => headers.get(name),
     // Not the bytes: a client that retries writes a new Date, Message-ID and boundaries.
-    body: { ...summary, envelopeTo },
+    body: { ...heading, ...body, envelopeTo },
   };
 
   const draft = (): Draft => {
     refuseRelayCommands(submission);
     const id = newId();
     const from = submission.settleFrom();
-    const { to, cc, replyTo, subject, html, text } = summary;
+    const { to, cc, replyTo, subject } = heading;
     const shown = new Set([...to, ...cc].map(({ address }) => address.toLowerCase()));
     const messageId = submission.complete(messageIdFor(id, from), new Date());
     return {
@@ -52,8 +56,8 @@ export async function readSubmitted(accountId: string, envelope: Envelope, messa
       bcc: envelopeTo.filter((address) => !shown.has(address.toLowerCase())),
       replyTo: replyTo.map(formatMailbox),
       subject,
-      html,
-      text: text ?? '',
+      html: null,
+      text: null,
       // For webhooks: the message itself goes as it came.
       headers: submission.customHeaders(),
       tags: null,

@@ -3,13 +3,28 @@ import { hash } from 'node:crypto';
 import { wordingOf } from '#email/relays';
 import { Suppressions } from '#email/suppressions';
 import { amendUnlessHandingOver } from '#handover';
-import { Database } from '#platform/database';
+import { Database, type Sql } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { lockEmails, reopened } from '../actions/retry.js';
-import { findExcusedToReopen, noteReopened, wasSentAgain } from './sql/reopen-excused.js';
+import { findBodies } from '../bodies.js';
+import { findExcusedToReopen, findLaterLikeIt, noteReopened } from './sql/reopen-excused.js';
 
 const EMAILS_PER_PASS = 200;
+const MAX_COMPARED = 10;
 const DETAIL = 'Retried because the relay went on to refuse other emails in the same words';
+
+/** Whether its account has since sent the same people the same words. With too many to compare, it may have. */
+async function wasSentAgain(sql: Sql, id: string): Promise<boolean> {
+  const later = await findLaterLikeIt(sql, id, MAX_COMPARED + 1);
+  if (later.length === 0) return false;
+  if (later.length > MAX_COMPARED) return true;
+  const first = await findBodies(sql, id);
+  for (const again of later) {
+    const { html, text } = await findBodies(sql, again.id);
+    if (html === first.html && text === first.text) return true;
+  }
+  return false;
+}
 
 /** Queues again the emails that failed before their refusal proved to be the relay's. */
 @Injectable()

@@ -18,9 +18,3 @@ export async function findStoredMessage(sql: Sql, id: string): Promise<StoredMes
   );
   return found;
 }
-
-/** For operators, whatever the account. */
-export async function findHtml(sql: Sql, id: string): Promise<string | undefined> {
-  const text = 'SELECT html FROM emails WHERE id = $1';
-  return (await sql.query<{ html: string | null }>(text, [id]))[0]?.html ?? undefined;
-}

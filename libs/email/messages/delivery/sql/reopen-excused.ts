@@ -11,20 +11,22 @@ export async function findExcusedToReopen(sql: Sql, limit: number) {
   );
 }
 
-/** Whether its account has since sent the same people an email that says the same. */
-export async function wasSentAgain(sql: Sql, emailId: string): Promise<boolean> {
-  const later = await sql.query(
-    `SELECT FROM emails first JOIN emails again
+/**
+ * The emails that its account has since sent to the same people, and that may say the same. Only the
+ * bodies of those that came whole are left to compare.
+ */
+export const findLaterLikeIt = (sql: Sql, emailId: string, limit: number) =>
+  sql.query<{ id: string }>(
+    `SELECT again.id FROM emails first JOIN emails again
        ON lower(again.envelope_to[1]) COLLATE "C" = lower(first.envelope_to[1]) AND again.id > first.id
      WHERE first.id = $1
-       AND (again.account_id, again.envelope_to, again.subject, again.html, again.text, again.attachment_count)
-         IS NOT DISTINCT FROM
-         (first.account_id, first.envelope_to, first.subject, first.html, first.text, first.attachment_count)
-     LIMIT 1`,
-    [emailId],
+       AND (again.account_id, again.envelope_to, again.subject, again.attachment_count)
+         = (first.account_id, first.envelope_to, first.subject, first.attachment_count)
+       AND (first.raw IS NOT NULL OR again.raw IS NOT NULL
+         OR (again.html, again.text) IS NOT DISTINCT FROM (first.html, first.text))
+     LIMIT $2`,
+    [emailId, limit],
   );
-  return later.length > 0;
-}
 
 export async function noteReopened(sql: Sql, refusals: { id: string; relay: string }[]) {
   await sql.query(
