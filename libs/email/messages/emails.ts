@@ -33,7 +33,8 @@ export class Emails {
     const { state, progress, attempt } = await this.db.repository(Handover).findOneByOrFail({ id });
     const delivery = { state, progress: progress as Progress | null };
     const { tags, envelopeTo } = email;
-    const { html, text } = (email.html ?? email.text) === null ? await findBodies(this.db, id) : email;
+    const { html, text } =
+      (email.html ?? email.text) === null ? await findBodies(this.db, id) : email;
     return {
       object: 'email',
       ...summaryOf(email, delivery),

@@ -34,7 +34,9 @@ export function startOf(head: Buffer, body: Buffer): MessageStart {
 
 /** What the start of a message says. One that is too tangled to read as MIME says nothing. */
 export async function readBody({ bytes, isWhole }: MessageStart): Promise<Body> {
-  const email = await PostalMime.parse(bytes, { forceRfc822Attachments: true }).catch(() => undefined);
+  const email = await PostalMime.parse(bytes, { forceRfc822Attachments: true }).catch(
+    () => undefined,
+  );
   return {
     html: email?.html ? storable(email.html) : null,
     text: email?.text ? storable(email.text) : null,

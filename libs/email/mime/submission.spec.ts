@@ -79,7 +79,10 @@ test("its heading is what a full parser finds, as keys' stored fingerprints need
     'root (Cron)',
   );
   const header = fc
-    .tuple(fc.constantFrom('From', 'TO', 'cc', 'Reply-To', 'Subject'), fc.array(address, { maxLength: 3 }))
+    .tuple(
+      fc.constantFrom('From', 'TO', 'cc', 'Reply-To', 'Subject'),
+      fc.array(address, { maxLength: 3 }),
+    )
     .map(([name, values]) => `${name}: ${values.join(', ')}\r\n`);
   const agrees = async (headers: string[]) => {
     const message = Buffer.from(`${headers.join('')}\r\nHi\r\n`);

@@ -7,7 +7,7 @@ const LIVE_VARIANTS = '89ab';
 const TEST_VARIANTS = 'cdef';
 
 function withVariant(id: string, from: string, to: string): string {
-  const digit = to[from.indexOf(id.charAt(VARIANT_AT))];
+  const digit = to.charAt(from.indexOf(id.charAt(VARIANT_AT)));
   return digit ? id.slice(0, VARIANT_AT) + digit + id.slice(VARIANT_AT + 1) : id;
 }
 

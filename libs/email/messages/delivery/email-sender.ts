@@ -91,7 +91,13 @@ export class EmailSender {
     try {
       const startedAt = performance.now();
       const build = (is7BitOnly: boolean) =>
-        this.builder.build(sending, connection.relay.config, () => mail.abandoned(), to, is7BitOnly);
+        this.builder.build(
+          sending,
+          connection.relay.config,
+          () => mail.abandoned(),
+          to,
+          is7BitOnly,
+        );
       let attempt = await this.transact(sending, mail, connection, to, built ?? build(false));
       // What a relay offers is known only once it is connected, and by then nothing has been sent.
       if (typeof attempt === 'object' && attempt.ending === 'unsupported' && attempt.wants7Bit)
