@@ -27,7 +27,13 @@ interface Use {
   tasks: Set<Task>;
 }
 
-const NODE_FLAGS = ['--expose-gc', '--max-semi-space-size=4'];
+const NODE_FLAGS = [
+  '--expose-gc',
+  '--max-semi-space-size=4',
+  // Most of the work is Typst's, and the presses leave no core free for V8's helper threads.
+  '--no-turbo-inlining',
+  '--single-threaded-gc',
+];
 const IDLE_MS = 60_000;
 /** An account that had a task this lately is expected to bring another. */
 const ACTIVE_MS = 5000;

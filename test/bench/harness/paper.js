@@ -5,6 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newKey } from './load.js';
 import { csvOf, letterTo, residents, RETURN_ADDRESS } from './samples.js';
 
+const UNPRINTED_BATCH = `SELECT FROM handovers
+  WHERE lane = $1 AND state IN ('queued', 'claimed', 'handing_over') LIMIT 1`;
+
 /** The paper API's steps, as a client takes them. */
 export function paperClient({ account, stack }, api) {
   const create = async (path, body) => {
@@ -36,6 +39,8 @@ export function paperClient({ account, stack }, api) {
     async print(templateId, listId, more = { qrCode: { url: 'https://shop.example.com/offer' } }) {
       const { id } = await create('/campaigns', { name: 'Offer', templateId, listId, ...more });
       for (const deadline = Date.now() + 20 * 60_000; Date.now() < deadline; await sleep(50)) {
+        // The API counts every letter for each answer, which would take CPU from what is measured.
+        if ((await stack.sql(UNPRINTED_BATCH, [id])).length > 0) continue;
         const { data } = (await account.get(`/api/v1/campaigns/${id}`, { api })).body;
         if (data.status === 'completed') return id;
         assert.notEqual(data.status, 'failed', data.error);
