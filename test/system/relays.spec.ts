@@ -1,3 +1,4 @@
+import { createTransport } from 'nodemailer';
 import { startStack, until } from '../support/index.js';
 import { finalCopies, newAddress, newEmail, reaches, send, times } from '../support/mail.js';
 import { startReceiver } from '../support/receiver.js';
@@ -137,6 +138,26 @@ describe('a refusal of all mail', () => {
     smtp.reset();
     expect(await copies(first)).toEqual([1, 1]);
     expect([await eventsOf(), await suppressions()]).toEqual([['sent', 'sent', 'bounced'], []]);
+  });
+
+  test('over SMTP too, only a message that says the same counts as sent again', async () => {
+    const api = await stack.addApi({ SMTP_INGRESS_PORT: '0' });
+    const { port } = await until(() => api.logs.find(({ msg }) => msg === 'smtp ready'));
+    const auth = { user: 'any', pass: account.apiKey };
+    const client = createTransport({ host: '127.0.0.1', port, auth });
+    const [same, other] = times(2, () => newEmail({ html: '<p>It has shipped.</p>' }));
+    smtp.on('rcpt', '550 5.1.1 Trop de courrier');
+    await Promise.all([same, other].map((email) => client.sendMail({ ...email })));
+    await allReach('bounced');
+    await client.sendMail({ ...same });
+    await client.sendMail({ ...other, text: 'It has arrived.' });
+    await until(async () => (await eventsOf()).slice(0, 2).join() === 'suppressed,suppressed');
+
+    await send(account);
+    await until(async () => (await eventsOf()).slice(3).includes('delivery_delayed'));
+    smtp.reset();
+    expect(await copies([same, other])).toEqual([0, 1]);
+    await api.stop();
   });
 
   test('a bad email still fails when it gets the words of an outage that has just ended', async () => {

@@ -86,7 +86,7 @@ export class Submission {
   heading() {
     const listedIn = (name: string) => this.valuesOf(name).flatMap((value) => addressParser(value));
     return {
-      from: mailboxesOf(listedIn('from').slice(0, 1)),
+      from: mailboxesOf(addressParser(this.valuesOf('from')[0] ?? '').slice(0, 1)),
       to: mailboxesOf(listedIn('to')),
       cc: mailboxesOf(listedIn('cc')),
       replyTo: mailboxesOf(listedIn('reply-to')),
