@@ -51,8 +51,8 @@ function compile(Dto: new () => object): (dto: Fields) => boolean {
 const checks = new Map<object, ReturnType<typeof compile>>();
 
 /**
- * Runs a DTO's own rules, sorted out once. `validateSync` sorts them out on every call, which made over
- * a quarter of a send's garbage. False means only that `validateSync` must look.
+ * Runs a DTO's own rules, sorted out once. `validateSync` sorts them out on every call, which takes
+ * ten times as long, about 4% of a send. False means only that `validateSync` must look.
  */
 export function isPlainlyValid<T extends object>(Dto: new () => T, dto: T): boolean {
   let check = checks.get(Dto);

@@ -24,11 +24,11 @@ export const postEmails = (url, apiKey, options) => postEach(url, apiKey, EMAIL,
 export async function postEach(
   url,
   apiKey,
-  { path, status, bodyFor },
+  { path, status, bodyFor, authorization = `Bearer ${apiKey}`, answerHas = '"id"' },
   { connections, seconds = 600, count = Infinity, nextKey = newKey, onAnswer },
 ) {
   const { hostname, port } = new URL(url);
-  const head = `POST ${path} HTTP/1.1\r\nHost: ${hostname}\r\nAuthorization: Bearer ${apiKey}\r\nContent-Type: application/json\r\n`;
+  const head = `POST ${path} HTTP/1.1\r\nHost: ${hostname}\r\nAuthorization: ${authorization}\r\nContent-Type: application/json\r\n`;
   const latencies = [];
   const startedAt = performance.now();
   let sent = 0;
@@ -53,7 +53,7 @@ export async function postEach(
       socket.on('data', (text) => {
         answer += text;
         if (!answer.endsWith('}')) return;
-        if (!answer.startsWith(`HTTP/1.1 ${status}`) || !answer.includes('"id"'))
+        if (!answer.startsWith(`HTTP/1.1 ${status}`) || !answer.includes(answerHas))
           return reject(new Error(answer));
         latencies.push(performance.now() - askedAt);
         onAnswer?.(key, answer.slice(-40));

@@ -10,14 +10,20 @@ import {
 } from '../../support/feedback.js';
 import { freePort, until } from '../../support/index.js';
 import { countOf } from '../harness/email.js';
-import { time } from '../harness/figures.js';
+import { show, time } from '../harness/figures.js';
 import { get } from '../harness/get.js';
-import { postEmails } from '../harness/load.js';
+import { postEach, postEmails } from '../harness/load.js';
 
-const EMAILS = 19_000;
+const EMAILS = 27_000;
 const NO_USER = '550 5.1.1 No such user';
 /** What a mail server sends back of a message with a large attachment. */
 const RETURNED = `${'A'.repeat(76)}\r\n`.repeat(64_000);
+const SENDGRID = {
+  path: '/feedback/sendgrid',
+  status: 200,
+  authorization: `Basic ${btoa(`any:${FEEDBACK_PASSWORD}`)}`,
+  answerHas: '"reports":1',
+};
 
 /** Reports on sent emails, from the request to the answer that follows the commit. Each email gets one. */
 export async function feedback(rig) {
@@ -64,7 +70,17 @@ export async function feedback(rig) {
 
   const [one, thousand] = [events(1, 'delivered'), events(1000, 'delivered')];
   await time('Webhook: 1 event', 50, one);
-  await timeMany('Webhook: 2,000 posts of 1, on 20 connections', 2000, 20, one);
+  const postSingly = () => {
+    const bodies = take(5000, 'delivered').map((copy) =>
+      JSON.stringify([sendgridEvent(copy, 'delivered')]),
+    );
+    const route = { ...SENDGRID, bodyFor: (_key, index) => bodies[index] };
+    return postEach(api.url, undefined, route, { connections: 20, count: bodies.length });
+  };
+  for (const when of ['in a new process', 'once it is warm']) {
+    const { rate } = await postSingly();
+    console.log(`  Webhook: 5,000 posts of 1, on 20 connections, ${when}: ${show(rate)}/s`);
+  }
   await time('Webhook: 1,000 deliveries in a post', 3, thousand, 1000);
   await time('Webhook: 1,000 bounces in a post', 3, events(1000, 'bounced'), 1000);
   await timeMany('Webhook: 8 posts of 1,000, on 4 connections', 8, 4, thousand, 1000);
