@@ -46,7 +46,7 @@ interface PreviewWatcher {
 export class Previewer {
   /** An open workbook takes memory. Imports have their own turns, as a preview can take minutes. */
   private readonly files = new FairSemaphore(2, { perLane: 1 });
-  /** Each holds a page of rows, and two are enough to fill an account's share of the presses. */
+  /** Each holds two pages of rows, and two are enough to fill an account's share of the presses. */
   private readonly others = new FairSemaphore(Infinity, { perLane: 2 });
 
   constructor(
@@ -80,14 +80,20 @@ export class Previewer {
       returnedCount: 0,
     };
 
+    // The presses lay one page out while the next is read.
+    let layingOut = Promise.resolve();
     const take = async (rows: ListedRow[]) => {
       missing.see(rows);
       const chosen = tally.choose(rows, await findStopped(this.db, design, rows));
       const order = { qrUrl, mailClass, now: likelyPrintTime(sendAt) };
       const wanted = watcher?.narrow(chosen, rows.length) ?? chosen;
       await this.flagReturned(accountId, wanted, counts);
-      const unprintable = await this.measure(design, wanted, order, counts, signal);
-      for (const row of unprintable) watcher?.cannotPrint(row);
+      await layingOut;
+      layingOut = this.measure(design, wanted, order, counts, signal).then((unprintable) => {
+        for (const row of unprintable) watcher?.cannotPrint(row);
+      });
+      // Its failure is thrown where it is next awaited.
+      layingOut.catch(() => undefined);
     };
 
     const lane = liveAccountOf(accountId);
@@ -95,10 +101,14 @@ export class Previewer {
     if ('listId' in source) {
       const list = await this.lists.get(accountId, source.listId);
       await this.others.take(lane, async () => {
-        for await (const rows of readList(this.db, list.id)) await take(rows);
+        try {
+          for await (const rows of readList(this.db, list.id)) await take(rows);
+        } finally {
+          await layingOut;
+        }
       });
     } else {
-      const reading = () => this.importer.preview(source, {}, take);
+      const reading = () => this.importer.preview(source, {}, take).finally(() => layingOut);
       read = await ('file' in source ? this.files : this.others).take(lane, reading);
     }
     const report = reportOf(tally.intake, read);
