@@ -241,6 +241,38 @@ test('the do-not-mail list takes people, addresses and files, each once', async 
   expect((await own.get(path)).body.data).toHaveLength(1);
 });
 
+describe('a list of 500,000 recipients', () => {
+  const refusal = expect.stringContaining('at most 500,000 recipients');
+  async function listCountedAs(count: number) {
+    const listId = await newList();
+    await importInto(listId, people(2));
+    await stack.sql('UPDATE lists SET recipient_count = $2 WHERE id = $1', [listId, count]);
+    return listId;
+  }
+
+  test('takes no more, and nothing of a file that does not fit', async () => {
+    const listId = await listCountedAs(499_999);
+    const add = () => account.post('/api/v1/recipients', { listId, ...ann });
+    expect(await importInto(listId, people(2))).toMatchObject({ status: 422, text: refusal });
+    expect((await add()).status).toBe(201);
+    expect(await add()).toMatchObject({ status: 422, text: refusal });
+    expect([await countOf(listId), await storedIn(listId)]).toEqual([500_000, 3]);
+  });
+
+  test('that was stored with more can be read, shortened and sent, but not previewed', async () => {
+    const listId = await listCountedAs(500_002);
+    const letter = { name: 'Letter', body: 'Hello', returnAddress: ann };
+    const templateId = (await account.post('/api/v1/templates', letter)).body.data.id;
+    const campaign = { name: 'Spring', templateId, listId };
+    const [first] = (await account.get(`/api/v1/recipients?listId=${listId}`)).body.data;
+    await account.delete(`/api/v1/recipients/${first.id}`);
+    expect(await countOf(listId)).toBe(500_001);
+    const preview = await account.post('/api/v1/campaigns/preview', campaign);
+    expect(preview).toMatchObject({ status: 422, text: refusal });
+    expect((await account.post('/api/v1/campaigns', campaign)).status).toBe(201);
+  });
+});
+
 test("another account's ids are unknown", async () => {
   const listId = await newList();
   const list = `/api/v1/lists/${listId}`;

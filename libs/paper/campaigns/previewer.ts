@@ -4,6 +4,7 @@ import type { MailClass } from '#paper/carriers';
 import { readCarrierLimits, withinLimits } from '#paper/letters';
 import {
   addressOf,
+  assertListLength,
   findReturned,
   findStopped,
   Importer,
@@ -100,6 +101,7 @@ export class Previewer {
     let read: ImportReport | undefined;
     if ('listId' in source) {
       const list = await this.lists.get(accountId, source.listId);
+      assertListLength(list);
       await this.others.take(lane, async () => {
         try {
           for await (const rows of readList(this.db, list.id)) await take(rows);

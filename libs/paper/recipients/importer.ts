@@ -85,13 +85,13 @@ function store(tx: Transaction, list: List, source: ImportSource, { dedupe }: Im
     const report = await runImport(reading, dedupe, {
       holds: list.recipientCount > 0 ? holds : undefined,
       async take(rows, rejected, hidden) {
+        await changeCount(tx, list.id, rows.length);
         if (rows.length > 0) await insertRecipients(tx, list, rows);
         const unimported = [...rejected, ...hidden];
         if (unimported.length > 0) await insertRejected(tx, id, unimported);
       },
     });
     const { total, imported, duplicates, rejectedCount, repairedCount } = report;
-    await changeCount(tx, list.id, imported);
     await tx.manager.insert(PastImport, {
       id,
       accountId: list.accountId,

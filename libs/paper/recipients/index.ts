@@ -38,6 +38,7 @@ export { ColumnsInDoubt, type ColumnChoices, type ColumnDoubt } from './import/m
 export type { FileSource, ImportSource } from './import/read-source.js';
 export { ImportReport, SkippedRow } from './import/report.js';
 export { Importer } from './importer.js';
+export { assertListLength } from './list-length.js';
 export { List } from './list.entity.js';
 export { Lists } from './lists.js';
 export { findStopped, findStoppedOnList } from './matching/find-stopped.js';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Accounts } from '#accounts';
 import { replaceUnsentLetters } from '#paper/letters';
-import { readListVersion } from '#paper/recipients';
+import { assertListLength, readListVersion } from '#paper/recipients';
 import {
   deleteDraftTemplate,
   designOf,
@@ -64,6 +64,7 @@ export class DraftSender {
     const list = await this.recipients.listOf(draft);
     const template = await this.letters.templateOf(draft);
     if (!list || !template || !isComplete(draft)) return undefined;
+    assertListLength(list);
     const design = designOf(template, draft.accountId);
     const plan = await this.db.transaction((tx) => planOf(tx, draft, design));
     const check = await this.checks.of(plan, list.recipientCount);
