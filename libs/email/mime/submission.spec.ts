@@ -110,3 +110,13 @@ test('a message too tangled to read shows no body', async () => {
 test('text with no headers is refused', async () => {
   await expect(submitted('Hello there\r\n')).rejects.toThrow('Header 1 is not of the form');
 });
+
+test('the address headers hold 1,000 addresses and 64 kB in all', async () => {
+  const from = 'From: a@example.test\n';
+  const to = `To: ${'b@example.test,'.repeat(999)}\n`;
+  expect((await submitted(`${from}${to}\nHi`)).heading().to).toHaveLength(999);
+  for (const more of ['Cc: c@example.test', `Reply-To: ${'c,'.repeat(26_000)}`])
+    await expect(submitted(`${from}${to}${more}\n\nHi`)).rejects.toThrow(
+      '1,000 addresses and 64 kB',
+    );
+});

@@ -1,6 +1,7 @@
 import { addressParser, decodeWords } from 'postal-mime';
 import { runInTurn } from '#platform/concurrency';
 import { invalid } from '#platform/errors';
+import { KB } from '#platform/units';
 import { addressHeader, dateHeader } from './headers.js';
 import { bytesWithCrlfFor } from './line-ends.js';
 import { parseMailbox, type Mailbox } from './mailbox.js';
@@ -9,6 +10,11 @@ import { MAX_HEAD_BYTES, startOf, storable, type MessageStart } from './read-bod
 
 const FIELD_NAME = /^[!-9;-~]+(?=[ \t]*:)/;
 const REMOVED_HEADERS = new Set(['bcc', 'resent-bcc', 'return-path']);
+// Their addresses are parsed in one step, then stored and listed one by one. They can name more people
+// than the envelope, as a client may send one message in several transactions.
+const ADDRESS_HEADERS = ['from', 'to', 'cc', 'reply-to'];
+const MAX_ADDRESS_HEADER_BYTES = 64 * KB;
+const MAX_HEADER_ADDRESSES = 1000;
 
 /**
  * A message that a mail client wrote. Its body is passed on byte for byte, since taking it apart
@@ -45,6 +51,7 @@ export class Submission {
         if (!name) throw invalid('headers', `Header ${index + 1} is not of the form "Name: value"`);
         return { name, source: `${source}\r\n` };
       });
+    this.assertFewAddresses();
     const [returnPath = ''] =
       this.valuesOf('received').length > 0 ? [] : this.valuesOf('return-path');
     this.returnPath = parseMailbox(returnPath);
@@ -109,6 +116,21 @@ export class Submission {
 
   toBuffer(): Buffer {
     return Buffer.concat([this.head(), this.body]);
+  }
+
+  /** Counts each @, which needs no parsing. */
+  private assertFewAddresses(): void {
+    const written = this.fields
+      .flatMap(({ name, source }) => (ADDRESS_HEADERS.includes(name) ? source : []))
+      .join('');
+    if (
+      written.length > MAX_ADDRESS_HEADER_BYTES ||
+      written.split('@').length - 1 > MAX_HEADER_ADDRESSES
+    )
+      throw invalid(
+        'headers',
+        'From, To, Cc and Reply-To may hold 1,000 addresses and 64 kB in all',
+      );
   }
 
   private head(): Buffer {
