@@ -15,7 +15,7 @@ export { RateLimiter } from './rate-limiter.js';
 export { chargeQuotaFor } from './sql/charge-quota.js';
 export { deleteOldQuotaUsage } from './sql/delete-old-quota-usage.js';
 export type { Caller } from './sql/find-callers.js';
-export { HAS_ONE_ACCOUNT } from './sql/has-one-account.js';
+export { HAS_ONE_ACCOUNT, HAS_SEVERAL_ACCOUNTS } from './sql/has-one-account.js';
 export { chargeLettersFor, UTC_THIS_MONTH } from './sql/letter-usage.js';
 export type { QuotaUse } from './sql/read-quota-use.js';
 export { relaysOf } from './sql/relays-of.js';

@@ -10,6 +10,7 @@ import {
   ReportedModule,
   ReturnRoute,
   Screening,
+  StandbyThreads,
   TestOutlet,
 } from '#email/messages';
 import { ManagedRelay, readRelayConfigs, RelayRouter } from '#email/relays';
@@ -22,7 +23,7 @@ import { WebhooksModule } from '#webhooks';
 
 @Module({
   imports: [DomainsModule, ReportedModule, SuppressionsModule, WebhooksModule],
-  providers: [Screening, Consequences, Reopener],
+  providers: [Screening, Consequences, Reopener, StandbyThreads],
 })
 export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDestroy {
   private router?: RelayRouter;

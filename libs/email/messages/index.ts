@@ -57,3 +57,4 @@ export {
   EmailSummary,
   EmailView,
 } from './views.js';
+export { StandbyThreads } from './delivery/standby-threads.js';

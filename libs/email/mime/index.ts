@@ -11,6 +11,7 @@ export { MAX_MAILBOXES, readMailbox, readMailboxes } from './read-mailboxes.js';
 export {
   attachmentsFor,
   composeFor,
+  keepThreadsReady,
   readBodyFor,
   redactMessageFor,
   redactTextFor,

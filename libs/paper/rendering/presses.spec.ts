@@ -13,7 +13,7 @@ import { Presses } from './presses.js';
 const PROGRAM = `import { Socket } from 'node:net';
 import { MessagePipe, PIPE_FD } from './message-pipe.mjs';
 const pipe = new MessagePipe(new Socket({ fd: PIPE_FD }));
-pipe.on('message', ({ input }) => {
+pipe.on('message', ({ input = '' }) => {
   if (input === 'crash') process.kill(process.pid, 'SIGKILL');
   if (input === 'panic') process.stderr.write('Dear Ann', () => process.kill(process.pid, 'SIGKILL'));
   if (input === 'panic') return;
@@ -42,7 +42,10 @@ const isGone = (pid) => {
   }
 };
 
-afterEach(() => presses.close());
+afterEach(() => {
+  presses.close();
+  jest.useRealTimers();
+});
 afterAll(() => rmSync(folder, { recursive: true }));
 
 test('work is shared among a fixed number of presses, which stop on close', async () => {
@@ -132,6 +135,22 @@ test('a task goes to the press that has had its kind, and others leave that one 
   const loaded = await assemble();
   expect(await run()).not.toBe(loaded);
   expect(await assemble()).toBe(loaded);
+});
+
+test('the press that is kept ready outlives its idle time, and gets a first PDF', async () => {
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate', 'performance'] });
+  start(2, 600_000);
+  await presses.keepOneReady();
+  const [ready, other] = await Promise.all([run('', 'b'), run()]);
+  await run();
+  expect(await presses.run('c', 'assemble', '')).toBe(ready);
+  for (let beat = 0; beat < 4; beat++) {
+    jest.advanceTimersByTime(20_000);
+    await presses.keepOneReady();
+  }
+  jest.useRealTimers();
+  await until(() => isGone(other));
+  expect(await run()).toBe(ready);
 });
 
 test('a runaway press is killed at the time limit', async () => {

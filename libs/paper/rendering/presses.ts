@@ -37,6 +37,7 @@ const NODE_FLAGS = [
 const IDLE_MS = 60_000;
 /** An account that had a task this lately is expected to bring another. */
 const ACTIVE_MS = 5000;
+const WARMED_UP_FOR: Task[] = ['render', 'inspectDocument', 'assemble'];
 const MAX_LOGGED_LENGTH = 4000;
 
 /** The press crashed, or ran out of time or memory, on this task. */
@@ -66,6 +67,7 @@ export class Presses {
       if (this.closed) throw new Error('The renderer has shut down');
       const press = this.takeFor(lane, task);
       const tasks = new Set(this.uses.get(press)?.tasks).add(task);
+      if (task === 'warmUp') for (const kind of WARMED_UP_FOR) tasks.add(kind);
       this.uses.set(press, { lane, at: performance.now(), tasks });
       const reply = await this.ask(press, { task, input }).catch((error: unknown) => {
         this.retire(press, lane);
@@ -77,6 +79,15 @@ export class Presses {
       if ('result' in reply) return reply.result as Awaited<ReturnType<Press[Name]>>;
       throw reply.unprintable ? new Unprintable(reply.error) : new Error(reply.error);
     });
+  }
+
+  /** Has one press load every library, or starts the idle time of the one that has again. */
+  async keepOneReady(): Promise<void> {
+    const ready = [...this.running.keys()].find((press) =>
+      this.uses.get(press)?.tasks.has('warmUp'),
+    );
+    if (ready) this.idle.get(ready)?.refresh();
+    else await this.run('standby', 'warmUp', undefined);
   }
 
   close(): void {

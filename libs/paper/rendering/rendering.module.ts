@@ -9,6 +9,7 @@ import { LetterPresses } from './letter-presses.js';
 import { LetterRenderer } from './letter-renderer.js';
 import { LetterTemplates } from './letter-templates.js';
 import { Proofs } from './proofs.js';
+import { StandbyPress } from './standby-press.js';
 import { TemplateChecks } from './template-checks.js';
 
 const services = [
@@ -22,7 +23,14 @@ const services = [
 
 @Module({
   imports: [RecipientsModule],
-  providers: [...services, LetterAssets, LetterPresses, TemplateChecks, TemplateDocuments],
+  providers: [
+    ...services,
+    LetterAssets,
+    LetterPresses,
+    StandbyPress,
+    TemplateChecks,
+    TemplateDocuments,
+  ],
   exports: services,
 })
 export class RenderingModule {}

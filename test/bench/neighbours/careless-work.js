@@ -121,6 +121,16 @@ function formWithResidents(count, fields = {}) {
   return form;
 }
 
+async function longCampaigns(a) {
+  const templateId = dataOf(await letterTemplate(a, 'Dear {{ name }},')).id;
+  const form = formWithResidents(200_000, { name: 'Offer', templateId });
+  const { listId } = dataOf(await a.post('/api/v1/campaigns', form));
+  return () => [a.post('/api/v1/campaigns', { name: 'Offer', templateId, listId })];
+}
+
+/** Ends the title of a row in which B has not yet used the API or the worker. */
+export const WITH_COLD_B = ', before B has sent anything';
+
 export const CARELESS_WORK = {
   Nothing: () => () => [],
 
@@ -280,12 +290,9 @@ export const CARELESS_WORK = {
     return () => [a.post(`/api/v1/lists/${id}/imports`, form)];
   },
 
-  async 'Campaigns of 200,000 recipients'(a) {
-    const templateId = dataOf(await letterTemplate(a, 'Dear {{ name }},')).id;
-    const form = formWithResidents(200_000, { name: 'Offer', templateId });
-    const { listId } = dataOf(await a.post('/api/v1/campaigns', form));
-    return () => [a.post('/api/v1/campaigns', { name: 'Offer', templateId, listId })];
-  },
+  'Campaigns of 200,000 recipients': longCampaigns,
+
+  [`Campaigns of 200,000 recipients${WITH_COLD_B}`]: longCampaigns,
 
   async 'Two workbooks whose 100 sheets name one 4 MB part'(a) {
     const form = new FormData();

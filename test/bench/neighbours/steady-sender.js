@@ -16,14 +16,20 @@ async function giveUp() {
   throw new Error(`Not done after ${GIVE_UP_MS} ms`);
 }
 
+/** Account B and its template, saved through an API process of its own so that no renderer is left running. */
+export async function steadyAccount({ stack, sendonce }) {
+  const [account, api] = await Promise.all([stack.account(), sendonce('api')]);
+  const template = await paperClient({ account, stack }, api).template().finally(api.stop);
+  return { account, template };
+}
+
 /**
  * Account B. It starts each kind of work on a fixed beat, without waiting for the last, so that a
  * stall counts against everything that it delays. It never retries: a refusal is a failure.
+ * Unless it `isCold`, it does each kind once beforehand.
  */
-export async function steadySender({ stack, sink }, api) {
-  const account = await stack.account();
+export async function steadySender({ stack, sink }, api, { account, template, isCold }) {
   const paper = paperClient({ account, stack }, api);
-  const template = await paper.template();
 
   const succeed = async (request) => {
     const { status, text } = await request;
@@ -70,7 +76,7 @@ export async function steadySender({ stack, sink }, api) {
     ['other', 2000, paper.template],
     ['other', 2000, () => paper.importList(50)],
   ];
-  await Promise.all(beats.map(([, , work]) => work()));
+  if (!isCold) await Promise.all(beats.map(([, , work]) => work()));
 
   return async function run(seconds) {
     const waits = { email: [], letter: [], other: [] };

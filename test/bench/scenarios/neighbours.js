@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { familyOf, signalAll } from '../../support/index.js';
 import { percentile, show } from '../harness/figures.js';
 import { peaksOf, watchMemory } from '../harness/memory.js';
-import { CARELESS_WORK } from '../neighbours/careless-work.js';
-import { steadySender } from '../neighbours/steady-sender.js';
+import { CARELESS_WORK, WITH_COLD_B } from '../neighbours/careless-work.js';
+import { steadyAccount, steadySender } from '../neighbours/steady-sender.js';
 
 const SECONDS = 12;
 /** Single letters are not left to gather, so that all of their wait is the neighbour's doing. */
@@ -25,12 +25,12 @@ async function startCarelessClient(rig, title, api) {
 }
 
 /** Prints what B met while A did one thing, on new processes, and gives the goals that were missed. */
-async function measure(rig, title) {
+async function measure(rig, title, b) {
   const [api, worker] = await Promise.all(
     ['api', 'worker'].map((role) => rig.sendonce(role, SETTINGS)),
   );
   const processes = { api, worker };
-  const sendSteadily = await steadySender(rig, api);
+  const sendSteadily = await steadySender(rig, api, { ...b, isCold: title.endsWith(WITH_COLD_B) });
   const memory = watchMemory(processes, 250);
   const careless = await startCarelessClient(rig, title, api);
   const { waits, failures } = await sendSteadily(SECONDS);
@@ -62,7 +62,8 @@ async function measure(rig, title) {
 }
 
 export async function neighbours(rig, { only }) {
+  const b = await steadyAccount(rig);
   for (const title of Object.keys(CARELESS_WORK).filter((title) => title.includes(only))) {
-    if ((await measure(rig, title)).length > 0) process.exitCode = 1;
+    if ((await measure(rig, title, b)).length > 0) process.exitCode = 1;
   }
 }

@@ -1,7 +1,7 @@
 import type { NodeTypstDocument } from '@myriaddreamin/typst-ts-node-compiler';
 import { isPdf } from '../artwork.js';
 import type { Assembly } from '../documents/page-plan.js';
-import type { Sheet } from '../documents/sheet-size.js';
+import { sheetOf, type Sheet } from '../documents/sheet-size.js';
 import { isPostcard, type Format, type Paper } from '../formats.js';
 import type { Layout, LetterFault, Rendered } from '../letter.js';
 import { fitAddress, type AddressBlock } from './address-block.js';
@@ -117,6 +117,13 @@ export class Press {
   assertSound(): void {
     const { pdf, faults } = this.render(PLAIN_JOB);
     if (!pdf) throw new Error(`The renderer cannot print a plain letter: ${faults[0]?.reason}`);
+  }
+
+  /** Loads and runs what a first letter or PDF would otherwise wait for. */
+  async warmUp(): Promise<void> {
+    const { pdf } = this.render(PLAIN_JOB);
+    if (pdf) await this.inspectDocument({ bytes: pdf, sheet: sheetOf(PLAIN_JOB.paper) });
+    await import('./pdf/assemble.js');
   }
 
   fontChoices(): string[] {
