@@ -153,6 +153,25 @@ test('the press that is kept ready outlives its idle time, and gets a first PDF'
   expect(await run()).toBe(ready);
 });
 
+test("an account's batches leave the press that is kept ready to another's letter", async () => {
+  start(2);
+  await presses.keepOneReady();
+  const ready = await run();
+  const batch = () => presses.run('a', 'render', { letters: Array(21).fill({}) });
+  expect(await Promise.all(Array.from({ length: 6 }, batch))).not.toContain(ready);
+  expect(await presses.run('b', 'assemble', '')).toBe(ready);
+});
+
+test('a PDF waits for the press that is kept ready, but not for an endless task', async () => {
+  start(2);
+  const assemble = () => presses.run('a', 'assemble', '');
+  await presses.keepOneReady();
+  const [ready, next] = await Promise.all([run(), assemble()]);
+  expect(next).toBe(ready);
+  void run('hang').catch(() => undefined);
+  expect(await assemble()).not.toBe(ready);
+});
+
 test('a runaway press is killed at the time limit', async () => {
   const rules = { program, args: [], perAccount: 1, timeLimitMs: 30_000 };
   presses = new Presses(rules);

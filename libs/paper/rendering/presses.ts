@@ -1,11 +1,12 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { FairSemaphore } from '#platform/concurrency';
 import { liveAccountOf } from '#platform/ids';
 import { log } from '#platform/logging';
 import { MAX_RSS } from './press/priority.js';
-import { Unprintable } from './press/job.js';
+import { Unprintable, type Job } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import { MessagePipe, PIPE_FD } from './press/message-pipe.js';
 import type { Press } from './press/press.js';
@@ -37,8 +38,16 @@ const NODE_FLAGS = [
 const IDLE_MS = 60_000;
 /** An account that had a task this lately is expected to bring another. */
 const ACTIVE_MS = 5000;
-const WARMED_UP_FOR: Task[] = ['render', 'inspectDocument', 'assemble'];
+const PDF_TASKS: Task[] = ['inspectDocument', 'assemble'];
+const WARMED_UP_FOR: Task[] = ['render', ...PDF_TASKS];
+/** On busy cores, loading the libraries for PDFs into another press takes several times as long. */
+const WAIT_FOR_READY_MS = 1500;
 const MAX_LOGGED_LENGTH = 4000;
+
+const MAX_FEW_LETTERS = 20;
+
+const isBulk = (input: unknown) =>
+  ((input as Partial<Job> | undefined)?.letters?.length ?? 0) > MAX_FEW_LETTERS;
 
 /** The press crashed, or ran out of time or memory, on this task. */
 export class PressStopped extends Error {}
@@ -64,8 +73,10 @@ export class Presses {
   run<Name extends Task>(accountId: string, task: Name, input: Parameters<Press[Name]>[0]) {
     const lane = liveAccountOf(accountId);
     return this.turns.take(lane, async () => {
+      const giveUpAt = performance.now() + WAIT_FOR_READY_MS;
+      while (this.needsBusyReadyPress(task) && performance.now() < giveUpAt) await sleep(5);
       if (this.closed) throw new Error('The renderer has shut down');
-      const press = this.takeFor(lane, task);
+      const press = this.takeFor(lane, task, isBulk(input));
       const tasks = new Set(this.uses.get(press)?.tasks).add(task);
       if (task === 'warmUp') for (const kind of WARMED_UP_FOR) tasks.add(kind);
       this.uses.set(press, { lane, at: performance.now(), tasks });
@@ -83,9 +94,7 @@ export class Presses {
 
   /** Has one press load every library, or starts the idle time of the one that has again. */
   async keepOneReady(): Promise<void> {
-    const ready = [...this.running.keys()].find((press) =>
-      this.uses.get(press)?.tasks.has('warmUp'),
-    );
+    const ready = [...this.running.keys()].find((press) => this.isKeptReady(press));
     if (ready) this.idle.get(ready)?.refresh();
     else await this.run('standby', 'warmUp', undefined);
   }
@@ -99,26 +108,42 @@ export class Presses {
    * A new press takes seconds to warm up on busy cores. So an account that has ended one, or has one at
    * work, waits for a new one itself, and leaves the warm one to others.
    */
-  private takeFor(lane: string, task: Task): ChildProcess {
+  private takeFor(lane: string, task: Task, isBulk: boolean): ChildProcess {
     const owed = this.owed.get(lane) ?? 0;
     if (owed > 1) this.owed.set(lane, owed - 1);
     else this.owed.delete(lane);
-    const press = this.bestIdleFor(task);
+    const hasRoom = this.running.size <= this.rules.perAccount;
+    // A batch would hold the press that is kept ready for seconds, so it takes that one last.
+    const others = [...this.idle.keys()].filter((press) => !this.isKeptReady(press));
+    const leavesReady = isBulk && (hasRoom || others.length > 0);
+    const press = this.bestFor(task, leavesReady ? others : [...this.idle.keys()]);
     if (!press) return this.start();
     const leavesIt = owed > 0 || (this.isAtWork(lane) && this.isLastForOther(press, lane));
-    if (leavesIt && this.running.size <= this.rules.perAccount) return this.start();
+    if (leavesIt && hasRoom) return this.start();
     this.wake(press);
     return press;
   }
 
   /** Of those that have had such a task, the one that is ready for the fewest others. */
-  private bestIdleFor(task: Task): ChildProcess | undefined {
+  private bestFor(task: Task, idle: ChildProcess[]): ChildProcess | undefined {
     const costOf = (press: ChildProcess) => {
       const tasks = this.uses.get(press)?.tasks;
       return tasks?.has(task) ? tasks.size : Number.MAX_SAFE_INTEGER;
     };
     // Among equals the last to finish, so that a press which is not needed runs out its idle time.
-    return [...this.idle.keys()].reverse().sort((one, other) => costOf(one) - costOf(other))[0];
+    return idle.reverse().sort((one, other) => costOf(one) - costOf(other))[0];
+  }
+
+  private needsBusyReadyPress(task: Task): boolean {
+    return (
+      PDF_TASKS.includes(task) &&
+      [...this.running.keys()].some((press) => this.isKeptReady(press)) &&
+      ![...this.idle.keys()].some((press) => this.uses.get(press)?.tasks.has(task))
+    );
+  }
+
+  private isKeptReady(press: ChildProcess): boolean {
+    return this.uses.get(press)?.tasks.has('warmUp') ?? false;
   }
 
   private isAtWork(lane: string): boolean {
