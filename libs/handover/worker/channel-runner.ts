@@ -84,7 +84,7 @@ export class ChannelRunner {
     this.processor.takeJobs(this.canHandOver);
     // A lane can be stuck behind another only while the worker is busy, so it looks more often then.
     this.looking.everyMs = heldRows.total > 0 ? BUSY_PASS_MS : IDLE_PASS_MS;
-    const { ready, due, suspect } = await findWaitingKinds(this.db.prepared, channel.spec.name);
+    const { ready, due, suspect } = await findWaitingKinds(this.db, channel.spec.name);
     this.hasSuspects = suspect;
     const hasReadied = due && (await readyDue(this.db, channel.spec.name, READIED_PER_PASS)) > 0;
     if (ready || hasReadied) this.overdue.wake();

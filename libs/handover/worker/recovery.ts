@@ -35,7 +35,7 @@ export class Recovery {
   /** True when there are accounts that this pass did not reach. */
   async takeOverdue(): Promise<boolean> {
     const { channel, heldRows } = this.dispatcher;
-    const page = await findWaitingLanes(this.db.prepared, channel.spec.name, {
+    const page = await findWaitingLanes(this.db, channel.spec.name, {
       afterAccount: this.afterAccount,
       afterLane: Object.fromEntries(this.afterLane.entries()),
     });
