@@ -205,6 +205,21 @@ describe('domains', () => {
       domain.name,
     ]);
     expect(await dkimOf(owner, { from: 'a@news.münchen.test' })).toEqual(['pass', domain.name]);
+    // More than there are connections, so that some are signed ahead, and the later ones on a thread.
+    for (const round of [1, 2, 3]) {
+      const emails = Array.from({ length: 40 }, (_, n) => ({
+        from,
+        to: `busy-${round}-${n}@example.test`,
+        subject: `Grüße ${n}`,
+        html: `<p>Grüße ${n}</p>`,
+      }));
+      await dataOf(owner.batch.send(emails));
+      for (const { to } of emails) {
+        const copy = await until(() => stack.smtp.to(to)[0]);
+        expect(copy.raw.toString()).toContain(`To: ${to}`);
+        expect(await verdictOn(copy)).toEqual(['pass', domain.name]);
+      }
+    }
 
     const envelope = { from: EMAIL.from, to: 'submitted@example.test' };
     const raw = `From: a@${domain.name}\r\nSubject: Hi\r\n\r\n.Grüße \r\n\r\n`;

@@ -90,6 +90,21 @@ test('a message arrives as it was written, for its envelope alone, with no Bcc',
   expect(declared.get('bounce+1@example.test')).toBe('8BITMIME');
 });
 
+test('an erased address is not shown, whatever character set the message has it in', async () => {
+  const to = ['erased@example.test', 'stays@example.test'];
+  const head = 'Content-Type: text/plain; charset=utf-16le\r\nContent-Transfer-Encoding: base64';
+  const body = Buffer.from('Ask erased@example.test', 'utf16le').toString('base64');
+  const sent = await transport().sendMail({
+    envelope: { from: 'a@example.test', to },
+    raw: `From: a@example.test\r\n${head}\r\n\r\n${body}\r\n`,
+  });
+  const shown = async () => (await account.get(`/emails/${idOf(sent)}`)).body;
+  await until(async () => (await shown()).last_event === 'sent');
+  expect((await shown()).text).toContain('Ask erased@example.test');
+  expect((await account.post('/api/v1/erasures', { email: to[0] })).status).toBe(200);
+  expect((await shown()).text).toMatch(/^Ask (?!erased@example\.test)/);
+});
+
 test('the certificate files serve STARTTLS and TLS, and a wrong one stops the start', async () => {
   const tls = { rejectUnauthorized: false };
   for (const way of [

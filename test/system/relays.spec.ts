@@ -145,10 +145,14 @@ describe('a refusal of all mail', () => {
     const { port } = await until(() => api.logs.find(({ msg }) => msg === 'smtp ready'));
     const auth = { user: 'any', pass: account.apiKey };
     const client = createTransport({ host: '127.0.0.1', port, auth });
-    const [same, other] = times(2, () => newEmail({ html: '<p>It has shipped.</p>' }));
+    const attachments = [{ filename: 'invoice.txt', content: '25 EUR' }];
+    const [same, other] = times(2, () => newEmail({ html: '<p>It has shipped.</p>', attachments }));
     smtp.on('rcpt', '550 5.1.1 Trop de courrier');
     await Promise.all([same, other].map((email) => client.sendMail({ ...email })));
     await allReach('bounced');
+    // Listing them takes the stored message apart, which must not make it differ from its repeat.
+    for (const { id } of (await account.get('/emails')).body.data)
+      expect((await account.get(`/emails/${id}/attachments`)).body.data).toHaveLength(1);
     await client.sendMail({ ...same });
     await client.sendMail({ ...other, text: 'It has arrived.' });
     await until(async () => (await eventsOf()).slice(0, 2).join() === 'suppressed,suppressed');

@@ -5,15 +5,28 @@ import type * as tasks from './thread-tasks.js';
 
 const thread = new ThreadPool<typeof tasks>(new URL('thread-tasks.js', import.meta.url));
 
+/** Well within a thread's idle time. */
+const RUNNING_FOR_MS = 20_000;
+let threadAnsweredAt = -Infinity;
+
+async function signOnThread(group: tasks.ToSign[]): Promise<string[]> {
+  const signatures = await thread.run('rsa', 'signAll', group);
+  threadAnsweredAt = performance.now();
+  return signatures;
+}
+
+const signInNodesPool = async ({ text, key }: tasks.ToSign) =>
+  (await promisify(sign)('sha256', Buffer.from(text, 'latin1'), key)).toString('base64');
+
 /**
- * Many signatures go to one thread together. Node's own pool would wake four threads for them, which
- * take the cores from the event loop. It serves a lone one, which should not wait for a thread to start.
+ * Many signatures go to one thread together: Node's own pool would wake four threads for them, which
+ * take the cores from the event loop. It serves until that thread runs, so none waits for it to start.
  */
-async function signGroup(group: tasks.ToSign[]): Promise<string[]> {
-  const [only] = group;
-  if (!only || group.length > 1) return thread.run('rsa', 'signAll', group);
-  const signature = await promisify(sign)('sha256', Buffer.from(only.text, 'latin1'), only.key);
-  return [signature.toString('base64')];
+function signGroup(group: tasks.ToSign[]): Promise<string[]> {
+  if (performance.now() - threadAnsweredAt < RUNNING_FOR_MS) return signOnThread(group);
+  // If it cannot start, Node's pool goes on serving.
+  if (group.length > 1) signOnThread([]).catch(() => undefined);
+  return Promise.all(group.map(signInNodesPool));
 }
 
 const groups = new Grouper<tasks.ToSign & { lane: string }, string>(signGroup, {

@@ -74,7 +74,8 @@ test("its heading is what a full parser finds, as keys' stored fingerprints need
     'a@example.test',
     '"Doe, J" <j@Example.test>',
     '=?UTF-8?Q?Zo=C3=AB?=\r\n =?UTF-8?B?w6k=?= <z@example.test>',
-    'Zoë <zoë@example.test>',
+    Buffer.from('Zoë <zoë@example.test>\u3000').toString('latin1'),
+    'Gr\xFC\xDFe \x80 <g@example.test> ',
     'Team: b@example.test,\r\n\tc@example.test;',
     'root (Cron)',
   );
@@ -85,7 +86,7 @@ test("its heading is what a full parser finds, as keys' stored fingerprints need
     )
     .map(([name, values]) => `${name}: ${values.join(', ')}\r\n`);
   const agrees = async (headers: string[]) => {
-    const message = Buffer.from(`${headers.join('')}\r\nHi\r\n`);
+    const message = Buffer.from(`${headers.join('')}\r\nHi\r\n`, 'latin1');
     const { from, to = [], cc = [], replyTo = [], subject = '' } = await PostalMime.parse(message);
     expect((await Submission.read('account', message)).heading()).toEqual({
       from: mailboxesOf(from ? [from] : []),

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import iconv from 'iconv-lite';
 import { addressParser, decodeWords } from 'postal-mime';
 import { runInTurn } from '#platform/concurrency';
 import { invalid } from '#platform/errors';
@@ -91,13 +93,14 @@ export class Submission {
 
   /** What its headers say, for showing it. None of this is used to send it. */
   heading() {
-    const listedIn = (name: string) => this.valuesOf(name).flatMap((value) => addressParser(value));
+    const shown = (name: string) => this.valuesOf(name, shownValueIn);
+    const listedIn = (name: string) => shown(name).flatMap((value) => addressParser(value));
     return {
-      from: mailboxesOf(addressParser(this.valuesOf('from')[0] ?? '').slice(0, 1)),
+      from: mailboxesOf(addressParser(shown('from')[0] ?? '').slice(0, 1)),
       to: mailboxesOf(listedIn('to')),
       cc: mailboxesOf(listedIn('cc')),
       replyTo: mailboxesOf(listedIn('reply-to')),
-      subject: storable(decodeWords(this.valuesOf('subject')[0] ?? '')),
+      subject: storable(decodeWords(shown('subject')[0] ?? '')),
     };
   }
 
@@ -127,10 +130,7 @@ export class Submission {
       written.length > MAX_ADDRESS_HEADER_BYTES ||
       written.split('@').length - 1 > MAX_HEADER_ADDRESSES
     )
-      throw invalid(
-        'headers',
-        'From, To, Cc and Reply-To may hold 1,000 addresses and 64 kB in all',
-      );
+      throw invalid('headers', 'From, To, Cc and Reply-To may hold 1,000 @ signs and 64 kB in all');
   }
 
   private head(): Buffer {
@@ -138,14 +138,26 @@ export class Submission {
   }
 
   /** Each value of the header with this lower-case name, unfolded. */
-  valuesOf(name: string): string[] {
-    return this.fields.filter((field) => field.name === name).map(({ source }) => valueIn(source));
+  valuesOf(name: string, read = valueIn): string[] {
+    return this.fields.filter((field) => field.name === name).map(({ source }) => read(source));
   }
 
   private set(name: string, line: string): void {
     const source = Buffer.from(line).toString('latin1');
     this.fields = [...this.fields.filter((field) => field.name !== name), { name, source }];
   }
+}
+
+/** As a mail program shows it: cron and PHP's `mail` write headers in Windows-1252 too. */
+function shownValueIn(field: string): string {
+  const lines = field
+    .slice(field.indexOf(':') + 1)
+    .split('\r\n')
+    .map((line) => Buffer.from(line, 'latin1'));
+  const value = lines
+    .map((line) => (isUtf8(line) ? line.toString() : iconv.decode(line, 'win1252')))
+    .join('');
+  return value.replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, '');
 }
 
 function valueIn(field: string): string {

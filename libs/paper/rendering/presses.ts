@@ -92,11 +92,17 @@ export class Presses {
     });
   }
 
-  /** Has one press load every library, or starts the idle time of the one that has again. */
-  async keepOneReady(): Promise<void> {
-    const ready = [...this.running.keys()].find((press) => this.isKeptReady(press));
+  /** Has one press load every library, or starts the idle time of the one that has again. False if none is left ready. */
+  async keepOneReady(): Promise<boolean> {
+    const findReady = () => [...this.running.keys()].find((press) => this.isKeptReady(press));
+    const ready = findReady();
     if (ready) this.idle.get(ready)?.refresh();
-    else await this.run('standby', 'warmUp', undefined);
+    else {
+      await this.run('standby', 'warmUp', undefined).catch((error: unknown) => {
+        if (!this.closed) throw error;
+      });
+    }
+    return findReady() !== undefined;
   }
 
   close(): void {

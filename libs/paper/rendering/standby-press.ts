@@ -7,6 +7,9 @@ import { LetterPresses } from './letter-presses.js';
 /** Well within a press's idle time. */
 const EVERY_MS = 20_000;
 
+/** A press that warming up makes too large or too slow to keep would otherwise be started again and again. */
+const AFTER_FAILURE_MS = 600_000;
+
 const IS_PAPER_SHARED = `SELECT WHERE ${HAS_SEVERAL_ACCOUNTS}
   AND (EXISTS (SELECT FROM letter_templates) OR EXISTS (SELECT FROM letter_documents))`;
 
@@ -16,7 +19,9 @@ const IS_PAPER_SHARED = `SELECT WHERE ${HAS_SEVERAL_ACCOUNTS}
  */
 @Injectable()
 export class StandbyPress implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly loop = new Loop('Keeping a renderer ready', EVERY_MS, () => this.runOnce());
+  private readonly loop: Loop = new Loop('Keeping a renderer ready', EVERY_MS, () =>
+    this.runOnce(),
+  );
 
   constructor(
     private readonly db: Database,
@@ -27,11 +32,13 @@ export class StandbyPress implements OnApplicationBootstrap, OnModuleDestroy {
     this.loop.start();
   }
 
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
+  /** It does not wait for a press that is warming up, which closing the presses ends. */
+  onModuleDestroy(): void {
+    void this.loop.stop();
   }
 
   private async runOnce(): Promise<void> {
-    if ((await this.db.query(IS_PAPER_SHARED)).length > 0) await this.presses.keepOneReady();
+    if ((await this.db.query(IS_PAPER_SHARED)).length === 0) return;
+    this.loop.everyMs = (await this.presses.keepOneReady()) ? EVERY_MS : AFTER_FAILURE_MS;
   }
 }

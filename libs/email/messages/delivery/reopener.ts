@@ -3,28 +3,14 @@ import { hash } from 'node:crypto';
 import { wordingOf } from '#email/relays';
 import { Suppressions } from '#email/suppressions';
 import { amendUnlessHandingOver } from '#handover';
-import { Database, type Sql } from '#platform/database';
+import { Database } from '#platform/database';
 import { WebhookEvents } from '#webhooks';
 import { lockEmails, reopened } from '../actions/retry.js';
-import { findBodies } from '../bodies.js';
-import { findExcusedToReopen, findLaterLikeIt, noteReopened } from './sql/reopen-excused.js';
+import { findSentAgain } from './sent-again.js';
+import { findExcusedToReopen, noteReopened } from './sql/reopen-excused.js';
 
 const EMAILS_PER_PASS = 200;
-const MAX_COMPARED = 10;
 const DETAIL = 'Retried because the relay went on to refuse other emails in the same words';
-
-/** Whether its account has since sent the same people the same words. With too many to compare, it may have. */
-async function wasSentAgain(sql: Sql, id: string): Promise<boolean> {
-  const later = await findLaterLikeIt(sql, id, MAX_COMPARED + 1);
-  if (later.length === 0) return false;
-  if (later.length > MAX_COMPARED) return true;
-  const first = await findBodies(sql, id);
-  for (const again of later) {
-    const { html, text } = await findBodies(sql, again.id);
-    if (html === first.html && text === first.text) return true;
-  }
-  return false;
-}
 
 /** Queues again the emails that failed before their refusal proved to be the relay's. */
 @Injectable()
@@ -39,11 +25,10 @@ export class Reopener {
   async runOnce(): Promise<boolean> {
     const excused = await findExcusedToReopen(this.db, EMAILS_PER_PASS);
     if (excused.length === 0) return false;
+    const ids = excused.map(({ id }) => id);
+    const sentAgain = await findSentAgain(this.db, ids);
     await this.events.commitWith(async (tx, report) => {
-      const locked = await lockEmails(
-        tx,
-        excused.map(({ id }) => id),
-      );
+      const locked = await lockEmails(tx, ids);
       // One that a worker has claimed meanwhile may be about to fail, and is looked at again.
       const emails = locked.filter(({ state }) => state !== 'claimed' && state !== 'handing_over');
       const amendments = [];
@@ -55,7 +40,7 @@ export class Reopener {
           wordings.includes(hash('md5', wordingOf(reply ?? ''))),
         );
         // A client that was told of the failure may have sent a new email, and both must not arrive.
-        if (!again || (await wasSentAgain(tx, email.id))) continue;
+        if (!again || sentAgain.has(email.id)) continue;
         amendments.push(again.amendment);
         (
           await this.suppressions.removeBounced(tx, email.accountId, email.id, again.recipients)

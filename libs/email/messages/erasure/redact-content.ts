@@ -6,12 +6,13 @@ import {
   withoutMentionsFor,
 } from '#email/mime';
 import type { Sql } from '#platform/database';
+import { findBodies } from '../bodies.js';
 import type { Email } from '../email.entity.js';
 import { readWhole } from '../sql/read-slices.js';
 import type { AddressMatcher } from './address-matcher.js';
 
 type Owned = Pick<Email, 'id' | 'accountId'>;
-type Content = Pick<Email, 'subject' | 'html' | 'text' | 'headers' | 'tags'> & { rawSize: number };
+type Content = Pick<Email, 'subject' | 'headers' | 'tags'> & { rawSize: number };
 
 /** Takes the address out of emails that keep their content, because they went to other people too. */
 export async function redactContent(sql: Sql, ids: string[], address: AddressMatcher) {
@@ -34,15 +35,20 @@ async function redactEmail(
   { id, accountId }: Owned,
   address: AddressMatcher,
 ): Promise<void> {
-  const [{ rawSize, headers, tags, ...texts }] = (await sql.query<Content>(
-    `SELECT subject, html, text, headers, tags, coalesce(octet_length(raw), 0) AS "rawSize"
+  const [{ rawSize, subject, headers, tags }] = (await sql.query<Content>(
+    `SELECT subject, headers, tags, coalesce(octet_length(raw), 0) AS "rawSize"
      FROM emails WHERE id = $1 FOR NO KEY UPDATE`,
     [id],
   )) as [Content];
-  const redacted = (text: string | null) => text && address.eraseFrom(text);
+  // Those of a whole message are stored from now on: redacting its bytes can miss some character sets.
+  const { html, text } = await findBodies(sql, id);
+  const redacted = (words: string | null) => words && address.eraseFrom(words);
   const redactedBody = (body: string | null) =>
     body && withoutMentionsFor(accountId, body, address);
-  const customHeaders = Object.entries(headers ?? {}).map(([name, text]) => [name, redacted(text)]);
+  const customHeaders = Object.entries(headers ?? {}).map(([name, value]) => [
+    name,
+    redacted(value),
+  ]);
   const raw =
     rawSize > 0
       ? await redactMessageFor(
@@ -56,9 +62,9 @@ async function redactEmail(
      WHERE id = $1`,
     [
       id,
-      redacted(texts.subject),
-      await redactedBody(texts.html),
-      await redactedBody(texts.text),
+      redacted(subject),
+      await redactedBody(html),
+      await redactedBody(text),
       headers && JSON.stringify(Object.fromEntries(customHeaders)),
       tags && JSON.stringify(tags.map(({ name, value }) => ({ name, value: redacted(value) }))),
       raw,

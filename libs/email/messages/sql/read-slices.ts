@@ -20,7 +20,7 @@ export async function* readSlices(sql: Sql, kind: keyof typeof SLICES, { id, siz
     const [row] = await sql.query<{ slice: Buffer | null }>(SLICES[kind], [
       id,
       at + 1,
-      Math.min(size - at, SLICE_BYTES),
+      SLICE_BYTES,
     ]);
     if (!row?.slice) throw new Error(`The ${kind} was deleted while it was being read`);
     yield row.slice;

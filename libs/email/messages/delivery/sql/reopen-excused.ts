@@ -13,17 +13,18 @@ export async function findExcusedToReopen(sql: Sql, limit: number) {
 
 /**
  * The emails that its account has since sent to the same people, and that may say the same. Only the
- * bodies of those that came whole are left to compare.
+ * bodies of those that came whole are left to compare: their files are not counted until someone asks for them.
  */
 export const findLaterLikeIt = (sql: Sql, emailId: string, limit: number) =>
   sql.query<{ id: string }>(
     `SELECT again.id FROM emails first JOIN emails again
        ON lower(again.envelope_to[1]) COLLATE "C" = lower(first.envelope_to[1]) AND again.id > first.id
      WHERE first.id = $1
-       AND (again.account_id, again.envelope_to, again.subject, again.attachment_count)
-         = (first.account_id, first.envelope_to, first.subject, first.attachment_count)
+       AND (again.account_id, again.envelope_to, again.subject)
+         = (first.account_id, first.envelope_to, first.subject)
        AND (first.raw IS NOT NULL OR again.raw IS NOT NULL
-         OR (again.html, again.text) IS NOT DISTINCT FROM (first.html, first.text))
+         OR (again.html, again.text, again.attachment_count)
+           IS NOT DISTINCT FROM (first.html, first.text, first.attachment_count))
      LIMIT $2`,
     [emailId, limit],
   );
