@@ -54,6 +54,8 @@ export const shows = (page, text, selector = 'main') =>
 
 /** Two clicks on one spot, as slow as a person's: the second hits whatever is there by then. */
 export async function doubleClick(target, gapMs = 200) {
+  // A page's text can be there before the script that guards its forms.
+  await target.page().waitForLoadState();
   await target.click({ trial: true });
   const { x, y, width, height } = await target.boundingBox();
   const click = () => target.page().mouse.click(x + width / 2, y + height / 2);

@@ -269,7 +269,9 @@ test('every page fits a phone, keeps markup as text and loads only from this hos
     const url = request.url();
     if (url.startsWith('http') && !url.startsWith(stack.url)) faults.push(url);
   });
-  phone.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
+  // With its PDF viewer off, Chromium frames a placeholder that has no address, and the policy refuses that.
+  const isFault = (line) => line.type() === 'error' && !line.text().startsWith("Framing '' ");
+  phone.on('console', (line) => isFault(line) && faults.push(line.text()));
   for (const path of [
     ...['', '?by=day', '/emails', '/campaigns', '/campaigns/new', '/decisions', '/accounts'],
     `/emails/${email}`,

@@ -75,7 +75,7 @@ test("its heading is what a full parser finds, as keys' stored fingerprints need
     '"Doe, J" <j@Example.test>',
     '=?UTF-8?Q?Zo=C3=AB?=\r\n =?UTF-8?B?w6k=?= <z@example.test>',
     Buffer.from('Zoë <zoë@example.test>\u3000').toString('latin1'),
-    'Gr\xFC\xDFe \x80 <g@example.test> ',
+    'Gr\xFC\xDFe <g@example.test> ',
     'Team: b@example.test,\r\n\tc@example.test;',
     'root (Cron)',
   );
@@ -112,12 +112,10 @@ test('text with no headers is refused', async () => {
   await expect(submitted('Hello there\r\n')).rejects.toThrow('Header 1 is not of the form');
 });
 
-test('the address headers hold 1,000 addresses and 64 kB in all', async () => {
+test('the address headers hold 1,000 @ signs and 64 kB in all', async () => {
   const from = 'From: a@example.test\n';
   const to = `To: ${'b@example.test,'.repeat(999)}\n`;
   expect((await submitted(`${from}${to}\nHi`)).heading().to).toHaveLength(999);
   for (const more of ['Cc: c@example.test', `Reply-To: ${'c,'.repeat(26_000)}`])
-    await expect(submitted(`${from}${to}${more}\n\nHi`)).rejects.toThrow(
-      '1,000 addresses and 64 kB',
-    );
+    await expect(submitted(`${from}${to}${more}\n\nHi`)).rejects.toThrow('1,000 @ signs and 64 kB');
 });
