@@ -74,7 +74,7 @@ test("its heading is what a full parser finds, as keys' stored fingerprints need
     'a@example.test',
     '"Doe, J" <j@Example.test>',
     '=?UTF-8?Q?Zo=C3=AB?=\r\n =?UTF-8?B?w6k=?= <z@example.test>',
-    Buffer.from('Zoë <zoë@example.test>\u3000').toString('latin1'),
+    Buffer.from('Zoë <zoë@example.test>\u00A0').toString('latin1'),
     'Gr\xFC\xDFe <g@example.test> ',
     'Team: b@example.test,\r\n\tc@example.test;',
     'root (Cron)',
