@@ -32,7 +32,7 @@ const arrayOf = (ids: string[]) => `{${ids.join()}}`;
 const MAX_STOPPED_IN_MEMORY = 10_000;
 const IS_IN_OVERFLOW = 'EXISTS (SELECT FROM stopped_overflow WHERE id = list.id OFFSET 0)';
 
-/** A list can be of any length, so past the first of these ids the rest wait in a temporary table. */
+/** A list that version 0.1.0 stored can be of any length, so past the first ids the rest wait in a temporary table. */
 async function collectStopped(tx: Sql, groups: AsyncIterable<string[]>) {
   const ids: string[] = [];
   let hasOverflow = false;
