@@ -157,6 +157,23 @@ describe('a client with no key', () => {
     });
     expect(await statusesOf(scans)).toEqual(new Set([404]));
   });
+
+  test('leaves the connections that it opened ready for others, however long they are idle', async () => {
+    const pids = async () =>
+      stack.sql(`SELECT pid FROM pg_stat_activity
+        WHERE application_name = 'sendonce' AND datname = current_database()`);
+    const { scans } = await whileLocked('LOCK qr_codes', async (waiters) => {
+      const scans = times(5, () => stack.anonymous.get(`/q/${'A'.repeat(32)}`));
+      await until(async () => (await waiters()) >= 5);
+      return { scans };
+    });
+    await Promise.all(scans);
+    const opened = await pids();
+    expect(opened.length).toBeGreaterThanOrEqual(5);
+    // Left to itself, pg closes a connection after 10 s.
+    await sleep(11_000);
+    expect(await pids()).toEqual(expect.arrayContaining(opened));
+  });
 });
 
 describe('memory', () => {

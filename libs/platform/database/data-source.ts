@@ -36,6 +36,8 @@ export async function connect(settings: Settings): Promise<DataSource> {
     entities: [besideThisFile('../../**/*.entity.js')],
     migrations: [besideThisFile('../../**/migrations/*.js')],
     extra: {
+      // On busy cores a new connection takes up to a second, so none is closed for being idle.
+      min: settings.databasePoolSize,
       keepAlive: true,
       // The system's default would take two hours to notice that the other end has vanished.
       keepAliveInitialDelayMillis: 10_000,
