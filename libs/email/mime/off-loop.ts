@@ -71,7 +71,7 @@ async function composeOnThread(accountId: string, message: Message, isAbandoned:
 /** Starts two threads, or their idle time again: one for a busy account, and one for whoever comes next. */
 export async function keepThreadsReady(): Promise<void> {
   await Promise.all(
-    ['standby 1', 'standby 2'].map((lane) => threads.run(lane, 'textFromHtml', '')),
+    ['standby 1', 'standby 2'].map((lane) => threads.run(lane, 'warmUp', undefined)),
   );
 }
 

@@ -19,6 +19,27 @@ export function composeMoving(message: Message): Uint8Array | string {
   return typeof composed === 'string' ? composed : moving(composed);
 }
 
+let isWarm = false;
+
+/** Code that has never run is several times as slow, which a first long email would pay for. */
+export function warmUp(): void {
+  if (isWarm) return;
+  isWarm = true;
+  composeOrFault({
+    messageId: 'warm-up@sendonce.invalid',
+    date: new Date(),
+    from: { name: '', address: 'warm-up@sendonce.invalid' },
+    to: [],
+    cc: [],
+    replyTo: [],
+    subject: '',
+    html: '<p>A <a href="https://example.com">link</a>, and <b>déjà vu</b>.</p>\n'.repeat(3000),
+    text: null,
+    headers: {},
+    attachments: [],
+  });
+}
+
 interface ToRedact {
   bytes: Uint8Array;
   address: Redaction;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
+import { getPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { transformFileSync } from '@swc/core';
@@ -181,6 +181,11 @@ test('a runaway press is killed at the time limit', async () => {
   await until(() => isGone(pid));
   rules.timeLimitMs = 30_000;
   expect(await run()).not.toBe(pid);
+});
+
+test('a press has a lower priority than its parent, without having to set it', async () => {
+  start(1);
+  expect(getPriority(await run())).toBe(Math.max(5, getPriority()));
 });
 
 test('a press that has lowered its priority is replaced', async () => {

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { FairSemaphore } from '#platform/concurrency';
 import { liveAccountOf } from '#platform/ids';
 import { log } from '#platform/logging';
-import { MAX_RSS } from './press/priority.js';
+import { lowerPriorityOf, MAX_RSS } from './press/priority.js';
 import { Unprintable, type Job } from './press/job.js';
 import type { Reply, Request, Task } from './press/main.js';
 import { MessagePipe, PIPE_FD } from './press/message-pipe.js';
@@ -180,6 +180,7 @@ export class Presses {
       env: { RAYON_NUM_THREADS: '1', TZ: 'UTC', PARENT_PID: String(process.pid) },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     });
+    if (press.pid !== undefined) lowerPriorityOf(press.pid);
     // A process that could not be started may have no pipes. Its `error` event follows.
     const pipes = (press.stdio as (Socket | null)[] | undefined) ?? [];
     // The pipe breaks only when the press ends, which is reported with the reason.

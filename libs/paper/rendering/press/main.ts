@@ -1,10 +1,11 @@
 import { Socket } from 'node:net';
-import { getPriority, setPriority } from 'node:os';
+import { getPriority } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { MB } from '#platform/units';
 import { Unprintable } from './job.js';
 import { MessagePipe, PIPE_FD } from './message-pipe.js';
 import { Press } from './press.js';
+import { USUAL_NICENESS } from './priority.js';
 import type { WatchdogData } from './watchdog.js';
 
 export type Task = Exclude<keyof Press, 'tidy'>;
@@ -21,9 +22,6 @@ const WITHOUT_TYPST: Task[] = ['inspectDocument', 'assemble'];
 /** Below the size at which a press is replaced, since starting one costs far more. */
 const TIDY_ABOVE_RSS = 220 * MB;
 
-// Requests and email come first when the cores are busy.
-const usualNiceness = Math.max(5, getPriority());
-setPriority(usualNiceness);
 // Ctrl-C reaches the whole process group, but the parent decides when its work is done.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 
@@ -55,7 +53,7 @@ async function answer({ task, input }: Request): Promise<void> {
   const reply: Reply = {
     ...outcome,
     rss: process.memoryUsage.rss(),
-    hasGivenWay: getPriority() > usualNiceness,
+    hasGivenWay: getPriority() > USUAL_NICENESS,
   };
   pipe.send(reply, () => {
     // A check makes no document, and takes less time than tidying would.
