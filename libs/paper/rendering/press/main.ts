@@ -58,10 +58,13 @@ async function answer({ task, input }: Request): Promise<void> {
   pipe.send(reply, () => {
     // A check makes no document, and takes less time than tidying would.
     if (task === 'check') return;
-    if (WITHOUT_TYPST.includes(task) && reply.rss < TIDY_ABOVE_RSS) return;
+    const isLarge = reply.rss >= TIDY_ABOVE_RSS;
+    if (WITHOUT_TYPST.includes(task) && !isLarge) return;
     press?.tidy();
     // Typst's documents are freed with their small JavaScript handles, which V8 sees no need to collect.
-    globalThis.gc?.();
+    // Those are young, and a full collection would also throw away code that V8 has just optimised.
+    if (isLarge) globalThis.gc?.();
+    else globalThis.gc?.({ type: 'minor' });
   });
 }
 

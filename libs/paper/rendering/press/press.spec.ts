@@ -3,7 +3,7 @@ import jsQR from 'jsqr';
 import { blackPng, letterheadPdf } from '../../../../test/support/sample-files.js';
 import { DEFAULT_CONVENTIONS } from './job.js';
 import { Press } from './press.js';
-import { pixelsOf, qrCodeOf } from './qr.js';
+import { pictureOf, qrCodeOf } from './qr.js';
 
 const press = new Press();
 const ADDRESS = ['Ann Lee', '1 Main St', 'Norwich, VT 05055'];
@@ -166,16 +166,17 @@ test('a QR code decodes to its link, although its mask is fixed', () => {
     fc.constant('https://bücher.test/ü'),
   );
   const property = fc.property(links, (url) => {
-    const code = qrCodeOf(url);
-    const pixels = pixelsOf(code);
-    const side = (code.size + 8) * 3;
-    const picture = new Uint8ClampedArray(side * side * 4).fill(255);
-    for (let at = 0; at < side * side; at++) {
-      const [x, y] = [at % side, at / side].map((place) => Math.floor(place / 3) - 4);
-      if (Math.min(x, y) >= 0 && Math.max(x, y) < code.size)
-        picture.fill(pixels[y * code.size + x], at * 4, at * 4 + 3);
+    const { pixels, side } = pictureOf(qrCodeOf(url));
+    const width = side * 3;
+    const picture = new Uint8ClampedArray(width * width * 4).fill(255);
+    for (let at = 0; at < width * width; at++) {
+      const [x, y] = [at % width, at / width].map((place) => Math.floor(place / 3));
+      picture.fill(pixels[y * side + x], at * 4, at * 4 + 3);
     }
-    expect(jsQR(picture, side, side)?.data).toBe(url);
+    expect(jsQR(picture, width, width)?.data).toBe(url);
+    const isInQuietZone = (at) =>
+      [at % side, Math.floor(at / side)].some((place) => place < 4 || place >= side - 4);
+    expect(pixels.findIndex((grey, at) => grey < 255 && isInQuietZone(at))).toBe(-1);
   });
   fc.assert(property, { seed: 2, numRuns: 15 });
 });

@@ -17,7 +17,7 @@ import {
   inspectTogether,
 } from './inspect.js';
 import { DEFAULT_CONVENTIONS, Unprintable, type Asset, type Job } from './job.js';
-import { pixelsOf, qrCodeOf } from './qr.js';
+import { pictureOf, qrCodeOf } from './qr.js';
 import { Typst } from './typst.js';
 
 const RECIPIENT_SIZES = [10, 9.5, 9, 8.5, 8];
@@ -244,8 +244,13 @@ export class Press {
         const blocks = job.body ? body.blocksFor(letter) : [];
         const code = letter.qrUrl ? qrCodeOf(letter.qrUrl) : null;
         // A page count needs neither the address nor the code's pixels.
-        const qr: Composed['qr'] = code && drawing ? [codeBytes, code.size] : null;
-        if (code && drawing) codeBytes += codes[codes.push(pixelsOf(code)) - 1]?.length ?? 0;
+        let qr: Composed['qr'] = null;
+        if (code && drawing) {
+          const { pixels, side } = pictureOf(code);
+          qr = [codeBytes, side];
+          codes.push(pixels);
+          codeBytes += pixels.length;
+        }
         composed.push({
           id: letter.id,
           abroad: letter.abroad,

@@ -16,14 +16,19 @@ export function qrCodeOf(url: string): Bitmap2D {
   return generate(data, { minCorrectionLevel: correction.M, mask: MASK });
 }
 
-/** One grey byte a module. Typst places such a picture far faster than it draws squares. */
-export function pixelsOf(code: Bitmap2D): Buffer {
+/** The white modules that a scanner needs on every side. */
+const QUIET_ZONE = 4;
+
+/** One grey byte a module, with the quiet zone. Typst places such a picture far faster than it draws squares. */
+export function pictureOf(code: Bitmap2D): { pixels: Buffer; side: number } {
   const { size } = code;
-  const pixels = Buffer.allocUnsafe(size * size);
+  const side = size + 2 * QUIET_ZONE;
+  const pixels = Buffer.allocUnsafe(side * side).fill(255);
   for (let y = 0; y < size; y++) {
-    for (let x = 0; x < size; x++) pixels[y * size + x] = code.get(x, y) ? 0 : 255;
+    const row = (y + QUIET_ZONE) * side + QUIET_ZONE;
+    for (let x = 0; x < size; x++) if (code.get(x, y)) pixels[row + x] = 0;
   }
-  return pixels;
+  return { pixels, side };
 }
 
 export function qrPng(url: string): Buffer {

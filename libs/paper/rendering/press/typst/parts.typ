@@ -78,7 +78,8 @@
 })
 
 // Puts content at a point measured from the corner of the page.
-#let at(x, y, body) = place(top + left, dx: x * 1pt - margin.left, dy: y * 1pt - margin.top, body)
+#let placer(x, y) = place.with(top + left, dx: x * 1pt - margin.left, dy: y * 1pt - margin.top)
+#let at(x, y, body) = placer(x, y)(body)
 
 // The lines were fitted without kerning, and postal scanners read separate sans-serif letters best.
 #let address(it) = {
@@ -86,10 +87,6 @@
   set par(leading: it.gap * 1pt)
   it.text
 }
-
-#let address-in(area, edge, it) = at(area.x, area.y, {
-  if edge == "top" { address(it) } else { block(height: area.height * 1pt, align(bottom, address(it))) }
-})
 
 #let return-address(it) = {
   let area = sheet.sender
@@ -99,22 +96,22 @@
 }
 
 #let codes = read("codes", encoding: none)
-#let qr-code(pixels, side) = {
-  let module = sheet.qr.width * 1pt / (side + 8)
-  let format = (encoding: "luma8", width: side, height: side)
-  at(sheet.qr.x, sheet.qr.y, block(
-    fill: white,
-    inset: 4 * module,
-    image(pixels, format: format, width: side * module, scaling: "pixelated"),
-  ))
-}
+#let (at-recipient, at-code) = (sheet.recipient, sheet.qr).map(area => placer(area.x, area.y))
+#let code-image = image.with(width: sheet.qr.width * 1pt, scaling: "pixelated")
 
-// What is particular to one letter's first page, or to one postcard's back.
+// What is particular to one letter's first page, or to one postcard's back. Typst hashes and stores
+// each call of a function that is written here, so this makes few.
 #let address-and-code(letter) = {
-  if letter.address != none { address-in(sheet.recipient, sheet.recipientAlign, letter.address) }
+  if letter.address != none {
+    let lines = address(letter.address)
+    at-recipient(if sheet.recipientAlign == "top" { lines } else {
+      block(height: sheet.recipient.height * 1pt, align(bottom, lines))
+    })
+  }
   if letter.qr != none {
     let (start, side) = letter.qr
-    qr-code(codes.slice(start, count: side * side), side)
+    let format = (encoding: "luma8", width: side, height: side)
+    at-code(code-image(codes.slice(start, count: side * side), format: format))
   }
 }
 

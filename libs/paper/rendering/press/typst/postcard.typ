@@ -14,7 +14,7 @@
 }
 
 #let (home, abroad) = ("home", "abroad").map(to => {
-  if job.senders != none { address-in(sheet.sender, "top", job.senders.at(to)) }
+  if job.senders != none { at(sheet.sender.x, sheet.sender.y, address(job.senders.at(to))) }
 })
 
 // A QR code takes the end of the message's room.
