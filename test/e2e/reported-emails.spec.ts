@@ -176,6 +176,28 @@ test('a delay, a delivery and a complaint each show, and only the complaint supp
   expect(await finalCopies(stack, account, [email])).toEqual([1]);
 });
 
+test('reports on heavy emails are committed 2 MB of their fields at a time, and each counts', async () => {
+  const headers = Object.fromEntries(
+    Array.from({ length: 40 }, (_, n) => [`X-Note-${n}`, 'word '.repeat(150).trim()]),
+  );
+  const heavy = await stack.account();
+  const emails = Array.from({ length: 100 }, () => newEmail({ headers }));
+  const ids = (await heavy.post('/emails/batch', emails)).body.data.map(({ id }) => id);
+  for (const id of ids) await reaches(heavy, { id }, 'sent');
+  const copies = await Promise.all(emails.map((email) => copyOf(email)));
+
+  const events = copies.map((copy) => sendgridEvent(copy, 'delivered'));
+  expect((await postEvents(stack, events)).status).toBe(200);
+  const commits = await stack.sql(
+    `SELECT count(*)::integer FROM email_events WHERE email_id = ANY ($1) AND kind = 'delivered'
+     GROUP BY xmin::text`,
+    [ids],
+  );
+  const counts = commits.map(({ count }) => count);
+  expect(counts.reduce((sum, count) => sum + count)).toBe(100);
+  expect(Math.max(...counts)).toBeLessThanOrEqual(70);
+});
+
 test('forged and unmatched reports change nothing, and are counted', async () => {
   const [email, copy] = await sentEmail();
   const before = await shown(email);

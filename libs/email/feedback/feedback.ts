@@ -12,7 +12,7 @@ import {
 import type { Report } from '#email/reports';
 import { Grouper, runInTurn } from '#platform/concurrency';
 import { Settings } from '#platform/config';
-import { Database, isContention, isDataError } from '#platform/database';
+import { Database, isDataError } from '#platform/database';
 import { unavailable } from '#platform/errors';
 import { Tallies } from '#platform/tallies';
 
@@ -26,14 +26,10 @@ const REPORTS_PER_COMMIT = 500;
 /** Takes reports from any source, finds the email that each is about, and commits them in groups. */
 @Injectable()
 export class Feedback {
-  private readonly groups = new Grouper(
-    (reports: EmailReport[]) =>
-      this.recorder.record(reports).catch((error: unknown) => {
-        if (isContention(error)) return reports.map(() => undefined);
-        throw error;
-      }),
-    { maxWeight: REPORTS_PER_COMMIT, splitOn: isDataError },
-  );
+  private readonly groups = new Grouper((reports: EmailReport[]) => this.recorder.record(reports), {
+    maxWeight: REPORTS_PER_COMMIT,
+    splitOn: isDataError,
+  });
 
   constructor(
     private readonly db: Database,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Suppressions } from '#email/suppressions';
 import { channelFor, lockFreeHandovers, reviseUnlessHandingOver } from '#handover';
-import { Database, type Sql } from '#platform/database';
+import { Database, isContention, type Sql } from '#platform/database';
 import { Tallies } from '#platform/tallies';
 import { WebhookEvents, type NewEvent } from '#webhooks';
 import { loadReported } from '../delivery/sql/load-emails.js';
@@ -11,6 +11,7 @@ import type { EmailEvent, EmailReport, ReportOutcome } from './email-report.js';
 import { RecipientCounts } from './recipient-counts.js';
 import { ReportedEmail } from './reported-email.js';
 import { deleteEvents, findEndedWaits, loadEmailsToReport, saveEvents } from './sql/events.js';
+import { portionsOf } from './sql/portions.js';
 
 const EMAILS_PER_PASS = 500;
 
@@ -25,15 +26,26 @@ export class ReportRecorder {
     private readonly tallies: Tallies,
   ) {}
 
-  /** In one commit. A report has no outcome if its email is locked just now: give it again. */
-  record(reports: EmailReport[]): Promise<(ReportOutcome | undefined)[]> {
-    return this.commit(reports, []);
+  /** Each email's reports share a commit. A report has no outcome if its email is locked just now: give it again. */
+  async record(reports: EmailReport[]): Promise<(ReportOutcome | undefined)[]> {
+    const outcomes = new Map<EmailReport, ReportOutcome | undefined>();
+    const emailIds = reports.map(({ emailId }) => emailId);
+    for await (const ids of portionsOf(this.db.prepared, emailIds)) {
+      const inPortion = new Set(ids);
+      const some = reports.filter(({ emailId }) => inPortion.has(emailId));
+      const committed = await this.commit(ids, some).catch((error: unknown) => {
+        if (isContention(error)) return [];
+        throw error;
+      });
+      some.forEach((report, at) => outcomes.set(report, committed[at]));
+    }
+    return reports.map((report) => outcomes.get(report));
   }
 
   /** Applies reports that came before their hand-over's own record. True when more are waiting. */
   async applyWaiting(): Promise<boolean> {
     const ids = await findEndedWaits(this.db, EMAILS_PER_PASS);
-    if (ids.length > 0) await this.commit([], ids);
+    for await (const some of portionsOf(this.db.prepared, ids)) await this.commit(some, []);
     return ids.length === EMAILS_PER_PASS;
   }
 
@@ -88,8 +100,7 @@ export class ReportRecorder {
     for (const event of undone) add(event, -1);
   }
 
-  private commit(reports: EmailReport[], otherIds: string[]) {
-    const ids = [...new Set([...reports.map(({ emailId }) => emailId), ...otherIds])];
+  private commit(ids: string[], reports: EmailReport[]) {
     return this.events.commitWith(async (tx, emit) => {
       const locked = await lockFreeHandovers(tx.prepared, ids);
       const { outcomes, emails, events } = await this.recordLocked(tx.prepared, locked, reports);
