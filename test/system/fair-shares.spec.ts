@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startStack, until } from '../support/index.js';
+import { PaperClient, people } from '../support/paper.js';
 
 const MB = 1024 * 1024;
 const EMAIL = { from: 'a@example.test', to: 'b@example.test', subject: 'Hi', text: 'Hello' };
@@ -177,6 +178,22 @@ describe('a client with no key', () => {
 });
 
 describe('memory', () => {
+  test('three copies of campaigns are in hand at most, until their work has ended', async () => {
+    const { id } = await new PaperClient(a).campaign(people(1));
+    const authorization = `Basic ${btoa(`admin:${stack.adminPassword}`)}`;
+    const path = `/admin/campaigns/${id}/copy`;
+    const copy = () => stack.anonymous.get(path, { headers: { authorization } });
+    await whileLocked('LOCK qr_codes', async (waiters) => {
+      while (sockets.length < 3) await open(`GET ${path}`, [`Authorization: ${authorization}`]);
+      await until(async () => (await waiters()) === 3);
+      hangUp();
+      const refused = await copy();
+      expect([refused.status, refused.text]).toEqual([503, expect.stringContaining('3 copies')]);
+    });
+    await until(async () => (await copy()).status === 200);
+    for (let more = 0; more < 4; more++) expect((await copy()).status).toBe(200);
+  });
+
   test("an account's stalled uploads delay no other's email, of any size", async () => {
     const start = `{"html":"${'x'.repeat(13 * MB)}`;
     while (sockets.length < 20) await open('POST /emails', [keyOf(a), ...json(14 * MB)], start);
@@ -251,6 +268,19 @@ describe('the pool', () => {
         expect(await waiters()).toBe(total);
       }
       expect((await stack.anonymous.get('/health')).status).toBe(200);
+      return { creations };
+    });
+    expect(await statusesOf(creations)).toEqual(new Set([201]));
+  });
+
+  test('an account and its test mode get 5 connections between them', async () => {
+    const tester = await stack.testKey(a);
+    const { creations } = await whileLocked('LOCK lists', async (waiters) => {
+      const create = (client) => times(20, () => client.post('/api/v1/lists', { name: 'List' }));
+      const creations = [a, tester].flatMap(create);
+      await until(async () => (await waiters()) >= 5);
+      await othersAreServed();
+      expect(await waiters()).toBe(5);
       return { creations };
     });
     expect(await statusesOf(creations)).toEqual(new Set([201]));

@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import { currentLane, FairShare, runOutsideLane } from '#platform/concurrency';
+import { liveAccountOf } from '#platform/ids';
 import { readInTurns, socketOf } from './read-in-turns.js';
 
 const WAIT_MS = 10_000;
@@ -8,6 +9,7 @@ type Lent = [client: unknown, release: (error?: unknown) => void];
 
 /**
  * Gives each lane a fair share of the pool, whether it asks through a repository or with plain SQL.
+ * An account and its test mode count as one, or together they would leave little to the rest.
  * One connection is left to work that has no lane: checking keys, accepting email and `/health`.
  */
 export function sharePool({ driver }: DataSource, poolSize: number): void {
@@ -35,6 +37,6 @@ export function sharePool({ driver }: DataSource, poolSize: number): void {
 
   driver.obtainMasterConnection = () => {
     const lane = currentLane();
-    return lane === undefined ? obtain() : obtainFor(lane);
+    return lane === undefined ? obtain() : obtainFor(liveAccountOf(lane));
   };
 }

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { makeZip } from 'client-zip';
 import type { FastifyReply } from 'fastify';
 import type { CopyPart } from '#paper/campaigns';
-import { Refusal } from '#platform/errors';
+import { Refusal, unavailable } from '#platform/errors';
 import { attachmentNamed } from '../../http/attachment.js';
 
 export async function sendDownload(
@@ -14,8 +14,31 @@ export async function sendDownload(
   await reply.header('content-disposition', attachmentNamed(filename)).type(type).send(content);
 }
 
-/** One PDF if that holds the whole run. Otherwise a ZIP of them, each made as the last has been sent. */
+/** A download holds the part that it is sending and the next, some 70 MB, for as long as its reader takes. */
+const MAX_COPIES_AT_ONCE = 3;
+let copiesInHand = 0;
+
 export async function sendCopy(
+  reply: FastifyReply,
+  name: string,
+  parts: AsyncGenerator<CopyPart, undefined>,
+): Promise<void> {
+  if (copiesInHand >= MAX_COPIES_AT_ONCE) {
+    throw unavailable(
+      `${MAX_COPIES_AT_ONCE} copies are being downloaded. Try again when one has ended.`,
+    );
+  }
+  copiesInHand++;
+  try {
+    await sendParts(reply, name, parts);
+  } finally {
+    // If the reader has gone, this waits for the part that is being made.
+    await parts.return(undefined).finally(() => copiesInHand--);
+  }
+}
+
+/** One PDF if that holds the whole run. Otherwise a ZIP of them, each made as the last has been sent. */
+async function sendParts(
   reply: FastifyReply,
   name: string,
   parts: AsyncGenerator<CopyPart, undefined>,
