@@ -19,6 +19,14 @@ test('any body is passed on as it came, but for its line ends', async () => {
   });
 });
 
+test('custom headers are those that fit, and the message keeps them all', async () => {
+  const head = `From: a@example.test\r\nX-A: 1\r\nX-Long: ${'x'.repeat(100)}\r\nX-B: 2\r\nX-C: 3\r\n`;
+  const submission = await submitted(`${head}\r\nHi\r\n`);
+  expect(submission.customHeaders(2, 100)).toEqual({ 'X-A': '1', 'X-B': '2' });
+  expect(Object.keys(submission.customHeaders(9, 126))).toEqual(['X-A', 'X-Long', 'X-B']);
+  expect(passedOn(submission)).toContain(head);
+});
+
 test.each([0, 1])(
   'a long message gains no blank line, whatever its alignment (%d)',
   async (shift) => {

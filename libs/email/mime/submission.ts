@@ -109,12 +109,17 @@ export class Submission {
     return startOf(this.head(), this.body);
   }
 
-  /** The headers that the sender's program added for itself, which by custom start with X-. */
-  customHeaders(): Record<string, string> {
-    const own = this.fields.filter(({ name }) => name.startsWith('x-'));
-    return Object.fromEntries(
-      own.map(({ name, source }) => [source.slice(0, name.length), storable(valueIn(source))]),
-    );
+  /** The headers that the sender's program added for itself, which by custom start with X-: those that fit. */
+  customHeaders(maxCount: number, maxLength: number): Record<string, string> {
+    const own: [string, string][] = [];
+    let room = maxLength;
+    for (const { name, source } of this.fields) {
+      if (own.length === maxCount) break;
+      if (!name.startsWith('x-') || source.length > room) continue;
+      room -= source.length;
+      own.push([source.slice(0, name.length), storable(valueIn(source))]);
+    }
+    return Object.fromEntries(own);
   }
 
   toBuffer(): Buffer {

@@ -3,13 +3,12 @@ import { invalid } from '#platform/errors';
 import { isRecord, validated } from '#platform/validation';
 import type { Tag } from '../email.entity.js';
 import type { Priority } from '../priority.js';
+import { MAX_HEADERS, MAX_HEADERS_LENGTH } from './limits.js';
 import { relayCommandFault } from './relay-commands.js';
 import { isEmptyArray, TagDto } from './send-email.dto.js';
 import { readPriority } from './send-options.js';
 
 const MAX_TAGS = 75;
-const MAX_HEADERS = 100;
-const MAX_HEADERS_LENGTH = 32 * 1024;
 const MESSAGE_ID = /^<[!-;=?A-~]{1,500}@[!-;=?A-~]{1,255}>$/;
 // Framework adapters pass these on from a message that they built and did not send.
 const WRITTEN_ANEW = new Set(['date', 'mime-version', 'content-transfer-encoding']);

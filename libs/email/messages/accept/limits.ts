@@ -1,7 +1,10 @@
-import { MB } from '#platform/units';
+import { KB, MB } from '#platform/units';
 
 export const MAX_BATCH = 100;
 export const MAX_ATTACHMENTS = 100;
+/** An email's own headers, which every event about it repeats. */
+export const MAX_HEADERS = 100;
+export const MAX_HEADERS_LENGTH = 32 * KB;
 /** An email's attachments in all, before encoding. */
 export const MAX_EMAIL_BYTES = 40 * MB;
 /** An SMTP message: room for that much as base64 in lines, with the rest of the email. */

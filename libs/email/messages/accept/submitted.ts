@@ -5,7 +5,7 @@ import { newId } from '#platform/ids';
 import { isStorableText } from '#platform/validation';
 import { hasOwnReturnPath } from '../return-path.js';
 import { distinct, messageIdFor, type Draft } from './draft.js';
-import { MAX_ENCODED_BYTES } from './limits.js';
+import { MAX_ENCODED_BYTES, MAX_HEADERS, MAX_HEADERS_LENGTH } from './limits.js';
 import { RELAY_COMMAND_HEADERS, relayCommandFault } from './relay-commands.js';
 
 const OUR_HEADERS = [
@@ -59,7 +59,7 @@ export async function readSubmitted(accountId: string, envelope: Envelope, messa
       html: null,
       text: null,
       // For webhooks: the message itself goes as it came.
-      headers: submission.customHeaders(),
+      headers: submission.customHeaders(MAX_HEADERS, MAX_HEADERS_LENGTH),
       tags: null,
       templateId: null,
       raw: submission.toBuffer(),
