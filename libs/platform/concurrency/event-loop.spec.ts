@@ -1,6 +1,6 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 import { newId, testAccountOf } from '#platform/ids';
-import { filterInTurns, runInTurn } from './event-loop.js';
+import { filterInTurns, keylessAt, runInTurn } from './event-loop.js';
 import { afterNewConnections, noteNewConnection } from './new-connections.js';
 
 let now = 0;
@@ -59,6 +59,36 @@ test.each([1, 3])(
     await Promise.all(work);
   },
 );
+
+test('keyless callers share one slice, in which their doors take turns', async () => {
+  const done = [];
+  const step = (door) => runInTurn(keylessAt(door), () => ((now += 4), done.push(door)));
+  const floods = ['a', 'b', 'c'].flatMap((door) => Array.from({ length: 20 }, () => step(door)));
+  const single = step('quiet');
+  for (let before = 0; before < 61; await nextPass()) {
+    expect(done.length - before).toBeLessThanOrEqual(3);
+    before = done.length;
+  }
+  await Promise.all([...floods, single]);
+  expect(done.indexOf('quiet')).toBeLessThan(7);
+});
+
+test('a lane whose steps are short sits no pass out while connections arrive', async () => {
+  let steps = 0;
+  const work = (async () => {
+    for (; steps < 20; steps++) {
+      await runInTurn('light', () => undefined);
+      // Other lanes use up the pass.
+      await new Promise((resolve) => setImmediate(() => resolve((now += 15))));
+    }
+  })();
+  for (let pass = 0; pass < 60; pass++) {
+    noteNewConnection();
+    await nextPass();
+  }
+  expect(steps).toBe(20);
+  await work;
+});
 
 test('statements leave most passes to a burst of connections, and otherwise go at once', async () => {
   let sent = 0;

@@ -1,5 +1,6 @@
 import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
 import { liveAccountOf } from '#platform/ids';
+import { FairQueue } from './fair-queue.js';
 import { countConnections, letConnectionsIn } from './new-connections.js';
 
 /** How long one lane may go on starting work in one pass of the event loop. */
@@ -13,8 +14,17 @@ const REST_PER_MS = 1 / 8;
 
 interface Slice {
   startedAt: number;
-  waiting: (() => void)[];
+  /** The callers that share the slice take turns in it. */
+  waiting: FairQueue<() => void>;
 }
+
+const KEYLESS = 'keyless ';
+
+/** The caller for those who have shown no key at this door. However many doors are busy, they share a slice. */
+export const keylessAt = (door: string) => KEYLESS + door;
+
+// With a lane each, an account and its test mode would fill each other's rests.
+const laneOf = (caller: string) => (caller.startsWith(KEYLESS) ? KEYLESS : liveAccountOf(caller));
 
 const slices = new Map<string, Slice>();
 
@@ -32,12 +42,11 @@ const promisesSettled = () =>
  * before it, because a thousand requests could all pass that check before the first began to work.
  */
 export function runInTurn<T>(caller: string, step: () => T | Promise<T>): T | Promise<T> {
-  // With a lane each, an account and its test mode would fill each other's rests.
-  const lane = liveAccountOf(caller);
+  const lane = laneOf(caller);
   const slice = slices.get(lane);
-  if (!slice) void serve(lane, { startedAt: performance.now(), waiting: [] });
+  if (!slice) void serve(lane, { startedAt: performance.now(), waiting: new FairQueue() });
   if (!slice || spentOf(slice) < SLICE_MS) return step();
-  return new Promise<void>((resolve) => slice.waiting.push(resolve)).then(step);
+  return new Promise<void>((resolve) => slice.waiting.push(caller, resolve)).then(step);
 }
 
 /** For a list whose length, or whose items' size, is up to a client. Each item is a step. */
@@ -62,18 +71,24 @@ export async function filterInTurns<Item>(
 
 async function serve(lane: string, slice: Slice): Promise<void> {
   slices.set(lane, slice);
+  // A slice also runs out while other lanes work, and that is no reason to make its lane wait longer.
+  let worked = 0;
   for (;;) {
     const seen = countConnections();
     await nextPass();
     const spent = spentOf(slice);
     if (spent > LONG_PASS_MS) await sleep(spent * REST_PER_MS);
-    if (slice.waiting.length === 0) break;
-    if (seen < countConnections()) await letConnectionsIn();
+    if (slice.waiting.size === 0) break;
+    if (worked >= SLICE_MS && seen < countConnections()) {
+      await letConnectionsIn();
+      worked = 0;
+    }
     slice.startedAt = performance.now();
     do {
       slice.waiting.shift()?.();
       await promisesSettled();
-    } while (slice.waiting.length > 0 && spentOf(slice) < SLICE_MS);
+    } while (slice.waiting.size > 0 && spentOf(slice) < SLICE_MS);
+    worked += spentOf(slice);
   }
   slices.delete(lane);
 }

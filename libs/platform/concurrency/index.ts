@@ -1,5 +1,5 @@
 export { currentLane, runInLane, runOutsideLane } from './current-lane.js';
-export { filterInTurns, mapInTurns, runInTurn } from './event-loop.js';
+export { filterInTurns, keylessAt, mapInTurns, runInTurn } from './event-loop.js';
 export { afterNewConnections, noteNewConnection } from './new-connections.js';
 export { FairQueue } from './fair-queue.js';
 export { FairSemaphore } from './fair-semaphore.js';

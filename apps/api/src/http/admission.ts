@@ -1,5 +1,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { FairShare, inputBudget, overloaded, runInTurn, type Hold } from '#platform/concurrency';
+import {
+  FairShare,
+  inputBudget,
+  keylessAt,
+  overloaded,
+  runInTurn,
+  type Hold,
+} from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { log } from '#platform/logging';
 import { KB } from '#platform/units';
@@ -41,7 +48,7 @@ export class Admission {
 
   /** Keyless requests have a lane for each route, so that a flood of one leaves the others open. */
   get lane(): string {
-    return this.caller ?? `keyless ${this.request.routeOptions.url}`;
+    return this.caller ?? keylessAt(this.request.routeOptions.url ?? 'no route');
   }
 
   get hold(): Hold {

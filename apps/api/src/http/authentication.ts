@@ -1,9 +1,9 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Authenticator, Caller, RateLimiter } from '#accounts';
+import { keylessAt } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { assertStorable } from '#platform/validation';
 import { beginInTurn } from './admission.js';
-import { KEYLESS } from './connection-limit.js';
 import { isResendRequest } from './dialect.js';
 import type { RouteRules } from './route.js';
 
@@ -65,7 +65,7 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
       return idempotent ? undefined : limiter.admit(request.caller.account);
     };
     const begin = (caller: Caller | undefined) =>
-      beginInTurn(request, caller?.account.id ?? openArea ?? KEYLESS, () => {
+      beginInTurn(request, caller?.account.id ?? keylessAt(openArea ?? 'the API'), () => {
         let admitting;
         try {
           admitting = admit(caller);

@@ -1,5 +1,5 @@
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
-import { noteNewConnection, runInTurn } from '#platform/concurrency';
+import { keylessAt, noteNewConnection, runInTurn } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
 
 type Connection = SMTPServer['connections'] extends Set<infer Each> ? Each : never;
@@ -10,8 +10,8 @@ interface OpenConnection {
   lane?: string;
 }
 
-/** Not HTTP's lane, or a login would wait behind thousands of keyless requests at each of its steps. */
-const BEFORE_LOGIN = 'smtp before login';
+/** Not HTTP's door, or a login would wait behind thousands of keyless requests at each of its steps. */
+const BEFORE_LOGIN = keylessAt('SMTP');
 
 export interface ServerLimits {
   /** Open connections of each account, and of all who have not logged in. */
