@@ -27,17 +27,27 @@ const ATTENDEE_LINE = /^ATTENDEE[;:].*\r?\n(?:[ \t].*\r?\n)*/gim;
 
 export const isTextType = (type: string) => /^(text|message)\/|^application\/ics\b/i.test(type);
 
-/** A text file without the address, or undefined if it has none. An invitation loses that attendee. */
-export function redactText(bytes: Buffer, address: Redaction): Buffer | undefined {
-  // Latin-1 gives back every byte as it was, and finds an ASCII address in any 8-bit character set.
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+/** Gives the same Buffer if it has no mention in this encoding. An invitation loses that attendee. */
+function redactAs(encoding: BufferEncoding, bytes: Buffer, address: Redaction): Buffer {
   const text = bytes.toString(encoding);
   const uninvited = text.replace(ATTENDEE_LINE, (line) => {
     const unfolded = line.replace(/\r?\n[ \t]/g, '');
     return withoutMentions(unfolded, address) === unfolded ? line : '';
   });
   const redacted = withoutMentions(uninvited, address);
-  return redacted === text ? undefined : Buffer.from(redacted, encoding);
+  return redacted === text ? bytes : Buffer.from(redacted, encoding);
+}
+
+/** A text file without the address, or undefined if it has none. Its declared character set is not relied on. */
+export function redactText(bytes: Buffer, address: Redaction): Buffer | undefined {
+  // Latin-1 gives back every byte as it was, and finds an ASCII address in any 8-bit character set.
+  let redacted = redactAs(isUtf8(bytes) ? 'utf8' : 'latin1', bytes, address);
+  // In UTF-16 an @ has a zero byte. Text that is read in the wrong byte order holds no address.
+  if (redacted.length % 2 === 0 && redacted.includes(0)) {
+    const swapped = Buffer.from(redactAs('utf16le', redacted, address)).swap16();
+    redacted = redactAs('utf16le', swapped, address).swap16();
+  }
+  return redacted.equals(bytes) ? undefined : redacted;
 }
 
 /** A header as written, in Latin-1, without the address. A recipient goes with their name. */

@@ -6,7 +6,8 @@ const folded = (text: string) => text.toLowerCase().normalize();
 
 // joann@example.com, o'ann@example.com and ann@example.com.au are other people than ann@example.com.
 // In a link, what comes before an address may itself be escaped, as the = in `to%3Dann%40example.com`.
-const STARTS = String.raw`(?:(?<![\p{L}\p{N}._+-]|[\p{L}\p{N}]['’])|(?<=%(?:2[026CF]|3[ABCDF])))`;
+// ISO-2022-JP returns to ASCII with an escape that ends in a letter.
+const STARTS = String.raw`(?:(?<![\p{L}\p{N}._+-]|[\p{L}\p{N}]['’])|(?<=%(?:2[026CF]|3[ABCDF])|\x1b\([BJ]))`;
 const ENDS = String.raw`(?![.-]?[\p{L}\p{N}])`;
 
 /** Finds the email address to erase, however its case, accents and domain were typed. */

@@ -40,7 +40,7 @@ async function redactEmail(
      FROM emails WHERE id = $1 FOR NO KEY UPDATE`,
     [id],
   )) as [Content];
-  // Those of a whole message are stored from now on: redacting its bytes can miss some character sets.
+  // Those of a whole message are stored from now on: redacting its bytes can miss a rare character set, such as UTF-7.
   const { html, text } = await findBodies(sql, id);
   const redacted = (words: string | null) => words && address.eraseFrom(words);
   const redactedBody = (body: string | null) =>

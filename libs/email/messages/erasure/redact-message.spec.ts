@@ -98,3 +98,22 @@ it('reaches into a message of more parts than can be taken apart', async () => {
   const message = Buffer.from(`Content-Type: multipart/mixed; boundary=b\r\n\r\n${parts}--b--\r\n`);
   expect(String(await redactMessage(message, ann))).not.toContain('ann+');
 });
+
+it.each([
+  ['UTF-16LE', (text) => Buffer.from(`\uFEFF宛先\t${text}\r\n`, 'utf16le')],
+  ['UTF-16BE', (text) => Buffer.from(`宛先 ${text}\r\n`, 'utf16le').swap16()],
+  ['ISO-2022-JP', (text) => Buffer.from(`\x1b$B08@h\x1b(B${text}\x1b$B08@h\x1b(B\r\n`)],
+])('takes an address out of a part in %s, and keeps every other byte', async (charset, encoded) => {
+  const content = encoded('ann+news@example.test, joann+news@example.test');
+  const contentType = `text/csv; charset=${charset}`;
+  const message = await written({
+    text: 'Hello',
+    attachments: [
+      { filename: 'list.csv', content, contentType, contentTransferEncoding: 'base64' },
+    ],
+  });
+  const [file] = (await PostalMime.parse(await redactMessage(message, ann))).attachments;
+  expect(Buffer.from(file.content as ArrayBuffer)).toEqual(
+    encoded('erased@erased.invalid, joann+news@example.test'),
+  );
+});
