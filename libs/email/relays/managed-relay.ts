@@ -15,7 +15,7 @@ import { SmtpRelay } from './smtp-relay.js';
 import { Throttling } from './throttling.js';
 
 // A large email is in memory several times over while it is encoded and sent.
-const LARGE_BYTES = 2 * 1024 * 1024;
+export const LARGE_BYTES = 2 * 1024 * 1024;
 const LARGE_AT_ONCE = 2;
 
 /** The right to one transaction. */

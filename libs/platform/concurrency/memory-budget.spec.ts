@@ -1,3 +1,4 @@
+import { newId, testAccountOf } from '#platform/ids';
 import { MB } from '#platform/units';
 import { MemoryBudget } from './memory-budget.js';
 
@@ -19,6 +20,16 @@ test.each(['first', 'second'])(
     expect(holds.third.grow(MB)).toBeUndefined();
   },
 );
+
+test('an account and its test mode have one input past their share between them', async () => {
+  const [budget, account] = [new MemoryBudget(32 * MB), newId()];
+  const [live, test] = [budget.open(account), budget.open(testAccountOf(account))];
+  expect(live.grow(40 * MB)).toBeUndefined();
+  const waiting = test.grow(40 * MB);
+  expect(waiting).toBeInstanceOf(Promise);
+  live.release();
+  await waiting;
+});
 
 test('modest inputs pass waiting uploads, which give up with a 503', async () => {
   const { budget, waiting } = full(10);

@@ -1,3 +1,4 @@
+import { liveAccountOf } from '#platform/ids';
 import { KB, MB } from '#platform/units';
 import { FairShare, overloaded } from './fair-share.js';
 
@@ -30,7 +31,9 @@ export class MemoryBudget {
     this.shares = new FairShare({ size, guaranteed: size / 12 });
   }
 
-  open(lane: string): Hold {
+  /** An account and its test mode count as one, or they could keep two of the largest inputs at work. */
+  open(caller: string): Hold {
+    const lane = liveAccountOf(caller);
     const { shares, exempt, size } = this;
     let bytes = 0;
     let counted = 0;

@@ -1,4 +1,4 @@
-import { FolderRelay } from '#email/relays';
+import { FolderRelay, LARGE_BYTES } from '#email/relays';
 import type { Outcome } from '#handover';
 import { FairSemaphore } from '#platform/concurrency';
 import type { Sql } from '#platform/database';
@@ -18,6 +18,7 @@ export class TestOutlet implements Outlet {
   readonly capacity = { perLane: 50, total: 200 };
   /** A message can be 40 MB, and there are no connections to limit how many are in memory. */
   private readonly building = new FairSemaphore(3, { perLane: 2 });
+  private readonly large = new FairSemaphore(1);
   private readonly folder?: FolderRelay;
 
   constructor(
@@ -32,8 +33,11 @@ export class TestOutlet implements Outlet {
   }
 
   async send(sending: Sending): Promise<void> {
-    const { lease, record } = sending;
-    await record(await this.building.take(lease.accountId, () => this.outcomeOf(sending)));
+    const { lease, email, record } = sending;
+    const build = () => this.building.take(lease.accountId, () => this.outcomeOf(sending));
+    await record(
+      await (email.bytes > LARGE_BYTES ? this.large.take(lease.accountId, build) : build()),
+    );
   }
 
   private async outcomeOf({ lease, email, progress, sign }: Sending): Promise<Outcome<Progress>> {
