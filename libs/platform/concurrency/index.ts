@@ -1,3 +1,4 @@
+export { countDiscarded, discard } from './discard.js';
 export { currentLane, runInLane, runOutsideLane } from './current-lane.js';
 export { filterInTurns, keylessAt, mapInTurns, runInTurn } from './event-loop.js';
 export { afterNewConnections, noteNewConnection } from './new-connections.js';

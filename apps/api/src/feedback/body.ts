@@ -1,5 +1,5 @@
 import type { FastifyReply } from 'fastify';
-import { runInTurn } from '#platform/concurrency';
+import { countDiscarded, discard, runInTurn } from '#platform/concurrency';
 import { messageOf, Refusal } from '#platform/errors';
 import { MB } from '#platform/units';
 import { clientGone, holdFor } from '../http/admission.js';
@@ -11,7 +11,7 @@ const MAX_EVENTS_BYTES = 5 * MB;
 
 /** The start of a request's body. The rest is read and dropped, up to the limit. */
 export async function readBody(reply: FastifyReply, limit: number, keptBytes = limit) {
-  const { raw, headers } = reply.request;
+  const { raw, headers, admission } = reply.request;
   if (Number(headers['content-length']) > limit) throw overLimit(limit);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -20,12 +20,13 @@ export async function readBody(reply: FastifyReply, limit: number, keptBytes = l
       const isKept = size < keptBytes;
       size += chunk.length;
       if (size > limit) throw overLimit(limit);
-      if (!isKept) continue;
-      chunks.push(chunk);
-      await holdFor(reply).grow(chunk.length);
+      if (isKept) chunks.push(chunk);
+      await (isKept
+        ? holdFor(reply).grow(chunk.length)
+        : countDiscarded(admission.lane, chunk.length));
     }
   } catch (error) {
-    raw.resume();
+    discard(raw, admission.lane);
     throw error instanceof Refusal ? error : clientGone();
   }
   return Buffer.concat(chunks);

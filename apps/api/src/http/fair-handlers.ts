@@ -1,9 +1,8 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, preSerializationHookHandler } from 'fastify';
-import { FairShare, runInLane, runInTurn } from '#platform/concurrency';
+import { discard, FairShare, keylessAt, runInLane, runInTurn } from '#platform/concurrency';
 import { KB, MB, piecesOf } from '#platform/units';
 import { admitAs, clientGone } from './admission.js';
-import { KEYLESS } from './connection-limit.js';
 import { whenOver } from './when-over.js';
 import { yieldingToConnections } from './yield-to-connections.js';
 
@@ -62,7 +61,7 @@ const serializeInTurn: preSerializationHookHandler = ({ admission }, _reply, pay
 /** Runs a handler once its lane has room, and with its queries counted as the lane's. */
 async function runFairly(reply: FastifyReply, handle: () => unknown): Promise<unknown> {
   const { admission, method, socket } = reply.request;
-  const { lane, caller = KEYLESS } = admission;
+  const { lane, caller = keylessAt('any route') } = admission;
   const isRead = method === 'GET' || method === 'HEAD';
   admission.startHandler();
   // Nest's handlers return only when the client has read everything, so this waits for the answer.
@@ -99,6 +98,8 @@ export function shareHandlers(server: FastifyInstance): void {
   });
   server.addHook('onSend', (request, reply, payload, done) => {
     const sent = countAnswer(reply, payload);
+    // Node would drop it at full speed.
+    if (!request.raw.complete) discard(request.raw, request.admission.lane);
     request.admission.endWork();
     done(null, sent);
   });

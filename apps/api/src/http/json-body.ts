@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
-import { runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
+import { discard, runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { BYTES_PER_CHARACTER, KB, MB } from '#platform/units';
 import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
@@ -64,7 +64,8 @@ function read(
   const finish = (error: Error | null, body?: unknown) => {
     if (finished) return;
     finished = true;
-    if (!payload.readableEnded) payload.off('data', onData).off('end', onEnd).resume();
+    if (!payload.readableEnded)
+      discard(payload.off('data', onData).off('end', onEnd), admission.lane);
     chunks.length = 0;
     sieve = undefined;
     done(error, body);

@@ -1,7 +1,9 @@
 import multipart from '@fastify/multipart';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
+import { discard, keylessAt } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
 import { guardFeedback } from '../feedback/guard.js';
@@ -24,7 +26,11 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
       ignoreTrailingSlash: true,
       maxParamLength: 1024,
     },
-    frameworkErrors: sendError,
+    // These pass through no hook.
+    frameworkErrors(error: Error, request: FastifyRequest, reply: FastifyReply) {
+      discard(request.raw, keylessAt('no route'));
+      sendError(error, request, reply);
+    },
     requestTimeout: 300_000,
     http: { headersTimeout: 30_000, connectionsCheckingInterval: 3000 },
     return503OnClosing: false,

@@ -5,6 +5,7 @@ import type { MultipartFile, MultipartValue } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parse } from 'secure-json-parse';
 import { chunksOf, NoRoom, TemporaryFile } from '#paper/tables';
+import { discard } from '#platform/concurrency';
 import { invalid, messageOf, Refusal } from '#platform/errors';
 import { liveAccountOf } from '#platform/ids';
 import { MB, sumOf } from '#platform/units';
@@ -65,8 +66,7 @@ export async function withUpload<T>(
     const upload = await whileCounted(request, temporary, () =>
       readForm(request, rules, temporary),
     ).catch((error: unknown) => {
-      // Many clients read no answer until they have sent everything.
-      request.raw.unpipe().resume();
+      discard(request.raw, request.admission.lane);
       return { fields: asRefusal(error) };
     });
     return await work(upload);

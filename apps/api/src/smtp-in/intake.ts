@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Hold, MemoryBudget } from '#platform/concurrency';
+import { countDiscarded, type Hold, type MemoryBudget } from '#platform/concurrency';
 import { LeastRate } from '../http/least-rate.js';
 import { reply } from './replies.js';
 
@@ -26,14 +26,19 @@ export class Intake {
   ): Promise<T> {
     const hold = this.budget.open(lane);
     try {
-      return await use(await this.read(stream, hold, keptBytes));
+      return await use(await this.read(lane, stream, hold, keptBytes));
     } finally {
       hold.release();
     }
   }
 
   /** SMTP cannot answer before the last byte, so a refused message is still read, and dropped. */
-  private async read(stream: Readable, hold: Hold, keptBytes: number): Promise<Buffer> {
+  private async read(
+    lane: string,
+    stream: Readable,
+    hold: Hold,
+    keptBytes: number,
+  ): Promise<Buffer> {
     const chunks: Buffer[] = [];
     const rate = new LeastRate(this.windowMs);
     let refusal: Error | undefined;
@@ -52,12 +57,15 @@ export class Intake {
       for await (const chunk of stream as AsyncIterable<Buffer>) {
         const isKept = size < keptBytes;
         size += chunk.length;
-        if (refusal) continue;
-        if (isKept) chunks.push(chunk);
         awaitsClient = false;
-        if (size > this.limit) drop(552, `The message is larger than ${this.limit} bytes`);
-        else if (isKept && !(await hasRoom(hold, chunk.length)))
-          drop(452, 'The server is overloaded. Retry shortly.');
+        if (size > this.limit && !refusal)
+          drop(552, `The message is larger than ${this.limit} bytes`);
+        if (refusal || !isKept) await countDiscarded(lane, chunk.length);
+        else {
+          chunks.push(chunk);
+          if (!(await hasRoom(hold, chunk.length)))
+            drop(452, 'The server is overloaded. Retry shortly.');
+        }
         awaitsClient = true;
       }
     } finally {
