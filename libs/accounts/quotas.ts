@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Grouper } from '#platform/concurrency';
 import { Database, violates } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { readQuotaUse, readQuotaUseOfAll, type QuotaUse, type Use } from './sql/read-quota-use.js';
@@ -28,6 +29,12 @@ function quotaExceeded(kind: Kind, { used, quota }: Use): Refusal {
 @Injectable()
 export class Quotas {
   private readonly recentlyRefused = new LRUCache<string, true>({ max: 10_000, ttl: 60_000 });
+  /** Thousands of refused requests share one read, or they would fill the pool's line. */
+  private readonly reads = new Grouper(async (accountIds: string[]) => {
+    const uses = new Map<string, QuotaUse>();
+    for (const id of new Set(accountIds)) uses.set(id, await this.use(id));
+    return accountIds.map((id) => uses.get(id) as QuotaUse);
+  });
 
   constructor(private readonly db: Database) {}
 
@@ -51,7 +58,7 @@ export class Quotas {
     commit: () => Promise<T>,
   ): Promise<T> {
     if (this.recentlyRefused.has(accountId)) {
-      const use = (await this.use(accountId))[kind];
+      const use = (await this.reads.add(accountId))[kind];
       if (atLeast > Math.max(0, (use.quota ?? Infinity) - use.used)) throw quotaExceeded(kind, use);
     }
     try {
@@ -59,7 +66,7 @@ export class Quotas {
     } catch (error) {
       if (!violates(error, CONSTRAINTS[kind])) throw error;
       this.recentlyRefused.set(accountId, true);
-      throw quotaExceeded(kind, (await this.use(accountId))[kind]);
+      throw quotaExceeded(kind, (await this.reads.add(accountId))[kind]);
     }
   }
 }
