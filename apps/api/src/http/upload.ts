@@ -5,7 +5,7 @@ import type { MultipartFile, MultipartValue } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parse } from 'secure-json-parse';
 import { chunksOf, NoRoom, TemporaryFile } from '#paper/tables';
-import { discard } from '#platform/concurrency';
+import { discard, runInTurn } from '#platform/concurrency';
 import { invalid, messageOf, Refusal } from '#platform/errors';
 import { liveAccountOf } from '#platform/ids';
 import { MB, sumOf } from '#platform/units';
@@ -160,7 +160,7 @@ async function readForm(
     if (part.type === 'file') {
       const names = [...allowed.keys()].join(' or ');
       if (!fileLimits) throw invalid(name, `${name} cannot be a file: send the file as ${names}`);
-      const file = await save(part, fileLimits, temporary.add());
+      const file = await save(part, fileLimits, temporary.add(), request.admission.lane);
       if (file) (files[name] ??= []).push(file);
       continue;
     }
@@ -190,12 +190,17 @@ async function valueOf(
   }
 }
 
-async function save(part: MultipartFile, { maxBytes }: FileLimits, temporary: TemporaryFile) {
+async function save(
+  part: MultipartFile,
+  { maxBytes }: FileLimits,
+  temporary: TemporaryFile,
+  lane: string,
+) {
   const hash = createHash('sha256');
   let bytes = 0;
   for await (const chunk of part.file as AsyncIterable<Buffer>) {
     if ((bytes += chunk.length) > maxBytes) throw tooLarge(part.fieldname, maxBytes);
-    hash.update(chunk);
+    await runInTurn(lane, () => hash.update(chunk));
     await temporary.append(chunk);
   }
   if (!part.filename && bytes === 0) return undefined;
