@@ -60,6 +60,18 @@ async function whileLocked(lock: string, during) {
 }
 
 describe('a body', () => {
+  test('of 3 million one-byte chunks is read whole, within the heap', async () => {
+    const text = 'x'.repeat(3_000_000);
+    const chunks = JSON.stringify({ ...EMAIL, text }).replace(/./g, '1\r\n$&\r\n');
+    const headers = [keyOf(a), 'Content-Type: application/json', 'Transfer-Encoding: chunked'];
+    const socket = await open('POST /emails', headers, `${chunks}0\r\n\r\n`);
+    await othersAreServed();
+    await until(() => socket.bytesRead > 0, { timeout: 50_000 });
+    expect(await statusOn(socket)).toBe('200');
+    const [{ id }] = (await a.get('/emails')).body.data;
+    expect((await a.get(`/emails/${id}`)).body.text).toBe(text);
+  });
+
   test.each(['/emails', '/emails/batch', '/api/v1/campaigns', '/api/v1/campaigns/preview'])(
     'of 1.7 million unknown fields is refused unparsed by %s',
     async (path) => {

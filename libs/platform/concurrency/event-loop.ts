@@ -24,7 +24,8 @@ const KEYLESS = 'keyless ';
 export const keylessAt = (door: string) => KEYLESS + door;
 
 // With a lane each, an account and its test mode would fill each other's rests.
-const laneOf = (caller: string) => (caller.startsWith(KEYLESS) ? KEYLESS : liveAccountOf(caller));
+export const laneOf = (caller: string) =>
+  caller.startsWith(KEYLESS) ? KEYLESS : liveAccountOf(caller);
 
 const slices = new Map<string, Slice>();
 

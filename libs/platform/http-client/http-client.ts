@@ -3,6 +3,7 @@ import { pipeline, type Readable, type Transform } from 'node:stream';
 import zlib, { type Zlib } from 'node:zlib';
 import { Agent, type buildConnector } from 'undici';
 import type { Hold } from '#platform/concurrency';
+import { GatheredBytes } from '#platform/units';
 import { skipUnaskedContinue } from './unasked-continue.js';
 
 skipUnaskedContinue();
@@ -117,7 +118,7 @@ async function* decoded(body: Readable, encoding: string | undefined): AsyncIter
 const isCutShort = (error: unknown) => (error as { code?: string }).code === 'Z_BUF_ERROR';
 
 async function readUpTo(stream: AsyncIterable<Buffer>, maxBytes: number, hold?: Hold) {
-  const chunks: Buffer[] = [];
+  const chunks = new GatheredBytes();
   let size = 0;
   for await (const chunk of stream) {
     chunks.push(chunk);
@@ -125,5 +126,5 @@ async function readUpTo(stream: AsyncIterable<Buffer>, maxBytes: number, hold?: 
     if (size > maxBytes) break;
     await hold?.grow(chunk.length);
   }
-  return { body: Buffer.concat(chunks, Math.min(size, maxBytes)), truncated: size > maxBytes };
+  return { body: chunks.take().subarray(0, maxBytes), truncated: size > maxBytes };
 }

@@ -1,3 +1,5 @@
+export { GatheredBytes } from './gathered-bytes.js';
+
 export const KB = 1024;
 export const MB = 1024 * KB;
 

@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
-import { countDiscarded, discard, runInTurn } from '#platform/concurrency';
+import { paceReading, discard, runInTurn } from '#platform/concurrency';
 import { messageOf, Refusal } from '#platform/errors';
-import { MB } from '#platform/units';
+import { GatheredBytes, MB } from '#platform/units';
 import { clientGone, holdFor } from '../http/admission.js';
 import { overLimit } from '../http/json-body.js';
 import { makeRoomFor } from '../http/json-pieces.js';
@@ -13,7 +13,7 @@ const MAX_EVENTS_BYTES = 5 * MB;
 export async function readBody(reply: FastifyReply, limit: number, keptBytes = limit) {
   const { raw, headers, admission } = reply.request;
   if (Number(headers['content-length']) > limit) throw overLimit(limit);
-  const chunks: Buffer[] = [];
+  const chunks = new GatheredBytes();
   let size = 0;
   try {
     for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
@@ -23,13 +23,13 @@ export async function readBody(reply: FastifyReply, limit: number, keptBytes = l
       if (isKept) chunks.push(chunk);
       await (isKept
         ? holdFor(reply).grow(chunk.length)
-        : countDiscarded(admission.lane, chunk.length));
+        : paceReading(admission.lane, chunk.length));
     }
   } catch (error) {
     discard(raw, admission.lane);
     throw error instanceof Refusal ? error : clientGone();
   }
-  return Buffer.concat(chunks);
+  return chunks.take();
 }
 
 /**

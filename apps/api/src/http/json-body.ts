@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
 import { discard, runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
-import { BYTES_PER_CHARACTER, KB, MB } from '#platform/units';
+import { BYTES_PER_CHARACTER, GatheredBytes, KB, MB } from '#platform/units';
 import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
 import { parseAtOnce, parseInPieces } from './json-pieces.js';
 
@@ -56,7 +56,7 @@ function read(
   }
 
   const isSmall = declaredLength <= SMALL_INPUT_BYTES;
-  const chunks: Buffer[] = [];
+  const chunks = new GatheredBytes();
   let sieve: AttachmentSieve | undefined;
   let received = 0;
   let size = 0;
@@ -66,7 +66,7 @@ function read(
     finished = true;
     if (!payload.readableEnded)
       discard(payload.off('data', onData).off('end', onEnd), admission.lane);
-    chunks.length = 0;
+    chunks.clear();
     sieve = undefined;
     done(error, body);
   };
@@ -111,7 +111,7 @@ function read(
     // From here the memory is in use, even if the client hangs up.
     admission.startWork();
     try {
-      void parse(request, Buffer.concat(chunks.splice(0), size), (body) => {
+      void parse(request, chunks.take(), (body) => {
         sieve?.restore(body);
         finish(null, body);
       })?.catch(fail);

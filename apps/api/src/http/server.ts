@@ -14,6 +14,7 @@ import { requireApiKeys } from './authentication.js';
 import { HttpConnections } from './connections.js';
 import { ErrorFilter, sendError } from './errors.js';
 import { shareHandlers } from './fair-handlers.js';
+import { joinSmallChunks } from './join-chunks.js';
 import { parseJsonBodies } from './json-body.js';
 
 export const createAdapter = ({ trustedProxies }: Settings) =>
@@ -28,7 +29,9 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
     },
     // These pass through no hook.
     frameworkErrors(error: Error, request: FastifyRequest, reply: FastifyReply) {
-      discard(request.raw, keylessAt('no route'));
+      const lane = keylessAt('no route');
+      joinSmallChunks(request.raw, () => lane);
+      discard(request.raw, lane);
       sendError(error, request, reply);
     },
     requestTimeout: 300_000,

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
-import { countDiscarded, type Hold, type MemoryBudget } from '#platform/concurrency';
+import { paceReading, type Hold, type MemoryBudget } from '#platform/concurrency';
+import { GatheredBytes } from '#platform/units';
 import { LeastRate } from '../http/least-rate.js';
 import { reply } from './replies.js';
 
@@ -39,14 +40,14 @@ export class Intake {
     hold: Hold,
     keptBytes: number,
   ): Promise<Buffer> {
-    const chunks: Buffer[] = [];
+    const chunks = new GatheredBytes();
     const rate = new LeastRate(this.windowMs);
     let refusal: Error | undefined;
     let awaitsClient = true;
     let size = 0;
     const drop = (code: number, message: string) => {
       refusal = reply(code, message);
-      chunks.length = 0;
+      chunks.clear();
       hold.release();
     };
     const watch = setInterval(() => {
@@ -60,7 +61,7 @@ export class Intake {
         awaitsClient = false;
         if (size > this.limit && !refusal)
           drop(552, `The message is larger than ${this.limit} bytes`);
-        if (refusal || !isKept) await countDiscarded(lane, chunk.length);
+        if (refusal || !isKept) await paceReading(lane, chunk.length);
         else {
           chunks.push(chunk);
           if (!(await hasRoom(hold, chunk.length)))
@@ -72,6 +73,6 @@ export class Intake {
       clearInterval(watch);
     }
     if (refusal) throw refusal;
-    return Buffer.concat(chunks.splice(0));
+    return chunks.take();
   }
 }

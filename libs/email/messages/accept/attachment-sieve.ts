@@ -1,5 +1,6 @@
 import { invalid } from '#platform/errors';
 import { skipJsonString } from '#platform/text';
+import { GatheredBytes } from '#platform/units';
 import { isRecord } from '#platform/validation';
 import { attachmentRefusal, attachmentsTooLarge } from './attachments.js';
 import { isCalendar } from './calendar-text.js';
@@ -31,7 +32,7 @@ export class AttachmentSieve {
   /** Bytes of content decoded so far. */
   size = 0;
   private readonly files: Buffer[] = [];
-  private file?: { decoder: ContentDecoder; pieces: Buffer[] };
+  private file?: { decoder: ContentDecoder; pieces: GatheredBytes };
   /** The name or index at each level. */
   private readonly path: (string | number)[] = [];
   private depth = 0;
@@ -141,7 +142,7 @@ export class AttachmentSieve {
       throw invalid('attachments', `attachments must be an array of at most ${MAX_ATTACHMENTS}`);
     }
     const decoder = opener === QUOTE ? new Base64Decoder() : new ByteArrayDecoder();
-    this.file = { decoder, pieces: [] };
+    this.file = { decoder, pieces: new GatheredBytes() };
     return Buffer.from(`[${this.files.length}]`);
   }
 
@@ -154,7 +155,7 @@ export class AttachmentSieve {
     if (this.size > MAX_EMAIL_BYTES) throw attachmentsTooLarge();
     if (bytes.length > 0) pieces.push(bytes);
     if (closer >= 0) {
-      this.files.push(Buffer.concat(pieces));
+      this.files.push(pieces.take());
       this.file = undefined;
     }
     return end + 1;
