@@ -1,6 +1,6 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 import { newId, testAccountOf } from '#platform/ids';
-import { filterInTurns, keylessAt, runInTurn } from './event-loop.js';
+import { filterInTurns, keylessAt, laneOf, runInTurn } from './event-loop.js';
 import { afterNewConnections, noteNewConnection } from './new-connections.js';
 
 let now = 0;
@@ -40,6 +40,10 @@ test("an account's test mode has no slice of its own", async () => {
   const later = runInTurn(testAccountOf(account), () => 'done');
   expect(later).not.toBe('done');
   expect(await later).toBe('done');
+});
+
+test('a named caller is its own lane', () => {
+  expect(['console', 'feedback'].map(laneOf)).toEqual(['console', 'feedback']);
 });
 
 test.each([1, 3])(

@@ -2,11 +2,14 @@
 // more bit set, in the UUID's variant digit. So whatever has an account's id knows its mode with no
 // query, and `isId` refuses a twin's id wherever a person could type one.
 
+const UUID_LENGTH = 36;
 const VARIANT_AT = 19;
 const LIVE_VARIANTS = '89ab';
 const TEST_VARIANTS = 'cdef';
 
 function withVariant(id: string, from: string, to: string): string {
+  // A lane's name, such as `console`, has no twin.
+  if (id.length !== UUID_LENGTH) return id;
   const digit = to.charAt(from.indexOf(id.charAt(VARIANT_AT)));
   return digit ? id.slice(0, VARIANT_AT) + digit + id.slice(VARIANT_AT + 1) : id;
 }
