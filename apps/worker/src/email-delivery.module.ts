@@ -45,7 +45,8 @@ export class EmailDeliveryModule implements OnApplicationBootstrap, OnModuleDest
     this.serve(new TestOutlet(db, settings.captureDir));
     const configs = readRelayConfigs(settings);
     if (configs.length === 0) {
-      log.warn('SMTP_URL is not set: this worker leaves live email queued');
+      if (!settings.captureDir)
+        log.warn('SMTP_URL is not set: this worker leaves live email queued');
       return;
     }
     // A relay is given twice the silence that a worker is, but its trouble must show within a minute.
