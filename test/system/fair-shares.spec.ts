@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startStack, until } from '../support/index.js';
 import { PaperClient, people } from '../support/paper.js';
@@ -60,6 +61,20 @@ async function whileLocked(lock: string, during) {
 }
 
 describe('a body', () => {
+  test.each([
+    ['/emails', 403],
+    ['/%zz', 400],
+  ])(
+    'that %s refuses is read to its end before `Connection: close` is met',
+    async (path, status) => {
+      const headers = ['Authorization: Bearer so_old', 'Connection: close', ...json(12 * MB)];
+      const socket = await open(`POST ${path}`, headers);
+      const written = await new Promise((resolve) => socket.write(Buffer.alloc(12 * MB), resolve));
+      expect(written).toBeFalsy();
+      expect(await readAll(socket.removeAllListeners('readable'))).toMatch(`HTTP/1.1 ${status}`);
+    },
+  );
+
   test('of 3 million one-byte chunks is read whole, within the heap', async () => {
     const text = 'x'.repeat(3_000_000);
     const chunks = JSON.stringify({ ...EMAIL, text }).replace(/./g, '1\r\n$&\r\n');

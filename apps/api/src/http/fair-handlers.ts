@@ -1,8 +1,9 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, preSerializationHookHandler } from 'fastify';
-import { discard, FairShare, keylessAt, runInLane, runInTurn } from '#platform/concurrency';
+import { FairShare, keylessAt, runInLane, runInTurn } from '#platform/concurrency';
 import { KB, MB, piecesOf } from '#platform/units';
 import { admitAs, clientGone } from './admission.js';
+import { discardUnreadBody } from './discard-body.js';
 import { whenOver } from './when-over.js';
 import { yieldingToConnections } from './yield-to-connections.js';
 
@@ -98,8 +99,7 @@ export function shareHandlers(server: FastifyInstance): void {
   });
   server.addHook('onSend', (request, reply, payload, done) => {
     const sent = countAnswer(reply, payload);
-    // Node would drop it at full speed.
-    if (!request.raw.complete) discard(request.raw, request.admission.lane);
+    discardUnreadBody(reply, request.admission.lane);
     request.admission.endWork();
     done(null, sent);
   });

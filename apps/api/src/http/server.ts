@@ -3,7 +3,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
-import { discard, keylessAt } from '#platform/concurrency';
+import { keylessAt } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
 import { guardFeedback } from '../feedback/guard.js';
@@ -12,6 +12,7 @@ import { mountOpenApi } from '../openapi/openapi.js';
 import { admitAndLog } from './admission.js';
 import { requireApiKeys } from './authentication.js';
 import { HttpConnections } from './connections.js';
+import { discardUnreadBody } from './discard-body.js';
 import { ErrorFilter, sendError } from './errors.js';
 import { shareHandlers } from './fair-handlers.js';
 import { joinSmallChunks } from './join-chunks.js';
@@ -31,7 +32,7 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
     frameworkErrors(error: Error, request: FastifyRequest, reply: FastifyReply) {
       const lane = keylessAt('no route');
       joinSmallChunks(request.raw, () => lane);
-      discard(request.raw, lane);
+      discardUnreadBody(reply, lane);
       sendError(error, request, reply);
     },
     requestTimeout: 300_000,
