@@ -3,7 +3,7 @@ import { paceReading } from '#platform/concurrency';
 import { KB } from '#platform/units';
 
 const SMALL_CHUNK_BYTES = KB;
-/** Parsing a chunk takes as long as reading this much. */
+/** What a small chunk counts as: parsing it costs far more than its few bytes. */
 const BYTES_PER_CHUNK = 512;
 
 /**
