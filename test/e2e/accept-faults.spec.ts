@@ -203,18 +203,20 @@ test('a canceled statement is an outage, so an answer in hand is not dropped', a
   const release = stack.smtp.stall('dot');
   const inFlight = await send(account);
   await until(() => stack.smtp.to(inFlight.to).length === 1);
-  const holder = await stack.pool.connect();
-  try {
-    await holder.query('BEGIN');
-    await holder.query('SELECT FROM handovers WHERE id = $1 FOR UPDATE', [inFlight.id]);
-    release();
-    const cancel = `SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'`;
-    await until(async () => (await stack.sql(cancel)).length > 0);
-  } finally {
-    await holder.query('ROLLBACK');
-    holder.release();
-  }
+  // The first statement to record the answer cancels itself. A sequence counts even what is rolled back.
+  await stack.sql(`
+    CREATE SEQUENCE recordings;
+    CREATE FUNCTION cancel_first() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      IF nextval('recordings') = 1 THEN PERFORM pg_cancel_backend(pg_backend_pid()), pg_sleep(5); END IF;
+      RETURN NEW;
+    END $$;
+    CREATE TRIGGER cancel_first BEFORE UPDATE ON handovers FOR EACH ROW
+      WHEN (NEW.id = '${inFlight.id}' AND NEW.state = 'sent') EXECUTE FUNCTION cancel_first()`);
+  release();
   await reaches(account, inFlight, 'sent');
+  expect(await stack.sql('SELECT last_value::integer AS count FROM recordings')).toEqual([
+    { count: 2 },
+  ]);
 });
 
 test('a read that Postgres never answers is a 503, not a hang', async () => {
