@@ -53,9 +53,9 @@ export function inkIn({ width: stride, grey }, place) {
 }
 
 /** The link in a QR code within the top 6 in of a page. */
-export function qrCodeOn(pdf, page) {
-  const picture = pictureOf(pdf, page, 200);
-  const [width, height] = [picture.width, Math.min(picture.height, 1200)];
+export function qrCodeOn(pdf, page, dpi = 200) {
+  const picture = pictureOf(pdf, page, dpi);
+  const [width, height] = [picture.width, Math.min(picture.height, 6 * dpi)];
   const colours = new Uint8ClampedArray(width * height * 4).map((_, at) => picture.grey[at >> 2]);
   return jsQR(colours, width, height)?.data;
 }

@@ -112,7 +112,8 @@ describe.each(['us-letter', 'a4'])('%s', (paper) => {
       links.map((qrUrl) => ({ qrUrl })),
       { paper },
     );
-    const decoded = links.map((_, at) => qrCodeOn(pdf, at + 1));
+    // As a printer would. At 200 dpi a long link's modules are 3 pixels wide, and rounding decides.
+    const decoded = links.map((_, at) => qrCodeOn(pdf, at + 1, 300));
     expect(decoded).toEqual(links);
   });
 });
