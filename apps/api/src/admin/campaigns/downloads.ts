@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { makeZip } from 'client-zip';
 import type { FastifyReply } from 'fastify';
 import type { CopyPart } from '#paper/campaigns';
+import { FairSemaphore } from '#platform/concurrency';
 import { Refusal, unavailable } from '#platform/errors';
 import { attachmentNamed } from '../../http/attachment.js';
 
@@ -16,25 +17,22 @@ export async function sendDownload(
 
 /** A download holds the part that it is sending and the next, some 70 MB, for as long as its reader takes. */
 const MAX_COPIES_AT_ONCE = 3;
-let copiesInHand = 0;
+const copies = new FairSemaphore(MAX_COPIES_AT_ONCE);
 
 export async function sendCopy(
   reply: FastifyReply,
   name: string,
   parts: AsyncGenerator<CopyPart, undefined>,
 ): Promise<void> {
-  if (copiesInHand >= MAX_COPIES_AT_ONCE) {
+  if (copies.isFull('console')) {
     throw unavailable(
       `${MAX_COPIES_AT_ONCE} copies are being downloaded. Try again when one has ended.`,
     );
   }
-  copiesInHand++;
-  try {
-    await sendParts(reply, name, parts);
-  } finally {
-    // If the reader has gone, this waits for the part that is being made.
-    await parts.return(undefined).finally(() => copiesInHand--);
-  }
+  // If the reader has gone, ending the parts waits for the one that is being made.
+  await copies.take('console', () =>
+    sendParts(reply, name, parts).finally(() => parts.return(undefined)),
+  );
 }
 
 /** One PDF if that holds the whole run. Otherwise a ZIP of them, each made as the last has been sent. */
