@@ -57,6 +57,8 @@ export async function doubleClick(target, gapMs = 200) {
   // A page's text can be there before the script that guards its forms.
   await target.page().waitForLoadState();
   await target.click({ trial: true });
+  // While a page ignores clicks, each try scrolls it another way. That would leave the spot to chance.
+  await target.evaluate((element) => element.scrollIntoView({ block: 'center' }));
   const { x, y, width, height } = await target.boundingBox();
   const click = () => target.page().mouse.click(x + width / 2, y + height / 2);
   await click();
