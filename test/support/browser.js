@@ -52,8 +52,10 @@ export const link = (within, name) => within.getByRole('link', { name, exact: tr
 export const shows = (page, text, selector = 'main') =>
   page.locator(selector, { hasText: text }).first().waitFor();
 
+const QUICK_GAP_MS = 200;
+
 /** Two clicks on one spot, as slow as a person's: the second hits whatever is there by then. */
-export async function doubleClick(target, gapMs = 200) {
+export async function doubleClick(target, gapMs = QUICK_GAP_MS) {
   // A page's text can be there before the script that guards its forms.
   await target.page().waitForLoadState();
   await target.click({ trial: true });
@@ -61,9 +63,14 @@ export async function doubleClick(target, gapMs = 200) {
   await target.evaluate((element) => element.scrollIntoView({ block: 'center' }));
   const { x, y, width, height } = await target.boundingBox();
   const click = () => target.page().mouse.click(x + width / 2, y + height / 2);
+  // An animation times how long a result ignores clicks. A busy machine must not make a quick click a late one.
+  const devtools = await target.page().context().newCDPSession(target.page());
+  await devtools.send('Animation.enable');
+  if (gapMs <= QUICK_GAP_MS) await devtools.send('Animation.setPlaybackRate', { playbackRate: 0 });
   await click();
   await sleep(gapMs);
   await click();
+  await devtools.detach();
 }
 
 /**
