@@ -17,6 +17,16 @@ export function describeBullBoard(current: () => any) {
       (await emailQueue(status)).jobs.find(({ data }) => data.ids.includes(email.id));
     const finishedJob = (email) => jobOf(email, 'completed');
 
+    test('a page holds at most 300 jobs', async () => {
+      const { anonymous, adminPassword } = current();
+      const headers = { authorization: `Basic ${btoa(`admin:${adminPassword}`)}` };
+      await ask('GET', '?activeQueue=email&jobsPerPage=300');
+      const { status, text } = await anonymous.get('/admin/queues/api/queues?jobsPerPage=301', {
+        headers,
+      });
+      expect([status, text]).toEqual([422, expect.stringContaining('at most 300 jobs')]);
+    });
+
     test('a pause outlasts a Redis flush, and a retry sends nothing again', async () => {
       const stack = current();
       stack.smtp.reset();

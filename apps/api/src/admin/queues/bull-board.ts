@@ -5,9 +5,11 @@ import type { FastifyInstance } from 'fastify';
 import { Jobs } from '#handover';
 import { Database } from '#platform/database';
 import { RedisLink } from '#platform/redis';
-import { ChannelAdapter } from './channel-adapter.js';
+import { ChannelAdapter, refuse } from './channel-adapter.js';
 
 const PATH = '/admin/queues';
+/** The most that Bull Board's own settings offer. Each job names up to 100 rows, which are all read. */
+const MAX_JOBS_PER_PAGE = 300;
 const POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
   "base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
@@ -34,6 +36,10 @@ export class BullBoard {
       },
     });
     await server.register(async (board) => {
+      board.addHook('onRequest', async ({ query }) => {
+        if (Number((query as { jobsPerPage?: string }).jobsPerPage) > MAX_JOBS_PER_PAGE)
+          await refuse(`A page holds at most ${MAX_JOBS_PER_PAGE} jobs`);
+      });
       board.addHook('onSend', async (_, reply, payload) => {
         reply.header('content-security-policy', POLICY);
         const isPage = String(reply.getHeader('content-type')).startsWith('text/html');

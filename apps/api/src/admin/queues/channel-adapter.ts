@@ -8,7 +8,9 @@ import { describeJobs } from './describe-jobs.js';
 
 type JobCounts = Awaited<ReturnType<BullMQAdapter['getJobCounts']>>;
 
-const refuse = (why: string) => Promise.reject(Object.assign(new Error(why), { statusCode: 422 }));
+/** In the form that Bull Board's own error handler reads. */
+export const refuse = (why: string) =>
+  Promise.reject(Object.assign(new Error(why), { statusCode: 422 }));
 
 /** A channel's queue as Bull Board sees it. The switch is in Postgres, and works without Redis. */
 export class ChannelAdapter extends BullMQAdapter {
