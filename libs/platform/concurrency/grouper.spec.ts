@@ -62,6 +62,16 @@ test('splitting fails exactly the items at fault, and stores each other one once
     { seed: 1 },
   ));
 
+test("a lane's items do not wait while another's faults are found", async () => {
+  const rules = { splitOn: () => true, laneOf: (item) => String(item < 100) };
+  const { groups, grouper } = recording(rules, async (items) => {
+    if (items.some((item) => item < 100)) throw new Error('bad value');
+    return items;
+  });
+  await Promise.allSettled([1, 2, 3, 4, 5, 6, 100, 101, 102].map((item) => grouper.add(item)));
+  expect(groups[1]).toEqual([100, 101, 102]);
+});
+
 test('a crowd goes in halves, in order', async () => {
   const { groups, grouper } = recording({ halveAbove: 3 });
   await Promise.all([1, 2, 3, 4, 5].map((item) => grouper.add(item)));

@@ -78,8 +78,20 @@ export class Grouper<Item, Result> {
   }
 
   private async settleHalves(group: Waiting<Item, Result>[]): Promise<void> {
-    const middle = group.length >> 1;
-    await this.settle(group.slice(0, middle));
-    await this.settle(group.slice(middle));
+    for (const half of this.halvesOf(group)) await this.settle(half);
+  }
+
+  /** Lanes are parted first, the shortest in front, so that none waits while another's faults are found one by one. */
+  private halvesOf(group: Waiting<Item, Result>[]): Waiting<Item, Result>[][] {
+    const byLane = new Map<string | undefined, typeof group>();
+    for (const waiting of group) {
+      const lane = this.rules.laneOf?.(waiting.item);
+      if (!byLane.has(lane)) byLane.set(lane, []);
+      byLane.get(lane)?.push(waiting);
+    }
+    const lanes = [...byLane.values()].sort((a, b) => a.length - b.length);
+    const parts = lanes.length > 1 ? lanes : group.map((waiting) => [waiting]);
+    const middle = parts.length >> 1;
+    return [parts.slice(0, middle).flat(), parts.slice(middle).flat()];
   }
 }
