@@ -17,6 +17,8 @@ export class Authenticator {
     ttl: CACHE_MS,
     ttlAutopurge: true,
   });
+  /** Kept apart, so that wrong keys cannot push out right ones. */
+  private readonly wrong = new LRUCache<string, true>({ max: 100, ttl: CACHE_MS });
   // Grouped, so that a flood of wrong keys takes one database connection.
   private readonly lookups = new Grouper((hashes: string[]) => findCallers(this.db, hashes));
 
@@ -30,11 +32,18 @@ export class Authenticator {
     return this.recent.get(token);
   }
 
+  isKnownWrong(token: string): boolean {
+    return this.wrong.has(token);
+  }
+
   async authenticate(token: string): Promise<Caller | undefined> {
     const known = this.known(token);
-    if (known) return known;
+    if (known || this.isKnownWrong(token)) return known;
     const holder = await this.lookups.add(hashToken(token));
-    if (!holder) return undefined;
+    if (!holder) {
+      this.wrong.set(token, true);
+      return undefined;
+    }
     const { account } = holder;
     const emailAccount = this.settings.captureDir
       ? { ...account, id: testAccountOf(account.id) }

@@ -32,3 +32,13 @@ test("one account's uploads take 400 MB at most, until one of them ends", async 
   await files[0].close();
   await expect((await fileOf('a')).append(more)).resolves.toBeUndefined();
 });
+
+test('an upload that said its size is never refused partway, and gives back what it did not use', async () => {
+  const [first, second] = [await fileOf('a'), await fileOf('a')];
+  first.expect(300 * 2 ** 20);
+  expect(() => second.expect(101 * 2 ** 20)).toThrow('over the limit');
+  await second.append(Buffer.allocUnsafe(100 * 2 ** 20));
+  await expect(first.append(Buffer.allocUnsafe(200 * 2 ** 20))).resolves.toBeUndefined();
+  first.expect(first.bytes);
+  expect(() => second.expect(200 * 2 ** 20)).not.toThrow();
+});

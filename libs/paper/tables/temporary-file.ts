@@ -21,6 +21,8 @@ export class NoRoom extends Refusal {}
  */
 export class TemporaryFile {
   bytes = 0;
+  /** What it counts as in its owner's total: its bytes, or more if they are expected. */
+  private counted = 0;
   private opened?: FileHandle;
   private isClosed = false;
 
@@ -34,29 +36,36 @@ export class TemporaryFile {
     return this.opened;
   }
 
-  async append(chunk: Buffer): Promise<void> {
+  /** Takes room for what is to come. Without that, many uploads at once would all be refused partway. */
+  expect(bytes: number): void {
     // The reader of a form that was refused may still have a chunk in hand.
     if (this.isClosed) throw new Error('The temporary file is closed');
-    if (this.count(chunk.length) > MAX_OWNER_MEGABYTES * MB) {
+    const wanted = Math.max(bytes, this.bytes);
+    const others = (bytesByOwner.get(this.owner) ?? 0) - this.counted;
+    if (others + wanted > MAX_OWNER_MEGABYTES * MB) {
       const message = `The account's uploads in progress are over the limit of ${MAX_OWNER_MEGABYTES} MB. Retry when one has ended.`;
       throw new NoRoom(429, 'rate_limit_exceeded', message, RETRY);
     }
+    this.countAs(wanted);
+  }
+
+  async append(chunk: Buffer): Promise<void> {
+    this.expect(Math.max(this.counted, this.bytes + chunk.length));
+    this.bytes += chunk.length;
     await (await this.handle()).appendFile(chunk).catch(refuse);
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    this.count(-this.bytes);
+    this.countAs(0);
     await this.opened?.close();
   }
 
-  /** Gives the owner's new total. */
-  private count(bytes: number): number {
-    this.bytes += bytes;
-    const total = (bytesByOwner.get(this.owner) ?? 0) + bytes;
+  private countAs(bytes: number): void {
+    const total = (bytesByOwner.get(this.owner) ?? 0) - this.counted + bytes;
+    this.counted = bytes;
     if (total > 0) bytesByOwner.set(this.owner, total);
     else bytesByOwner.delete(this.owner);
-    return total;
   }
 }
 

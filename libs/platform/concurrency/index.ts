@@ -1,4 +1,3 @@
-export { discard } from './discard.js';
 export { paceReading } from './read-pace.js';
 export { currentLane, runInLane, runOutsideLane } from './current-lane.js';
 export { filterInTurns, keylessAt, mapInTurns, runInTurn } from './event-loop.js';

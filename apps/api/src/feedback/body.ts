@@ -1,10 +1,11 @@
 import type { FastifyReply } from 'fastify';
-import { paceReading, discard, runInTurn } from '#platform/concurrency';
+import { paceReading, runInTurn } from '#platform/concurrency';
 import { messageOf, Refusal } from '#platform/errors';
 import { GatheredBytes, MB } from '#platform/units';
 import { clientGone, holdFor } from '../http/admission.js';
 import { overLimit } from '../http/json-body.js';
 import { makeRoomFor } from '../http/json-pieces.js';
+import { pacedOf } from '../http/paced-request.js';
 
 /** Postmark may include the whole bounce. SendGrid's batches stay under 1 MB. */
 const MAX_EVENTS_BYTES = 5 * MB;
@@ -26,7 +27,7 @@ export async function readBody(reply: FastifyReply, limit: number, keptBytes = l
         : paceReading(admission.lane, chunk.length));
     }
   } catch (error) {
-    discard(raw, admission.lane);
+    pacedOf(reply.request).discardBody();
     throw error instanceof Refusal ? error : clientGone();
   }
   return chunks.take();

@@ -12,7 +12,7 @@ import { log } from '#platform/logging';
 import { KB } from '#platform/units';
 import type { RequestMetrics } from '../metrics/request-metrics.js';
 import type { HttpConnections } from './connections.js';
-import { joinSmallChunks } from './join-chunks.js';
+import { pacedOf } from './paced-request.js';
 import { whenOver } from './when-over.js';
 
 /** Room for the login form, the only body that is read before its sender is known. */
@@ -151,7 +151,7 @@ export function admitAndLog(
       return;
     }
     request.admission = new Admission(request, connections);
-    joinSmallChunks(request.raw, () => request.admission.lane);
+    pacedOf(request).owner = request.admission;
     whenOver(reply, () => {
       request.admission.close();
       connections.end(request.raw);

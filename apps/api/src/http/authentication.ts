@@ -5,6 +5,7 @@ import { Refusal } from '#platform/errors';
 import { assertStorable } from '#platform/validation';
 import { beginInTurn } from './admission.js';
 import { isResendRequest } from './dialect.js';
+import { pacedOf } from './paced-request.js';
 import type { RouteRules } from './route.js';
 
 // Admin and feedback have guards of their own. These are matched route patterns, never raw URLs.
@@ -64,7 +65,9 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
       request.admission.admitAs(request.caller.account.id);
       return idempotent ? undefined : limiter.admit(request.caller.account);
     };
-    const begin = (caller: Caller | undefined) =>
+    const begin = (caller: Caller | undefined) => {
+      // Not left until its refusal's turn, or thousands would each hold the start of a body until then.
+      if (!caller && !openArea) pacedOf(request).discardBody();
       beginInTurn(request, caller?.account.id ?? keylessAt(openArea ?? 'the API'), () => {
         let admitting;
         try {
@@ -76,9 +79,10 @@ export function requireApiKeys(server: FastifyInstance, keys: Authenticator, lim
         if (admitting) admitting.then(() => done(), done);
         else done();
       });
+    };
     // A cached key is checked without a promise, which keeps the send path short.
     const known = token === undefined ? undefined : keys.known(token);
-    if (known || token === undefined) begin(known);
+    if (known || token === undefined || keys.isKnownWrong(token)) begin(known);
     else keys.authenticate(token).then(begin, done);
   });
 }

@@ -1,13 +1,13 @@
 import { finished } from 'node:stream';
 import type { FastifyReply } from 'fastify';
-import { discard } from '#platform/concurrency';
+import { pacedOf } from './paced-request.js';
 
 /** Call before answering. Node would drop an unread body at full speed, or close the connection on it. */
-export function discardUnreadBody({ raw: response }: FastifyReply, lane: string): void {
-  const { req: request } = response;
+export function discardUnreadBody(reply: FastifyReply): void {
+  const request = pacedOf(reply.request);
   if (request.complete) return;
-  discard(request, lane);
-  if (response.shouldKeepAlive) return;
+  request.discardBody();
+  if (reply.raw.shouldKeepAlive) return;
   // Closing with bytes unread resets the connection, and a client that is still sending loses the answer.
   const { socket } = request;
   const close = socket.destroySoon.bind(socket);

@@ -99,7 +99,7 @@ export function shareHandlers(server: FastifyInstance): void {
   });
   server.addHook('onSend', (request, reply, payload, done) => {
     const sent = countAnswer(reply, payload);
-    discardUnreadBody(reply, request.admission.lane);
+    discardUnreadBody(reply);
     request.admission.endWork();
     done(null, sent);
   });

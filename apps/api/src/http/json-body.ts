@@ -1,11 +1,12 @@
 import type { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { AttachmentSieve, MAX_CONTENT_JSON_BYTES } from '#email/messages';
-import { discard, runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
+import { runInTurn, SMALL_INPUT_BYTES } from '#platform/concurrency';
 import { Refusal } from '#platform/errors';
 import { BYTES_PER_CHARACTER, GatheredBytes, KB, MB } from '#platform/units';
 import { MAX_KEYLESS_BODY_BYTES } from './admission.js';
 import { parseAtOnce, parseInPieces } from './json-pieces.js';
+import { pacedOf } from './paced-request.js';
 
 /** A body up to this size is parsed without being counted first. */
 const TRIVIAL_BYTES = 4 * KB;
@@ -64,8 +65,10 @@ function read(
   const finish = (error: Error | null, body?: unknown) => {
     if (finished) return;
     finished = true;
-    if (!payload.readableEnded)
-      discard(payload.off('data', onData).off('end', onEnd), admission.lane);
+    if (!payload.readableEnded) {
+      payload.off('data', onData).off('end', onEnd);
+      pacedOf(request).discardBody();
+    }
     chunks.clear();
     sieve = undefined;
     done(error, body);

@@ -3,7 +3,6 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { Authenticator, RateLimiter } from '#accounts';
-import { keylessAt } from '#platform/concurrency';
 import { Settings } from '#platform/config';
 import { mountAdmin } from '../admin/mount.js';
 import { guardFeedback } from '../feedback/guard.js';
@@ -15,8 +14,8 @@ import { HttpConnections } from './connections.js';
 import { discardUnreadBody } from './discard-body.js';
 import { ErrorFilter, sendError } from './errors.js';
 import { shareHandlers } from './fair-handlers.js';
-import { joinSmallChunks } from './join-chunks.js';
 import { parseJsonBodies } from './json-body.js';
+import { PacedRequest } from './paced-request.js';
 
 export const createAdapter = ({ trustedProxies }: Settings) =>
   new FastifyAdapter({
@@ -30,13 +29,15 @@ export const createAdapter = ({ trustedProxies }: Settings) =>
     },
     // These pass through no hook.
     frameworkErrors(error: Error, request: FastifyRequest, reply: FastifyReply) {
-      const lane = keylessAt('no route');
-      joinSmallChunks(request.raw, () => lane);
-      discardUnreadBody(reply, lane);
+      discardUnreadBody(reply);
       sendError(error, request, reply);
     },
     requestTimeout: 300_000,
-    http: { headersTimeout: 30_000, connectionsCheckingInterval: 3000 },
+    http: {
+      IncomingMessage: PacedRequest,
+      headersTimeout: 30_000,
+      connectionsCheckingInterval: 3000,
+    },
     return503OnClosing: false,
     skipMiddie: true,
     multipart: false,

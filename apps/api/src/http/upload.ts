@@ -5,12 +5,13 @@ import type { MultipartFile, MultipartValue } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parse } from 'secure-json-parse';
 import { chunksOf, NoRoom, TemporaryFile } from '#paper/tables';
-import { discard, runInTurn } from '#platform/concurrency';
+import { runInTurn } from '#platform/concurrency';
 import { invalid, messageOf, Refusal } from '#platform/errors';
 import { liveAccountOf } from '#platform/ids';
 import { MB, sumOf } from '#platform/units';
 import { assertStorable } from '#platform/validation';
 import { makeRoomFor } from './json-pieces.js';
+import { pacedOf } from './paced-request.js';
 
 const MAX_FIELDS = 64;
 const MAX_FIELD_BYTES = MB;
@@ -66,7 +67,7 @@ export async function withUpload<T>(
     const upload = await whileCounted(request, temporary, () =>
       readForm(request, rules, temporary),
     ).catch((error: unknown) => {
-      discard(request.raw, request.admission.lane);
+      pacedOf(request).discardBody();
       return { fields: asRefusal(error) };
     });
     return await work(upload);
@@ -160,7 +161,7 @@ async function readForm(
     if (part.type === 'file') {
       const names = [...allowed.keys()].join(' or ');
       if (!fileLimits) throw invalid(name, `${name} cannot be a file: send the file as ${names}`);
-      const file = await save(part, fileLimits, temporary.add(), request.admission.lane);
+      const file = await save(part, fileLimits, temporary.add(), request);
       if (file) (files[name] ??= []).push(file);
       continue;
     }
@@ -194,15 +195,17 @@ async function save(
   part: MultipartFile,
   { maxBytes }: FileLimits,
   temporary: TemporaryFile,
-  lane: string,
+  { headers, admission }: FastifyRequest,
 ) {
+  temporary.expect(Math.min(Number(headers['content-length'] ?? 0), maxBytes));
   const hash = createHash('sha256');
   let bytes = 0;
   for await (const chunk of part.file as AsyncIterable<Buffer>) {
     if ((bytes += chunk.length) > maxBytes) throw tooLarge(part.fieldname, maxBytes);
-    await runInTurn(lane, () => hash.update(chunk));
+    await runInTurn(admission.lane, () => hash.update(chunk));
     await temporary.append(chunk);
   }
+  temporary.expect(bytes);
   if (!part.filename && bytes === 0) return undefined;
   const filename = part.filename ? part.filename.toWellFormed().replace(/\p{Cc}/gu, '') : '';
   return {
