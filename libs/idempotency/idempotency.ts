@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Grouper } from '#platform/concurrency';
+import { Grouper, runInLane } from '#platform/concurrency';
 import { Database, isContention, type Transaction } from '#platform/database';
 import { Refusal } from '#platform/errors';
 import { newId } from '#platform/ids';
@@ -130,7 +130,8 @@ export class Idempotency {
   private async find(scope: KeyScope): Promise<StoredKey | undefined> {
     const stored = await this.lookups.add(scope);
     if (!stored?.expired) return stored;
-    await deleteKeyIfExpired(this.db, scope);
+    // A daily job may bring thousands of yesterday's keys at once, and each takes a connection.
+    await runInLane(scope.accountId, () => deleteKeyIfExpired(this.db, scope));
     return undefined;
   }
 

@@ -231,6 +231,17 @@ describe('memory', () => {
     expect(answered()).toEqual([]);
   });
 
+  test("an upload that its account has no room for is refused at its file's first bytes", async () => {
+    const start =
+      '--b\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n%PDF-1.7';
+    const form = ['Content-Type: multipart/form-data; boundary=b', `Content-Length: ${9 * MB}`];
+    while (sockets.length < 50)
+      await open('POST /api/v1/letters', [keyOf(a), 'Idempotency-Key: k', ...form], start);
+    await until(() => answered().length >= 6);
+    await othersAreServed();
+    expect(await Promise.all(answered().map(statusOn))).toEqual(times(6, () => '429'));
+  });
+
   test("a form's text fields count as its account's memory", async () => {
     const field = (n: number) =>
       `--b\r\nContent-Disposition: form-data; name="f${n}"\r\n\r\n${'x'.repeat(MB - 1)}\r\n`;
@@ -298,6 +309,23 @@ describe('the pool', () => {
       return { creations };
     });
     expect(await statusesOf(creations)).toEqual(new Set([201]));
+  });
+
+  test("an account's expired keys are freed within its share", async () => {
+    const sendAll = () => times(30, (n) => a.post('/emails', EMAIL, { key: `digest-${n}` }));
+    await Promise.all(sendAll());
+    const owned = `account_id = '${a.id}'`;
+    await stack.sql(`UPDATE idempotency_keys SET expires_at = now() WHERE ${owned}`);
+    const lock = `SELECT FROM idempotency_keys WHERE ${owned} FOR UPDATE`;
+    const { again } = await whileLocked(lock, async (waiters) => {
+      const again = sendAll();
+      await until(async () => (await waiters()) >= 5);
+      await othersAreServed();
+      expect(await waiters()).toBe(5);
+      return { again };
+    });
+    expect(await statusesOf(again)).toEqual(new Set([200]));
+    expect((await a.get('/emails?limit=100')).body.data).toHaveLength(60);
   });
 
   test('an account and its test mode get 5 connections between them', async () => {
