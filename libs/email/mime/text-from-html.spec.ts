@@ -53,3 +53,10 @@ test('HTML of more than 200,000 tags gives no text', () => {
   const html = `Seen${'<b></b>'.repeat(100_000)}`;
   expect([textFromHtml(html), textFromHtml(`${html}<b>`)]).toEqual(['Seen', '']);
 });
+
+test('links that are never closed each keep their address', () => {
+  const text = textFromHtml(
+    '<div><a href="https://a.test">One<div><a href="https://b.test">https://b.test',
+  );
+  expect(text).toBe('One\nhttps://b.test\n(https://a.test)');
+});

@@ -83,6 +83,8 @@ function readVisible(html: string): { visible: string; length: number } {
   return { visible, length };
 }
 
+type Element = ReturnType<typeof DomUtils.getElementsByTagName>[number];
+
 const attributesOf = (element: DomNode) => element.attribs as Attributes;
 
 const image: FormatCallback = (element, _walk, builder) => {
@@ -100,8 +102,10 @@ const link: FormatCallback = (element, walk, builder) => {
   walk(element.children, builder);
   const target = (attributesOf(element).href ?? '').trim().replace(/^(?:mailto|tel):/i, '');
   if (!target || target.startsWith('#')) return;
-  const label = DomUtils.textContent(element as Parameters<typeof DomUtils.textContent>[0]);
-  if (label.trim() !== target) builder.addInline(` (${target})`);
+  const own = element as unknown as Element;
+  // Links that are never closed nest, and each would read the text of all the rest as its label.
+  const holdsLink = DomUtils.existsOne(({ name }) => name === 'a', own.children);
+  if (holdsLink || DomUtils.textContent(own).trim() !== target) builder.addInline(` (${target})`);
 };
 
 const itemCounts = new WeakMap<DomNode, number>();
