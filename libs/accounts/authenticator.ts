@@ -20,7 +20,9 @@ export class Authenticator {
   /** Kept apart, so that wrong keys cannot push out right ones. */
   private readonly wrong = new LRUCache<string, true>({ max: 100, ttl: CACHE_MS });
   // Grouped, so that a flood of wrong keys takes one database connection.
-  private readonly lookups = new Grouper((hashes: string[]) => findCallers(this.db, hashes));
+  private readonly lookups = new Grouper((hashes: string[]) =>
+    findCallers(this.db.prepared, hashes),
+  );
 
   constructor(
     private readonly db: Database,

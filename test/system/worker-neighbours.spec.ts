@@ -89,6 +89,26 @@ describe('while the relay stalls', () => {
   });
 });
 
+test('forty accounts with one email each share the reading of them', async () => {
+  await stack.sql(`INSERT INTO paused_channels (channel) VALUES ('email')`);
+  const accounts = await Promise.all(times(40, () => stack.account()));
+  const emails = await Promise.all(accounts.map((account) => send(account)));
+  const claimed = `SELECT FROM handovers WHERE state = 'claimed' AND id = ANY ($1)`;
+  const reading = `SELECT FROM pg_stat_activity
+    WHERE wait_event_type = 'Lock' AND datname = current_database() AND query LIKE '%envelopeFrom%'`;
+  const locker = await stack.pool.connect();
+  try {
+    await locker.query('BEGIN; LOCK suppressions');
+    await stack.sql('DELETE FROM paused_channels');
+    await until(async () => (await stack.sql(claimed, [emails.map(({ id }) => id)])).length === 40);
+    await until(async () => (await stack.sql(reading)).length > 0);
+    expect(await stack.sql(reading)).toHaveLength(1);
+  } finally {
+    locker.release(true);
+  }
+  for (const [at, email] of emails.entries()) await reaches(accounts[at], email, 'sent');
+});
+
 test("a locked row that is due its record holds up nobody else's mail", async () => {
   const stall = stallSlowDomain('dot');
   const [locked] = await sendSlow(a, 1);

@@ -10,6 +10,7 @@ import { renewLeases } from '../sql/renew-leases.js';
 import { ChangeWriter } from './change-writer.js';
 import { HeldLease, type Holder } from './held-lease.js';
 import { HeldRows, type Place } from './held-rows.js';
+import { JobReporter } from './job-report.js';
 
 const RELEASE_DELAY_MS = 1000;
 const FAULT_DELAY_MS = 5000;
@@ -27,6 +28,7 @@ export class Dispatcher implements Holder {
   /** Records of rows that met no peer. They can come by the hundred, so no mark waits behind them. */
   readonly unmarkedChanges: ChangeWriter;
   readonly heldRows: HeldRows;
+  readonly reporter: JobReporter;
   readonly leaseMs: number;
   paused = false;
   onEnded?: (lease: HeldLease) => void;
@@ -44,6 +46,7 @@ export class Dispatcher implements Holder {
     this.markedChanges = new ChangeWriter(db, channel, leaseSeconds);
     this.unmarkedChanges = new ChangeWriter(db, channel, leaseSeconds, UNMARKED_REST_MS);
     this.heldRows = new HeldRows(channel.capacity);
+    this.reporter = new JobReporter(db, channel);
     this.leaseMs = leaseSeconds * 1000;
   }
 

@@ -5,7 +5,6 @@ import { log } from '#platform/logging';
 import { RECONNECT_MS } from '#platform/redis';
 import type { JobData, Jobs } from '../jobs.js';
 import type { Dispatcher } from './dispatcher.js';
-import { reportOn } from './job-report.js';
 
 const MAX_JOBS_AT_ONCE = 50;
 const FAULTS_SHOWN = 10;
@@ -85,6 +84,6 @@ export class JobProcessor {
     // BullMQ gives a job one attempt, so only an operator runs it again after it has failed.
     if (failed && attemptsMade > 0) await channel.retryFailed?.(failed);
     const leases = await this.dispatcher.handOverIfDue({ accountId, lane }, ids);
-    return reportOn(this.db, channel, ids, leases);
+    return this.dispatcher.reporter.reportOn(ids, leases);
   }
 }

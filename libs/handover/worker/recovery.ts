@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Database } from '#platform/database';
 import { log } from '#platform/logging';
@@ -13,7 +14,9 @@ import { requeueLapsedUnmarked } from '../sql/requeue-lapsed-unmarked.js';
 import type { Dispatcher, Step } from './dispatcher.js';
 import type { HeldLease } from './held-lease.js';
 import type { Share } from './held-rows.js';
-import { reportOn } from './job-report.js';
+
+/** A pass costs more with each account in it, and every row that ends asks for another. */
+const REST_MS_PER_ACCOUNT = 0.25;
 
 /**
  * Finds work from Postgres alone: retries, scheduled messages, whatever Redis lost, and the lane whose
@@ -49,6 +52,8 @@ export class Recovery {
     if (shares.length > 0) {
       void this.handOver(await this.dispatcher.claim((by) => claimOldestDue(this.db, by, shares)));
     }
+    const restMs = page.length * REST_MS_PER_ACCOUNT;
+    if (restMs >= 1) await sleep(restMs);
     return hasMoreAccounts;
   }
 
@@ -103,7 +108,7 @@ export class Recovery {
   private async report(lane: string, leases: HeldLease[]): Promise<void> {
     const { channel } = this.dispatcher;
     const ids = leases.filter(({ outcome }) => outcome).map(({ id }) => id);
-    const { faults } = await reportOn(this.db, channel, ids, leases);
+    const { faults } = await this.dispatcher.reporter.reportOn(ids, leases);
     const { accountId } = leases[0] as HeldLease;
     if (faults.length > 0) this.jobs.enqueue(channel.spec, { accountId, lane }, ids);
   }

@@ -1,5 +1,6 @@
 import type { Channel, ChannelHealth, Outcome, RowAtAttempt } from '#handover';
 
+import { Grouper } from '#platform/concurrency';
 import type { Database, Transaction } from '#platform/database';
 import { log } from '#platform/logging';
 import { retryEmails } from '../actions/retry.js';
@@ -14,6 +15,9 @@ import { afterSilence, conclude, endSuspense, giveUp, withResults } from './verd
 
 /** A relay may use the same words for an outage and for a bad email, which must still fail. */
 const MAX_EXCUSALS_BY_PRECEDENT = 3;
+
+/** Up to this many of an account's emails are read together with other accounts'. */
+const MAX_SHARING_A_READ = 4;
 
 const progressOf = ({ progress }: EmailLease): Progress => ({
   results: {},
@@ -31,6 +35,14 @@ export interface Outlet extends Pick<Channel, 'spec' | 'capacity'> {
 export class EmailChannel implements Channel<Progress, Mark> {
   readonly spec: Channel['spec'];
   readonly capacity: Channel['capacity'];
+  /** With a query each, hundreds of accounts that send one email each would fill the pool's line. */
+  private readonly sharedReads = new Grouper(
+    async (group: EmailLease[][]) => {
+      const step = await this.read(group.flat());
+      return group.map(() => step);
+    },
+    { maxWeight: 50, weigh: ({ length }) => length },
+  );
 
   constructor(
     private readonly db: Database,
@@ -46,14 +58,8 @@ export class EmailChannel implements Channel<Progress, Mark> {
     return this.outlet.health();
   }
 
-  async prepare(leases: EmailLease[]) {
-    const emails = await loadEmails(
-      this.db.prepared,
-      leases.map(({ id }) => id),
-    );
-    const suppressed = await this.screening.suppressed(leases, emails);
-    return (lease: EmailLease) =>
-      this.deliver(lease, emails.get(lease.id), suppressed.get(lease.id));
+  prepare(leases: EmailLease[]) {
+    return leases.length > MAX_SHARING_A_READ ? this.read(leases) : this.sharedReads.add(leases);
   }
 
   async rehearse({ id, accountId }: EmailLease): Promise<void> {
@@ -82,6 +88,16 @@ export class EmailChannel implements Channel<Progress, Mark> {
 
   retryFailed(rows: RowAtAttempt[]) {
     return retryEmails(this.db, rows);
+  }
+
+  private async read(leases: EmailLease[]) {
+    const emails = await loadEmails(
+      this.db.prepared,
+      leases.map(({ id }) => id),
+    );
+    const suppressed = await this.screening.suppressed(leases, emails);
+    return (lease: EmailLease) =>
+      this.deliver(lease, emails.get(lease.id), suppressed.get(lease.id));
   }
 
   private async deliver(
