@@ -4,6 +4,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Settings } from '#platform/config';
 import { log, nestLogger } from '#platform/logging';
 import { ApiModule } from './api.module.js';
+import { acceptManyInEachPass } from './http/accept-many.js';
 import { configureHttp, createAdapter } from './http/server.js';
 
 /** With Node's 511, one client's burst of connections makes the system drop those of others. */
@@ -23,7 +24,12 @@ export async function startApi(
   );
   await configureHttp(app);
   await app.listen({ port: settings.port, host: settings.host, backlog: BACKLOG });
+  const closeCopies = await acceptManyInEachPass(app.getHttpServer(), BACKLOG);
   const url = await app.getUrl();
   log.info({ url }, 'api ready');
-  return { url, close: () => app.close() };
+  const close = () => {
+    closeCopies();
+    return app.close();
+  };
+  return { url, close };
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 
-// Node accepts one connection in each pass of the event loop. While they keep coming, other work sits
-// passes out, or a new client would wait one whole pass for each connection that is ahead of its own.
+// Only so many connections are accepted in each pass of the event loop. While they keep coming, other
+// work sits passes out, or a new client would wait many long passes for those that are ahead of it.
 
 let connections = 0;
 
@@ -17,7 +17,7 @@ class AcceptingWait {
 
   private async run(): Promise<void> {
     const end = performance.now() + this.mostMs;
-    // This pass may have had its one connection already.
+    // This pass may have had its connections already.
     await nextPass();
     for (let seen = -1; seen < connections && performance.now() < end;) {
       seen = connections;

@@ -2,8 +2,8 @@ import { pipeline, Transform, type Readable } from 'node:stream';
 import { afterNewConnections } from '#platform/concurrency';
 
 /**
- * The same bytes, held back while new connections are being accepted. Node accepts one in each pass of
- * the event loop, and a few dozen answers that each write a piece would make every pass a long one.
+ * The same bytes, held back while new connections are being accepted. Each pass of the event
+ * loop takes only a few, and a few dozen answers that each write a piece would make every pass a long one.
  */
 export function yieldingToConnections(answer: Readable): Readable {
   const held = new Transform({

@@ -1,0 +1,48 @@
+import { spawn, type SendHandle } from 'node:child_process';
+import { on, once } from 'node:events';
+import type { Server } from 'node:net';
+
+const COPIES = 32;
+const SEND_BACK = `process.on('message', (copies, handle) => {
+  while (copies--) process.send('copy', handle);
+})`;
+
+/** Node's own wrapper of a socket, as its cluster module uses it. */
+interface Handle {
+  onconnection(status: number, client: unknown): void;
+  listen(backlog: number): number;
+  close(): void;
+}
+
+/** Node cannot duplicate a descriptor, but one that is sent between processes arrives as a new one. */
+async function copiesOf(handle: Handle): Promise<Handle[]> {
+  const child = spawn(process.execPath, ['--eval', SEND_BACK], {
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    env: { ...process.env, NODE_OPTIONS: '' },
+  });
+  const copies: Handle[] = [];
+  child.send(COPIES, handle as unknown as SendHandle);
+  for await (const [, copy] of on(child, 'message', { close: ['exit'] })) {
+    if (copies.push(copy as Handle) < COPIES) continue;
+    child.kill();
+    await once(child, 'exit');
+    return copies;
+  }
+  throw new Error('The process that copies the listening socket ended early');
+}
+
+/**
+ * Node accepts one connection for each listening descriptor in a pass of the event loop. Behind another
+ * client's thousand connections, a new one would so wait a thousand passes. This listens on copies of
+ * the server's descriptor too, and their connections are the server's own. It gives a function that closes
+ * the copies: call that before closing the server.
+ */
+export async function acceptManyInEachPass(server: Server, backlog: number): Promise<() => void> {
+  const { _handle: handle } = server as unknown as { _handle: Handle };
+  const copies = process.platform === 'win32' ? [] : await copiesOf(handle);
+  for (const copy of copies) {
+    copy.onconnection = (status, client) => handle.onconnection(status, client);
+    copy.listen(backlog);
+  }
+  return () => copies.splice(0).forEach((copy) => copy.close());
+}
