@@ -1,4 +1,4 @@
-import { bufferOf, runInTurn, ThreadPool } from '#platform/concurrency';
+import { bufferOf, isCrowding, runInTurn, ThreadPool } from '#platform/concurrency';
 import { KB } from '#platform/units';
 import { composeOrFault, type Message } from './compose.js';
 import { linkFiles } from './content-ids.js';
@@ -39,7 +39,8 @@ export function composeFor(accountId: string, message: Message, isAbandoned: () 
     length > MAX_TEXT_ON_LOOP ||
     attachments.reduce((sum, { content }) => sum + content.length, 0) > MAX_FILE_BYTES_ON_LOOP ||
     (text === null && hasMoreTagsThan(html ?? '', MAX_TAGS_ON_LOOP));
-  return isLong
+  // Size does not tell all: a backlog of short ones can be slow too.
+  return isLong || isCrowding(accountId)
     ? composeOnThread(accountId, message, isAbandoned)
     : runInTurn(accountId, () => composeOrFault(message));
 }

@@ -1,3 +1,4 @@
+import { countWork } from '#platform/concurrency';
 import type { Capacity } from '../channel.js';
 
 export interface Place {
@@ -54,6 +55,7 @@ export class HeldRows {
     if (holding.rows === 0) this.byAccount.delete(accountId);
     else this.byAccount.set(accountId, holding);
     this.total += rows;
+    countWork(accountId, rows);
   }
 
   remove(place: Place, rows: number): void {

@@ -1,6 +1,13 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 import { newId, testAccountOf } from '#platform/ids';
-import { filterInTurns, keylessAt, laneOf, runInTurn } from './event-loop.js';
+import {
+  countWork,
+  filterInTurns,
+  isCrowding,
+  keylessAt,
+  laneOf,
+  runInTurn,
+} from './event-loop.js';
 import { afterNewConnections, noteNewConnection } from './new-connections.js';
 
 let now = 0;
@@ -117,4 +124,30 @@ test('a long step is followed by a rest of several passes', async () => {
   for (let pass = 0; pass < 3; pass++) await nextPass();
   expect(resumed).toBe(false);
   await next;
+});
+
+test.each([
+  ['another account', () => newId(), true],
+  ['only its own test mode', testAccountOf, false],
+])(
+  'a backlog rests only for a neighbour, with work in hand for %s',
+  async (_, otherOf, leavesPasses) => {
+    const account = newId();
+    const other = otherOf(account);
+    countWork(other, 1);
+    let steps = 0;
+    let passes = 0;
+    for (let n = 0; n < 6; n++) void runInTurn(account, () => ((now += 30), steps++));
+    for (; steps < 6; passes++) await nextPass();
+    countWork(other, -1);
+    expect(passes > 12).toBe(leavesPasses);
+    expect([isCrowding(account), isCrowding(newId())]).toEqual([leavesPasses, false]);
+  },
+);
+
+test("a caller's steps of a lower rank go first", async () => {
+  const done = [];
+  void runInTurn('ranked', () => (now += 10));
+  await Promise.all([1, 1, 0].map((rank) => runInTurn('ranked', () => done.push(rank), rank)));
+  expect(done).toEqual([0, 1, 1]);
 });

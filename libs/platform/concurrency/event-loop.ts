@@ -1,4 +1,5 @@
 import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { liveAccountOf } from '#platform/ids';
 import { FairQueue } from './fair-queue.js';
 import { countConnections, letConnectionsIn } from './new-connections.js';
@@ -11,9 +12,17 @@ const SLICE_MS = 10;
  */
 const LONG_PASS_MS = 40;
 const REST_PER_MS = 1 / 8;
+/**
+ * A letter takes over a hundred round trips, each a pass. So while another lane has work in hand, one
+ * that has worked this long rests for a part of that time, which holds many such passes.
+ */
+const BUSY_MS = SLICE_MS / 2;
+const REST_PER_BUSY_MS = 1 / 2;
 
 interface Slice {
   startedAt: number;
+  /** Of the time since then, what the lane's own steps took. */
+  workedMs: number;
   /** The callers that share the slice take turns in it. */
   waiting: FairQueue<() => void>;
 }
@@ -29,6 +38,25 @@ export const laneOf = (caller: string) =>
 
 const slices = new Map<string, Slice>();
 
+const workInHand = new Map<string, number>();
+
+/** Counts a caller's requests or messages as they begin and end. */
+export function countWork(caller: string, change: number): void {
+  const count = (workInHand.get(caller) ?? 0) + change;
+  if (count > 0) workInHand.set(caller, count);
+  else workInHand.delete(caller);
+}
+
+function hasNeighbours(lane: string): boolean {
+  for (const caller of workInHand.keys()) if (laneOf(caller) !== lane) return true;
+  return false;
+}
+
+const crowding = new LRUCache<string, true>({ max: 1000, ttl: 2000 });
+
+/** Whether the caller has lately had more steps than its slice holds, while another had work in hand. */
+export const isCrowding = (caller: string) => crowding.has(laneOf(caller));
+
 const spentOf = ({ startedAt }: Slice) => performance.now() - startedAt;
 
 /** Node runs a tick only once no promise callback is left, so by then a resumed step has been run. */
@@ -41,13 +69,21 @@ const promisesSettled = () =>
  * Runs a step of synchronous work: at once, or in a later pass of the event loop if the lane has used
  * its slice of this one, over however many requests. It takes the step, and is not simply awaited
  * before it, because a thousand requests could all pass that check before the first began to work.
+ * Of a caller's waiting steps, those of the lowest rank go first.
  */
-export function runInTurn<T>(caller: string, step: () => T | Promise<T>): T | Promise<T> {
+export function runInTurn<T>(caller: string, step: () => T | Promise<T>, rank = 0): T | Promise<T> {
   const lane = laneOf(caller);
-  const slice = slices.get(lane);
-  if (!slice) void serve(lane, { startedAt: performance.now(), waiting: new FairQueue() });
-  if (!slice || spentOf(slice) < SLICE_MS) return step();
-  return new Promise<void>((resolve) => slice.waiting.push(caller, resolve)).then(step);
+  const now = performance.now();
+  const slice = slices.get(lane) ?? openSlice(lane, now);
+  if (now - slice.startedAt >= SLICE_MS)
+    return new Promise<void>((resolve) => slice.waiting.push(caller, resolve, rank)).then(step);
+  // A step may run others of its lane, whose time is part of its own.
+  const { workedMs } = slice;
+  try {
+    return step();
+  } finally {
+    slice.workedMs = workedMs + performance.now() - now;
+  }
 }
 
 /** For a list whose length, or whose items' size, is up to a client. Each item is a step. */
@@ -70,15 +106,31 @@ export async function filterInTurns<Item>(
   return items.filter((_, at) => verdicts[at]);
 }
 
-async function serve(lane: string, slice: Slice): Promise<void> {
+function openSlice(lane: string, startedAt: number): Slice {
+  const slice = { startedAt, workedMs: 0, waiting: new FairQueue<() => void>() };
   slices.set(lane, slice);
+  void serve(lane, slice);
+  return slice;
+}
+
+function restAfter(lane: string, slice: Slice): number {
+  const spent = spentOf(slice);
+  const isBusy = slice.workedMs >= BUSY_MS && hasNeighbours(lane);
+  if (isBusy && slice.workedMs >= SLICE_MS && slice.waiting.size > 0) crowding.set(lane, true);
+  return Math.max(
+    spent > LONG_PASS_MS ? spent * REST_PER_MS : 0,
+    isBusy ? slice.workedMs * REST_PER_BUSY_MS : 0,
+  );
+}
+
+async function serve(lane: string, slice: Slice): Promise<void> {
   // A slice also runs out while other lanes work, and that is no reason to make its lane wait longer.
   let worked = 0;
   for (;;) {
     const seen = countConnections();
     await nextPass();
-    const spent = spentOf(slice);
-    if (spent > LONG_PASS_MS) await sleep(spent * REST_PER_MS);
+    const restMs = restAfter(lane, slice);
+    if (restMs > 0) await sleep(restMs);
     if (slice.waiting.size === 0) break;
     if (worked >= SLICE_MS && seen < countConnections()) {
       await letConnectionsIn();
@@ -89,7 +141,8 @@ async function serve(lane: string, slice: Slice): Promise<void> {
       slice.waiting.shift()?.();
       await promisesSettled();
     } while (slice.waiting.size > 0 && spentOf(slice) < SLICE_MS);
-    worked += spentOf(slice);
+    slice.workedMs = spentOf(slice);
+    worked += slice.workedMs;
   }
   slices.delete(lane);
 }

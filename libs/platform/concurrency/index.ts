@@ -1,6 +1,13 @@
 export { paceReading } from './read-pace.js';
 export { currentLane, runInLane, runOutsideLane } from './current-lane.js';
-export { filterInTurns, keylessAt, mapInTurns, runInTurn } from './event-loop.js';
+export {
+  countWork,
+  filterInTurns,
+  isCrowding,
+  keylessAt,
+  mapInTurns,
+  runInTurn,
+} from './event-loop.js';
 export { afterNewConnections, noteNewConnection } from './new-connections.js';
 export { FairQueue } from './fair-queue.js';
 export { FairSemaphore } from './fair-semaphore.js';

@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import {
+  countWork,
   FairShare,
   inputBudget,
   keylessAt,
@@ -22,6 +23,9 @@ export const MAX_KEYLESS_BODY_BYTES = 8 * KB;
 const knownRequests = new FairShare({ size: 4096 });
 const keylessRequests = new FairShare({ size: 1024 });
 const awaitingTurn = new FairShare({ size: 16_384, guaranteed: 4096 });
+
+/** Otherwise each step of a request would wait behind thousands of new ones, and none would end. */
+const AFTER_BEGUN_WORK = 1;
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -96,10 +100,12 @@ export class Admission {
     if (!share.hasRoom(lane)) throw overloaded();
     this.leavePlace();
     share.add(lane, 1);
+    if (share === knownRequests) countWork(lane, 1);
     this.place = { share, lane };
   }
 
   private leavePlace(): void {
+    if (this.place?.share === knownRequests) countWork(this.place.lane, -1);
     this.place?.share.giveBack(this.place.lane);
     this.place = undefined;
   }
@@ -112,7 +118,7 @@ export class Admission {
 
 /**
  * Goes on with a request, if only to refuse it, in its lane's turn. Refusing at once would let clients
- * that ask again at once fill every pass of the event loop, and Node accepts one connection in each.
+ * that ask again at once fill every pass of the event loop, and only a few connections are accepted in each.
  */
 export function beginInTurn(request: FastifyRequest, lane: string, begin: () => void): void {
   // Only pipelining or hanging up can put more in line than the lane has connections.
@@ -121,10 +127,11 @@ export function beginInTurn(request: FastifyRequest, lane: string, begin: () => 
     return;
   }
   awaitingTurn.add(lane, 1);
-  void runInTurn(lane, () => {
+  const step = () => {
     awaitingTurn.giveBack(lane);
     begin();
-  });
+  };
+  void runInTurn(lane, step, AFTER_BEGUN_WORK);
 }
 
 export const clientGone = () => new Refusal(400, 'aborted', 'The client went away');
