@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { strToU8, zipSync } from 'fflate';
 import { Client } from '../../support/client.js';
 import { dataOf, people, person, RETURN_ADDRESS } from '../../support/paper.js';
@@ -12,38 +11,11 @@ import { until } from '../../support/until.js';
 import { newsletterTo } from '../harness/newsletter.js';
 import { csvOf, emailTo, residents } from '../harness/samples.js';
 import { BOUNCING_DOMAIN, STALLED_DOMAIN } from '../harness/sink.js';
+import { askWithoutPause, holdOpen, postWithoutPause, startOfPost, streamWithoutPause } from './raw-requests.js';
 
 const MB = 1024 * 1024;
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const ACCENTED = `e${'\u0301'.repeat(30_000)}`;
-
-/** Writes the start of a request, and then neither writes nor reads. It never ends. */
-function holdOpen(url, head, body = '') {
-  const { hostname, port } = new URL(url);
-  const socket = connect({ host: hostname, port }).on('error', () => undefined);
-  socket.pause().write(`${head.join('\r\n')}\r\nHost: ${hostname}\r\n\r\n${body}`);
-  return new Promise(() => undefined);
-}
-
-/** Each connection asks again as soon as it has any answer. It never ends. */
-function askWithoutPause(url, connections, head, body = '') {
-  const { hostname, port } = new URL(url);
-  const request = Buffer.from(`${head.join('\r\n')}\r\nHost: ${hostname}\r\n\r\n${body}`);
-  return times(connections, () => {
-    const socket = connect({ host: hostname, port }).on('error', () => undefined);
-    socket
-      .on('data', (bytes) => bytes.includes('HTTP/1.1') && socket.write(request))
-      .write(request);
-    return new Promise(() => undefined);
-  });
-}
-
-const startOfPost = (path, bytes, ...headers) => [
-  `POST ${path} HTTP/1.1`,
-  'Content-Type: application/json',
-  `Content-Length: ${bytes}`,
-  ...headers,
-];
 
 const letterTemplate = (a, body) =>
   a.post('/api/v1/templates', { name: 'Letter', body, returnAddress: RETURN_ADDRESS });
@@ -362,14 +334,32 @@ export const CARELESS_WORK = {
   'No key: 4,000 connections that ask again at once': (_, url) => () =>
     askWithoutPause(url, 4000, ['GET /emails HTTP/1.1']),
 
-  '4,000 connections that send again at once'(a, url) {
-    const body = JSON.stringify(emailTo('a@example.com'));
-    const head = startOfPost(
-      '/emails',
-      Buffer.byteLength(body),
-      `Authorization: Bearer ${a.apiKey}`,
-    );
-    return () => askWithoutPause(url, 4000, head, body);
+  '4,000 connections that send again at once': (a, url) => () =>
+    postWithoutPause(url, 4000, '/emails', a.apiKey, emailTo('a@example.com')),
+
+  'No key: 3,500 connections that post 500 kB with a wrong one'(_, url) {
+    const email = { ...emailTo('a@example.com'), html: 'x'.repeat(500_000) };
+    return () => postWithoutPause(url, 3500, '/emails', 'so_revoked', email);
+  },
+
+  async '50 campaigns of 5,000 at a time, streamed a token to a chunk'(a, url) {
+    const templateId = dataOf(await letterTemplate(a, 'Hello')).id;
+    const campaign = { name: 'Offer', templateId, recipients: people(5000) };
+    return () => streamWithoutPause(url, 50, '/api/v1/campaigns', a.apiKey, campaign);
+  },
+
+  async '2,000 single letters at a time, each with 6,000 values'(a, url) {
+    const templateId = dataOf(await letterTemplate(a, 'Hello')).id;
+    const readings = times(2000, (n) => ({ hour: n % 24, use: n % 9 }));
+    const letter = { templateId, to: person(1), fields: { readings } };
+    return () => postWithoutPause(url, 2000, '/api/v1/letters', a.apiKey, letter);
+  },
+
+  async 'Emails of 97 kB of unclosed tags and no text part, with 25 webhooks'(a, url) {
+    await addWebhooks(a, 25, ['email.sent']);
+    const html = `<div><a href="https://example.com/item"><li>${'One item. '.repeat(5)}`.repeat(990);
+    const email = { ...emailTo('a@example.com'), html, text: undefined };
+    return () => postWithoutPause(url, 20, '/emails', a.apiKey, email);
   },
 
   async 'No key: 3,000 connections that scan a QR code or fetch its image'(a, url) {
