@@ -6,6 +6,7 @@ import { afterAttempt } from '../../libs/email/messages/delivery/verdict.js';
 
 import { times } from '../support/mail.js';
 import { startSmtpSink } from '../support/smtp-sink.js';
+import { until } from '../support/until.js';
 
 let smtp, relay;
 
@@ -37,6 +38,15 @@ test('a relay that allows two connections gets all the mail over those', async (
   expect([...first, ...rest].map(({ ending }) => ending)).toEqual(times(10, () => 'accepted'));
   expect([smtp.messages.length, smtp.seen.auth]).toEqual([10, 2]);
   expect(relay.outage()).toBeUndefined();
+});
+
+test("a relay's limit on connections is learned, and lifted once it takes another", async () => {
+  await start({ maxClients: 2 });
+  for (const count of [2, 3]) await Promise.all(times(count, () => send()));
+  expect(relay.connectionLimit).toBe(2);
+  smtp.server.options.maxClients = 10;
+  await until(() => relay.connectionLimit === Infinity);
+  expect(smtp.messages).toHaveLength(5);
 });
 
 test('a relay that offers no login holds the mail, and is not left to bounce it', async () => {

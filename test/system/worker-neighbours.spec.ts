@@ -79,6 +79,30 @@ describe('while the relay stalls', () => {
     },
   );
 
+  test("one account's final dot, and allows fewer connections than are set, another's mail goes", async () => {
+    await worker.stop();
+    smtp.server.options.maxClients = CONNECTIONS - 1;
+    try {
+      await worker.start();
+      // Mail that is held at RCPT asks for every connection, and so shows the worker the limit.
+      const opening = stallSlowDomain('rcpt');
+      const slow = await sendSlow(a, 6);
+      await until(() => opening.held === CONNECTIONS - 1);
+      await until(async () =>
+        (await Promise.all(slow.map(rowOf))).some(({ attempt }) => attempt > 1),
+      );
+      const stall = stallSlowDomain('dot');
+      opening.release();
+      await until(() => stall.held >= CONNECTIONS - 2);
+      for (let count = 0; count < 3; count++) await reaches(b, await send(b), 'sent');
+      stall.release();
+      expect(await finalCopies(stack, a, slow)).toEqual(times(6, () => 1));
+    } finally {
+      smtp.server.options.maxClients = undefined;
+      await worker.stop();
+    }
+  });
+
   test("one domain's RCPT, the same account's mail for another domain goes", async () => {
     const stall = stallSlowDomain('rcpt');
     const slow = await sendSlow(a, 20);

@@ -62,10 +62,10 @@ export class ManagedRelay {
     this.relay = 'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(name, target);
     this.throttling = new Throttling(db, name);
     this.queues = {
-      large: new SendQueue(LARGE_AT_ONCE),
-      throttled: new SendQueue(Infinity, this.throttling),
+      large: new SendQueue(() => LARGE_AT_ONCE),
+      throttled: new SendQueue(() => Infinity, this.throttling),
       connections: new SendQueue(
-        connections,
+        () => Math.min(connections, this.relay.connectionLimit ?? Infinity),
         rate < Infinity ? fixedPacer(db, name, rate) : undefined,
       ),
     };

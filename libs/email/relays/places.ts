@@ -19,7 +19,7 @@ const domainOf = (address: string) => address.slice(address.lastIndexOf('@') + 1
 const goesTo = ({ to }: Parties, domain: string) => to.some((one) => domainOf(one) === domain);
 
 /**
- * Who holds a fixed number of places, such as one relay's connections. While nobody else asks, an account
+ * Who holds a limited number of places, such as one relay's connections. While nobody else asks, an account
  * may hold them all. One of them can always be taken back, since the last is not allowed past its mark.
  */
 export class Places {
@@ -29,10 +29,15 @@ export class Places {
   private readonly accountCaps = new Map<string, { most: number; until: number }>();
   private readonly slowDomains = new Map<string, { until: number }>();
 
-  constructor(private readonly count: number) {}
+  constructor(private readonly countNow: () => number) {}
+
+  /** It can fall below the number that are held. */
+  private get count(): number {
+    return this.countNow();
+  }
 
   get free(): number {
-    return this.count - this.held.size;
+    return Math.max(this.count - this.held.size, 0);
   }
 
   of(accountId: string): number {
@@ -101,7 +106,7 @@ export class Places {
     for (const place of held)
       byAccount.set(place.accountId, [...(byAccount.get(place.accountId) ?? []), place]);
     const promised = new Map<string, number>();
-    let monopolies = held.length === this.count ? domainsOfAll(held) : [];
+    let monopolies = held.length >= this.count ? domainsOfAll(held) : [];
     if (!yielding(held)) return;
 
     for (const waiter of waiters) {

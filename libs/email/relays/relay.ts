@@ -11,6 +11,8 @@ export interface Outgoing {
   is8Bit?: boolean;
   /** It could be built in 7 bits instead, so a relay without 8BITMIME is not to be given it. */
   has7BitForm?: boolean;
+  /** If the relay allows no more connections, it is withheld, to wait its turn with other mail and not here. */
+  needsFreeConnection?: boolean;
   /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
   beforeDot(accepted: string[], refused: Refusals): Promise<void>;
   /** Polled until the dot; true gives up while that is still safe. */
@@ -39,7 +41,7 @@ export type Ending =
   | { ending: 'stalled' }
   /** The relay cannot be reached or refuses our login, which is no fault of this message. */
   | { ending: 'unreachable' }
-  /** We chose not to finish: the mark was refused, or the worker is stopping. */
+  /** We chose not to finish: the mark was refused, no connection is free, or the worker is stopping. */
   | { ending: 'withheld' }
   /** The dot went out and no clear answer came. */
   | { ending: 'silent' };
@@ -49,6 +51,8 @@ export type Attempt = Ending & { reply: string; refused: Refusals };
 export interface Relay {
   /** Callers keep to the relay's number of connections. */
   send(outgoing: Outgoing): Promise<Attempt>;
+  /** How many connections it was last found to allow. */
+  readonly connectionLimit?: number;
   /** Why no connection can be made, until one can. */
   outage(): string | undefined;
   /** How long a send has waited for a reply, with no other answered meanwhile. */

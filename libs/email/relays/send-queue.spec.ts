@@ -5,7 +5,7 @@ const PLACES = 4;
 let queue, sends;
 beforeEach(() => {
   jest.useFakeTimers();
-  queue = new SendQueue(PLACES);
+  queue = new SendQueue(() => PLACES);
   sends = [];
 });
 afterEach(() => {
@@ -125,4 +125,30 @@ test("one account's slow mail to a domain does not keep another's mail from it",
   const [other] = enter('b', 'shared.test');
   await pass(0);
   expect([...slow, other].map(mayMark)).toEqual([true, true, true, true]);
+});
+
+test.each([
+  [50, 1],
+  [50, 3],
+  [7, 7],
+])('a pace is shared by recipients, between emails to %i and to %i', async (ofA, ofB) => {
+  const waitFor = (least) => new Promise((resolve) => setTimeout(resolve, 10 * least, least));
+  const paced = new SendQueue(() => PLACES, { isPacing: true, waitFor });
+  const sent = { a: 0, b: 0 };
+  for (const [accountId, recipients] of [
+    ['a', ofA],
+    ['b', ofB],
+  ]) {
+    const waiter = { accountId, to: ['x@a.test'], rank: 1, recipients, shouldLeave: () => false };
+    for (let count = 0; count < 1000; count++) {
+      void paced.enter(waiter).then((place) => {
+        sent[accountId] += recipients;
+        setTimeout(() => paced.release(place), 25);
+      });
+    }
+  }
+  await jest.advanceTimersByTimeAsync(10_000);
+  paced.close();
+  expect(sent.a + sent.b).toBeGreaterThan(900);
+  expect(Math.abs(sent.a - sent.b)).toBeLessThanOrEqual(120);
 });

@@ -32,7 +32,7 @@ interface WaitingToMark {
 /**
  * Gives out places, such as one relay's connections, at a pace. Who goes next is decided only when a send may
  * start, so an urgent email overtakes all that are waiting, however slow the pace. The account that holds the
- * fewest places goes first, and equals take turns.
+ * fewest places goes first, and equals take turns. A pace is shared by recipients, not by emails.
  */
 export class SendQueue {
   private readonly places: Places;
@@ -44,9 +44,12 @@ export class SendQueue {
   /** Recipients that the pacer has allowed. Below 0 when a larger email came to the front meanwhile. */
   private credit = 0;
   private creditedAt = 0;
+  private pacedRecipients = 0;
+  /** By account: after an email to many, it gives way until that count of recipients is reached. */
+  private readonly givesWayUntil = new Map<string, number>();
 
   constructor(
-    places: number,
+    places: () => number,
     private readonly pacer?: Pacer,
   ) {
     this.places = new Places(places);
@@ -131,6 +134,7 @@ export class SendQueue {
       if (next.shouldLeave()) next.answer(undefined);
       else {
         recipients -= next.recipients;
+        if (this.pacer?.isPacing) this.countPaced(next);
         next.answer(this.places.take(next, performance.now()));
       }
     }
@@ -141,15 +145,29 @@ export class SendQueue {
   private front(): Waiting | undefined {
     const { places } = this;
     if (places.free === 0) return undefined;
-    let best: Waiting | undefined;
+    let best: { waiting: Waiting; lead: number; held: number } | undefined;
     for (const [accountId, line] of this.lines) {
-      const held = places.of(accountId);
-      if ((best && places.of(best.accountId) <= held) || places.isCapped(accountId)) continue;
+      const [lead, held] = [this.leadOf(accountId), places.of(accountId)];
+      if ((best && (best.lead - lead || best.held - held) <= 0) || places.isCapped(accountId))
+        continue;
       const domain = places.domainKeptFromLast(accountId);
-      best = (domain === undefined ? line.peek() : [...line].find(avoids(domain))) ?? best;
-      if (best && places.of(best.accountId) === 0) break;
+      const waiting = domain === undefined ? line.peek() : [...line].find(avoids(domain));
+      if (!waiting) continue;
+      if (lead === 0 && held === 0) return waiting;
+      best = { waiting, lead, held };
     }
-    return best;
+    return best?.waiting;
+  }
+
+  private countPaced({ accountId, recipients }: Waiting): void {
+    this.pacedRecipients += recipients;
+    this.givesWayUntil.set(accountId, this.pacedRecipients + recipients - 1);
+  }
+
+  /** How many recipients of other accounts may still go before this one's next email. */
+  private leadOf(accountId: string): number {
+    if (!this.pacer?.isPacing) return 0;
+    return Math.max((this.givesWayUntil.get(accountId) ?? 0) - this.pacedRecipients, 0);
   }
 
   private takeOut(waiting: Waiting): void {
@@ -165,6 +183,9 @@ export class SendQueue {
     for (const [accountId, line] of this.lines) {
       for (const { answer } of line.remove(({ shouldLeave }) => shouldLeave())) answer(undefined);
       if (line.size === 0) this.lines.delete(accountId);
+    }
+    for (const [accountId] of this.givesWayUntil) {
+      if (this.leadOf(accountId) === 0) this.givesWayUntil.delete(accountId);
     }
     const now = performance.now();
     if (this.places.free === 0) this.places.takeBackFor(this.waitingSince(now - SLOW_MS), now);

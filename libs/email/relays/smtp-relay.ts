@@ -7,7 +7,7 @@ import { withoutAddresses } from './replies.js';
 import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 
 const IDLE_MS = 30_000;
-const AT_LIMIT_MS = 5000;
+const RETEST_LIMIT_MS = 5000;
 const MAX_PROBE_MS = 10_000;
 /**
  * Relays count errors against a connection. After ten, Postfix delays each reply by a second, and after
@@ -29,17 +29,19 @@ interface IdleSession {
 
 /** A pool of connections that knows when the relay itself is the trouble, and when it is back. */
 export class SmtpRelay implements Relay {
+  connectionLimit = Infinity;
   private readonly open = new Set<SmtpSession>();
   private readonly opening = new Set<Promise<unknown>>();
   private idle: IdleSession[] = [];
   private readonly waiting: (() => void)[] = [];
-  private atLimitUntil = 0;
+  private retestLimitAt = 0;
   private readonly silences = new Set<Silence>();
   private lastAnswerAt = 0;
   private readonly breaker = new CircuitBreaker(MAX_PROBE_MS);
   private probe?: NodeJS.Timeout;
   private readonly ticker = setInterval(() => {
     this.quitIdle(({ since }) => performance.now() - since > IDLE_MS);
+    this.retestLimit();
     this.wakeAll();
   }, 1000);
 
@@ -92,7 +94,9 @@ export class SmtpRelay implements Relay {
     while (this.breaker.reason === undefined) {
       const session = this.idle.pop()?.session;
       if (session) return session;
-      if (this.open.size > 0 && performance.now() < this.atLimitUntil) {
+      if (this.open.size >= this.connectionLimit) {
+        if (outgoing.needsFreeConnection)
+          return { ending: 'withheld', reply: 'No connection is free', refused: {} };
         await new Promise<void>((wake) => this.waiting.push(wake));
         // A connection that others are being answered on is worth waiting for.
         silence.since = Math.max(silence.since, this.lastAnswerAt);
@@ -105,8 +109,9 @@ export class SmtpRelay implements Relay {
       } catch (error) {
         await Promise.any(this.opening).catch(() => undefined);
         // With others open, the relay is up and only limits our connections: share those.
-        if (this.open.size > 0) this.atLimitUntil = performance.now() + AT_LIMIT_MS;
-        else this.fail(reasonOf(error));
+        this.connectionLimit = this.open.size || Infinity;
+        this.retestLimitAt = performance.now() + RETEST_LIMIT_MS;
+        if (this.open.size === 0) this.fail(reasonOf(error));
       }
     }
     return { ending: 'unreachable', reply: this.breaker.reason, refused: {} };
@@ -117,11 +122,25 @@ export class SmtpRelay implements Relay {
       (session) => {
         if (!session.isOpen) throw new Error('The relay closed the connection');
         this.open.add(session);
+        this.connectionLimit = Math.max(this.connectionLimit, this.open.size);
         return session;
       },
     );
     this.opening.add(opening);
     return opening.finally(() => this.opening.delete(opening));
+  }
+
+  /** With no email, as a place kept for one would let a slow account take every real connection. */
+  private retestLimit(): void {
+    if (this.open.size < this.connectionLimit || performance.now() < this.retestLimitAt) return;
+    this.retestLimitAt = Infinity;
+    this.connect().then(
+      (session) => {
+        this.connectionLimit = Infinity;
+        this.release(session);
+      },
+      () => (this.retestLimitAt = performance.now() + RETEST_LIMIT_MS),
+    );
   }
 
   private release(session: SmtpSession): void {

@@ -154,6 +154,7 @@ export class EmailSender {
     const built = await building;
     if (typeof built !== 'object') return built;
     const attempt = await relay.relay.send({
+      needsFreeConnection: true,
       message: built.message,
       needsUtf8: built.needsUtf8,
       is8Bit: built.is8Bit,
