@@ -4,11 +4,8 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Settings } from '#platform/config';
 import { log, nestLogger } from '#platform/logging';
 import { ApiModule } from './api.module.js';
-import { acceptManyInEachPass } from './http/accept-many.js';
+import { acceptManyInEachPass, BACKLOG } from './http/accept-many.js';
 import { configureHttp, createAdapter } from './http/server.js';
-
-/** With Node's 511, one client's burst of connections makes the system drop those of others. */
-const BACKLOG = 4096;
 
 export async function startApi(
   settings: Settings,
@@ -24,7 +21,7 @@ export async function startApi(
   );
   await configureHttp(app);
   await app.listen({ port: settings.port, host: settings.host, backlog: BACKLOG });
-  const closeCopies = await acceptManyInEachPass(app.getHttpServer(), BACKLOG);
+  const closeCopies = await acceptManyInEachPass(app.getHttpServer());
   const url = await app.getUrl();
   log.info({ url }, 'api ready');
   const close = () => {

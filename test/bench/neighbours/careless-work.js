@@ -11,7 +11,13 @@ import { until } from '../../support/until.js';
 import { newsletterTo } from '../harness/newsletter.js';
 import { csvOf, emailTo, residents } from '../harness/samples.js';
 import { BOUNCING_DOMAIN, STALLED_DOMAIN } from '../harness/sink.js';
-import { askWithoutPause, holdOpen, postWithoutPause, startOfPost, streamWithoutPause } from './raw-requests.js';
+import {
+  askWithoutPause,
+  holdOpen,
+  postWithoutPause,
+  startOfPost,
+  streamWithoutPause,
+} from './raw-requests.js';
 
 const MB = 1024 * 1024;
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -357,7 +363,9 @@ export const CARELESS_WORK = {
 
   async 'Emails of 97 kB of unclosed tags and no text part, with 25 webhooks'(a, url) {
     await addWebhooks(a, 25, ['email.sent']);
-    const html = `<div><a href="https://example.com/item"><li>${'One item. '.repeat(5)}`.repeat(990);
+    const html = `<div><a href="https://example.com/item"><li>${'One item. '.repeat(5)}`.repeat(
+      990,
+    );
     const email = { ...emailTo('a@example.com'), html, text: undefined };
     return () => postWithoutPause(url, 20, '/emails', a.apiKey, email);
   },

@@ -29,7 +29,6 @@ export const startOfPost = (path, bytes, ...headers) => [
   ...headers,
 ];
 
-
 export function postWithoutPause(url, connections, path, key, json) {
   const body = JSON.stringify(json);
   const head = startOfPost(path, Buffer.byteLength(body), `Authorization: Bearer ${key}`);

@@ -15,7 +15,7 @@ test("a burst of connections is accepted in a few passes, as the server's own, u
   const server = createServer({ pauseOnConnect: true }, (socket) => accepted.push(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
-  const closeCopies = await acceptManyInEachPass(server, 511);
+  const closeCopies = await acceptManyInEachPass(server);
   try {
     execFileSync(process.execPath, ['--eval', CONNECT, String(port)]);
     for (let passes = 0; passes < 12; passes++) await nextPass();

@@ -2,6 +2,8 @@ import { spawn, type SendHandle } from 'node:child_process';
 import { on, once } from 'node:events';
 import type { Server } from 'node:net';
 
+/** With Node's 511, one client's burst of connections makes the system drop those of others. */
+export const BACKLOG = 4096;
 const COPIES = 32;
 const SEND_BACK = `process.on('message', (copies, handle) => {
   while (copies--) process.send('copy', handle);
@@ -37,12 +39,12 @@ async function copiesOf(handle: Handle): Promise<Handle[]> {
  * the server's descriptor too, and their connections are the server's own. It gives a function that closes
  * the copies: call that before closing the server.
  */
-export async function acceptManyInEachPass(server: Server, backlog: number): Promise<() => void> {
+export async function acceptManyInEachPass(server: Server): Promise<() => void> {
   const { _handle: handle } = server as unknown as { _handle: Handle };
   const copies = process.platform === 'win32' ? [] : await copiesOf(handle);
   for (const copy of copies) {
     copy.onconnection = (status, client) => handle.onconnection(status, client);
-    copy.listen(backlog);
+    copy.listen(BACKLOG);
   }
   return () => copies.splice(0).forEach((copy) => copy.close());
 }

@@ -10,7 +10,7 @@ export class ConnectionLimit<Connection> {
   private readonly laneOf = new Map<Connection, string>();
 
   constructor(
-    private readonly maxPerLane: number,
+    private readonly maxOf: (lane: string) => number,
     private readonly close: (connection: Connection) => void,
   ) {}
 
@@ -21,9 +21,13 @@ export class ConnectionLimit<Connection> {
     this.lanes.set(lane, members);
     this.laneOf.set(connection, lane);
     const [oldest] = members;
-    if (members.size <= this.maxPerLane || !oldest) return;
+    if (members.size <= this.maxOf(lane) || !oldest) return;
     this.remove(oldest);
     this.close(oldest);
+  }
+
+  isFull(lane: string): boolean {
+    return (this.lanes.get(lane)?.size ?? 0) >= this.maxOf(lane);
   }
 
   remove(connection: Connection): void {

@@ -96,7 +96,10 @@ test('a trickle is too slow, and 64 kB in each window is not', () => {
 
 test("a lane past its limit loses its own oldest connection, and no other lane's", () => {
   const closed: string[] = [];
-  const limit = new ConnectionLimit<string>(2, (name) => closed.push(name));
+  const limit = new ConnectionLimit<string>(
+    () => 2,
+    (name) => closed.push(name),
+  );
   for (const name of ['known', 'first']) limit.assign(name, 'keyless');
   limit.assign('known', 'account');
   for (const name of ['second', 'third']) limit.assign(name, 'keyless');

@@ -25,7 +25,10 @@ interface Connection {
 /** Closes the connections that cost too much: too many, too slow, or with too many requests. */
 export class HttpConnections {
   private readonly open = new Map<Socket, Connection>();
-  private readonly limit = new ConnectionLimit<Socket>(MAX_PER_LANE, (socket) => socket.destroy());
+  private readonly limit = new ConnectionLimit<Socket>(
+    () => MAX_PER_LANE,
+    (socket) => socket.destroy(),
+  );
 
   constructor(server: Server, windowMs = LeastRate.WINDOW_MS) {
     server.on('connection', (socket: Socket) => {

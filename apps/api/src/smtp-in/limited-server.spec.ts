@@ -30,7 +30,7 @@ test.each([
         done(new Error('No'));
       },
     },
-    { maxPerLane: CLIENTS, keylessMs: 60_000 },
+    { maxPerLane: CLIENTS, maxKeyless: CLIENTS, keylessMs: 60_000 },
   );
   const listening = server.listen(0, '127.0.0.1');
   await once(listening, 'listening');
@@ -51,4 +51,56 @@ test.each([
   await new Promise<void>((resolve) => server.close(resolve));
   // One pass can hold the end of a slice and the whole of the next.
   expect(mostInOnePass).toBeLessThanOrEqual(6);
+});
+
+describe('while strangers keep the line before login long', () => {
+  let server: LimitedServer, port: number, flood: Socket[];
+  let answered = 0;
+  beforeEach(async () => {
+    jest.spyOn(performance, 'now').mockImplementation(() => answered * COMMAND_MS);
+    const onMailFrom = (_address, _session, done) => (answered++, done(new Error('No')));
+    const options = { logger: false, authOptional: true, disableReverseLookup: true, onMailFrom };
+    server = new LimitedServer(options, { maxPerLane: 9, maxKeyless: 999, keylessMs: 60_000 });
+    const listening = server.listen(0, '127.0.0.1');
+    await once(listening, 'listening');
+    ({ port } = listening.address() as AddressInfo);
+    flood = Array.from({ length: 200 }, () =>
+      connect(port, '127.0.0.1').on('error', () => undefined),
+    );
+    await Promise.all(flood.map((client) => once(client, 'data')));
+  });
+  afterEach(async () => {
+    for (const client of flood) client.destroy();
+    await new Promise<void>((resolve) => server.close(resolve));
+  });
+
+  async function startFlood() {
+    const before = answered;
+    for (const client of flood)
+      client.write(`EHLO a\r\n${'MAIL FROM:<a@example.test>\r\n'.repeat(500)}`);
+    while (answered < before + 400) await nextPass();
+  }
+
+  test("one account's logins are answered one at a time, and another's does not wait for them", async () => {
+    await startFlood();
+    let logins = 0;
+    for (let count = 0; count < 10; count++) void server.paceLogin('a').then(() => logins++);
+    await server.paceLogin('b');
+    expect(logins).toBeLessThanOrEqual(1);
+  });
+
+  // Only Linux has more than one loopback address without being told.
+  (process.platform === 'linux' ? test : test.skip)(
+    'another address has a line of its own',
+    async () => {
+      const other = connect({ port, host: '127.0.0.1', localAddress: '127.0.0.2' });
+      await once(other, 'data');
+      await startFlood();
+      const before = answered;
+      other.write('NOOP\r\n');
+      await once(other, 'data');
+      other.destroy();
+      expect(answered - before).toBeLessThan(50);
+    },
+  );
 });

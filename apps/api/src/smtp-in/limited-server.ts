@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
-import { keylessAt, noteNewConnection, runInTurn } from '#platform/concurrency';
+import { FairSemaphore, keylessAt, noteNewConnection, runInTurn } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
 
 type Connection = SMTPServer['connections'] extends Set<infer Each> ? Each : never;
@@ -10,12 +11,19 @@ interface OpenConnection {
   lane?: string;
 }
 
-/** Not HTTP's door, or a login would wait behind thousands of keyless requests at each of its steps. */
-const BEFORE_LOGIN = keylessAt('SMTP');
+/** A door for each address, or a login would wait behind thousands of others' at each of its steps. */
+const doorOf = ({ remoteAddress }: SMTPServerSession) => keylessAt(`SMTP from ${remoteAddress}`);
+
+/** While more commands than this wait at those doors, a login rests before it is answered. */
+const LONG_LINE = 20;
+const LOGIN_REST_MS = 50;
+let waitingBeforeLogin = 0;
 
 export interface ServerLimits {
-  /** Open connections of each account, and of all who have not logged in. */
+  /** Open connections of each account. */
   maxPerLane: number;
+  /** Those that have not logged in. Well above an account's, or its connections would push out others'. */
+  maxKeyless: number;
   /** How long a connection may stay open before `assign` is called for it. */
   keylessMs: number;
 }
@@ -41,7 +49,10 @@ function answerInTurn(open: OpenConnection): void {
   connection._onCommand = (command, readNext) => {
     // Strangers share one lane, so each gets one command in a turn, however many it has pipelined.
     const next = open.lane ? readNext : () => setImmediate(() => readNext?.());
-    void runInTurn(open.lane ?? BEFORE_LOGIN, () => {
+    const { lane } = open;
+    if (!lane) waitingBeforeLogin++;
+    void runInTurn(lane ?? doorOf(connection.session), () => {
+      if (!lane) waitingBeforeLogin--;
       if (connection._closed) return;
       if (open.lane) shareWrite(connection, command);
       answer(command, next);
@@ -52,6 +63,7 @@ function answerInTurn(open: OpenConnection): void {
 /** The library's `maxClients` counts everybody together, so idle strangers could take every place. */
 export class LimitedServer extends SMTPServer {
   private readonly open = new Map<string, OpenConnection>();
+  private readonly logins = new FairSemaphore(Infinity, { perLane: 1 });
   private readonly limit: ConnectionLimit<Connection>;
 
   constructor(
@@ -65,8 +77,9 @@ export class LimitedServer extends SMTPServer {
       onClose: (session) => this.forget(session),
     });
     this.server.on('connection', noteNewConnection);
-    this.limit = new ConnectionLimit(limits.maxPerLane, (connection) =>
-      connection.send(421, 'Too many connections. Try again.'),
+    this.limit = new ConnectionLimit(
+      (lane) => (lane === KEYLESS ? limits.maxKeyless : limits.maxPerLane),
+      (connection) => connection.send(421, 'Too many connections. Try again.'),
     );
   }
 
@@ -80,6 +93,18 @@ export class LimitedServer extends SMTPServer {
     this.open.set(connection.session.id, open);
     answerInTurn(open);
     this.limit.assign(connection, KEYLESS);
+  }
+
+  /**
+   * Await this before answering a login, good or bad. Until then nobody knows whose a connection is, and
+   * all from one address share a line. Clients that connect for each message wait here instead, by account.
+   */
+  paceLogin(lane = KEYLESS): Promise<void> {
+    return this.logins.take(lane, async () => {
+      // In a full lane each login closes the oldest connection, which must have time to send first.
+      const isFull = lane !== KEYLESS && this.limit.isFull(lane);
+      if (isFull || waitingBeforeLogin > LONG_LINE) await sleep(LOGIN_REST_MS);
+    });
   }
 
   /** Counts the session's connection as this lane's from now on. */

@@ -117,7 +117,7 @@ test('a message is refused when too large, and put off when others fill the memo
 });
 
 describe('limits', () => {
-  const limits = { maxPerLane: 2, keylessMs: 60_000 };
+  const limits = { maxPerLane: 2, maxKeyless: 2, keylessMs: 60_000 };
 
   test.each([false, true])('idle strangers make way for a sender (TLS: %s)', async (secure) => {
     await start({ limits, certificate: { cert, key }, implicitTls: secure });

@@ -57,7 +57,8 @@ export class Listener {
       },
       onAuth: ({ password }, session, done) => {
         options.authenticate(password ?? '').then(
-          (caller) => {
+          async (caller) => {
+            await this.port.paceLogin(caller?.account.id);
             if (!caller) {
               done(reply(535, 'The password must be a valid API key'));
               return;

@@ -4,10 +4,11 @@ import type { SMTPServerDataStream, SMTPServerOptions, SMTPServerSession } from 
 import { MAX_ENCODED_BYTES } from '#email/messages';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
+import { acceptManyInEachPass, BACKLOG } from '../http/accept-many.js';
 import { LimitedServer, type ServerLimits } from './limited-server.js';
 import { replyFor } from './replies.js';
 
-const LIMITS: ServerLimits = { maxPerLane: 500, keylessMs: 30_000 };
+const LIMITS: ServerLimits = { maxPerLane: 500, maxKeyless: 4096, keylessMs: 30_000 };
 const IDLE_MS = 5 * 60 * 1000;
 const DRAIN_MS = 20_000;
 
@@ -30,6 +31,7 @@ export class SmtpPort {
   private readonly server: LimitedServer;
   private readonly receiving = new Set<SMTPServerSession>();
   private closing = false;
+  private closeCopies?: () => void;
 
   constructor({ certificate, limits = LIMITS, server, receive }: PortOptions) {
     const options: SMTPServerOptions = {
@@ -61,20 +63,26 @@ export class SmtpPort {
     this.server.on('error', (error) => log.debug(`SMTP connection: ${messageOf(error)}`));
   }
 
+  paceLogin(lane?: string): Promise<void> {
+    return this.server.paceLogin(lane);
+  }
+
   /** Counts the session's connection as this lane's from now on. */
   assign(session: SMTPServerSession, lane: string): void {
     this.server.assign(session, lane);
   }
 
   async listen(port: number, host: string): Promise<number> {
-    const socket = this.server.listen(port, host);
+    const socket = this.server.listen(port, host, BACKLOG);
     await once(socket, 'listening');
+    this.closeCopies = await acceptManyInEachPass(socket);
     return (socket.address() as AddressInfo).port;
   }
 
   /** Messages under way get their answer. Idle clients are told to come back later. */
   async close(): Promise<void> {
     this.closing = true;
+    this.closeCopies?.();
     const closed = new Promise<void>((resolve) => this.server.close(resolve));
     this.dismissIdle();
     await closed;
