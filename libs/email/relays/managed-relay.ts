@@ -17,6 +17,7 @@ import { Throttling } from './throttling.js';
 // A large email is in memory several times over while it is encoded and sent.
 export const LARGE_BYTES = 2 * 1024 * 1024;
 const LARGE_AT_ONCE = 2;
+const SHARED_PACE_SECONDS = 1 / 4;
 
 /** The right to one transaction. */
 export interface Connection {
@@ -37,8 +38,6 @@ export class ManagedRelay {
 
   readonly daily?: DailyLimit;
   readonly holds = new Holds();
-  /** The most recipients for one transaction. */
-  readonly maxRecipients: number;
   readonly throttling: Throttling;
 
   /** A recipient that it lately took from each sender, to hold a refused one up against. */
@@ -57,7 +56,7 @@ export class ManagedRelay {
     /** After this much silence the relay counts as frozen. */
     readonly frozenAfterMs: number,
   ) {
-    const { name, target, connections, rate = Infinity, daily, maxRecipients = Infinity } = config;
+    const { name, target, connections, rate = Infinity, daily } = config;
     this.name = name;
     this.relay = 'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(name, target);
     this.throttling = new Throttling(db, name);
@@ -71,7 +70,13 @@ export class ManagedRelay {
     };
     this.silence = new CircuitBreaker(10 * frozenAfterMs, frozenAfterMs);
     if (daily !== undefined) this.daily = new DailyLimit(db, name, daily);
-    this.maxRecipients = Math.min(maxRecipients, Math.max(Math.floor(rate), 1));
+  }
+
+  /** For one transaction. At a pace, other accounts' mail waits for its time both before and after it. */
+  maxRecipients(isOnlyAccount = false): number {
+    const { rate = Infinity, maxRecipients = Infinity } = this.config;
+    const seconds = isOnlyAccount ? 1 : SHARED_PACE_SECONDS;
+    return Math.min(maxRecipients, Math.max(Math.floor(rate * seconds), 1));
   }
 
   /** Why it can take nobody's mail just now. */

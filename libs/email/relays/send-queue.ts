@@ -160,8 +160,10 @@ export class SendQueue {
   }
 
   private countPaced({ accountId, recipients }: Waiting): void {
-    this.pacedRecipients += recipients;
-    this.givesWayUntil.set(accountId, this.pacedRecipients + recipients - 1);
+    // The pace keeps room for an email's further recipients on both sides of it.
+    const further = 2 * (recipients - 1);
+    this.pacedRecipients += 1 + further;
+    this.givesWayUntil.set(accountId, this.pacedRecipients + further);
   }
 
   /** How many recipients of other accounts may still go before this one's next email. */
