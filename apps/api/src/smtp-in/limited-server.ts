@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
 import { FairSemaphore, keylessAt, noteNewConnection, runInTurn } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
@@ -18,6 +18,9 @@ const doorOf = ({ remoteAddress }: SMTPServerSession) => keylessAt(`SMTP from ${
 const LONG_LINE = 20;
 const LOGIN_REST_MS = 50;
 let waitingBeforeLogin = 0;
+
+/** A handshake takes milliseconds, in no turn. So each door begins only two in a pass of the event loop. */
+const handshakes = new FairSemaphore(Infinity, { perLane: 2 });
 
 export interface ServerLimits {
   /** Open connections of each account. */
@@ -51,12 +54,16 @@ function answerInTurn(open: OpenConnection): void {
     const next = open.lane ? readNext : () => setImmediate(() => readNext?.());
     const { lane } = open;
     if (!lane) waitingBeforeLogin++;
-    void runInTurn(lane ?? doorOf(connection.session), () => {
+    const caller = lane ?? doorOf(connection.session);
+    const step = () => {
       if (!lane) waitingBeforeLogin--;
       if (connection._closed) return;
       if (open.lane) shareWrite(connection, command);
       answer(command, next);
-    });
+    };
+    if (/^STARTTLS/i.test(command.toString('latin1', 0, 8)))
+      void handshakes.take(caller, () => Promise.all([runInTurn(caller, step), nextPass()]));
+    else void runInTurn(caller, step);
   };
 }
 
