@@ -83,10 +83,21 @@ describe('while strangers keep the line before login long', () => {
 
   test("one account's logins are answered one at a time, and another's does not wait for them", async () => {
     await startFlood();
+    const [{ session }] = server.connections;
     let logins = 0;
-    for (let count = 0; count < 10; count++) void server.paceLogin('a').then(() => logins++);
-    await server.paceLogin('b');
+    for (let count = 0; count < 10; count++)
+      void server.paceLogin(session, 'a').then(() => logins++);
+    await server.paceLogin(session, 'b');
     expect(logins).toBeLessThanOrEqual(1);
+  });
+
+  test('a login whose client has gone takes no turn', async () => {
+    await startFlood();
+    let logins = 0;
+    for (let count = 0; count < 10; count++)
+      void server.paceLogin({ id: 'gone' }, 'a').then(() => logins++);
+    await nextPass();
+    expect(logins).toBe(10);
   });
 
   // Only Linux has more than one loopback address without being told.

@@ -106,8 +106,9 @@ export class LimitedServer extends SMTPServer {
    * Await this before answering a login, good or bad. Until then nobody knows whose a connection is, and
    * all from one address share a line. Clients that connect for each message wait here instead, by account.
    */
-  paceLogin(lane = KEYLESS): Promise<void> {
+  paceLogin({ id }: SMTPServerSession, lane = KEYLESS): Promise<void> {
     return this.logins.take(lane, async () => {
+      if (!this.open.has(id)) return;
       // In a full lane each login closes the oldest connection, which must have time to send first.
       const isFull = lane !== KEYLESS && this.limit.isFull(lane);
       if (isFull || waitingBeforeLogin > LONG_LINE) await sleep(LOGIN_REST_MS);

@@ -58,7 +58,7 @@ export class Listener {
       onAuth: ({ password }, session, done) => {
         options.authenticate(password ?? '').then(
           async (caller) => {
-            await this.port.paceLogin(caller?.account.id);
+            await this.port.paceLogin(session, caller?.account.id);
             if (!caller) {
               done(reply(535, 'The password must be a valid API key'));
               return;

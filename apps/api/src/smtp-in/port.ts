@@ -63,8 +63,8 @@ export class SmtpPort {
     this.server.on('error', (error) => log.debug(`SMTP connection: ${messageOf(error)}`));
   }
 
-  paceLogin(lane?: string): Promise<void> {
-    return this.server.paceLogin(lane);
+  paceLogin(session: SMTPServerSession, lane?: string): Promise<void> {
+    return this.server.paceLogin(session, lane);
   }
 
   /** Counts the session's connection as this lane's from now on. */
