@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Database } from '#platform/database';
 import { log } from '#platform/logging';
+import { groupBy } from '#platform/units';
 import type { Jobs } from '../jobs.js';
 import { claimExpired, claimLapsedMarked, claimOldestDue } from '../sql/claim.js';
 import {
@@ -71,14 +72,16 @@ export class Recovery {
 
   /** Never rejects. Each account's rows are prepared apart, so that none waits for another's to load. */
   async handOver(leases: HeldLease[], step?: Step): Promise<void> {
-    const runs = groupedBy(leases, 'accountId').map(async ([, ofAccount]) => {
-      await this.dispatcher.handOver(ofAccount, step);
-      for (const [lane, ofLane] of groupedBy(ofAccount, 'lane')) {
-        await this.report(lane, ofLane).catch((err: unknown) =>
-          log.warn({ err }, 'could not report on recovered work'),
-        );
-      }
-    });
+    const runs = [...groupBy(leases, ({ accountId }) => accountId).values()].map(
+      async (ofAccount) => {
+        await this.dispatcher.handOver(ofAccount, step);
+        for (const [lane, ofLane] of groupBy(ofAccount, (lease) => lease.lane)) {
+          await this.report(lane, ofLane).catch((err: unknown) =>
+            log.warn({ err }, 'could not report on recovered work'),
+          );
+        }
+      },
+    );
     await Promise.all(runs);
   }
 
@@ -116,11 +119,3 @@ export class Recovery {
 
 /** Where in a page the cursor goes. A page that is short has nothing there, so the round starts again. */
 const lastDone = (leftOut: number, pageSize: number) => (leftOut === -1 ? pageSize : leftOut) - 1;
-
-function groupedBy(leases: HeldLease[], key: 'accountId' | 'lane') {
-  const groups = new Map<string, HeldLease[]>();
-  for (const lease of leases) {
-    if (!groups.get(lease[key])?.push(lease)) groups.set(lease[key], [lease]);
-  }
-  return [...groups];
-}

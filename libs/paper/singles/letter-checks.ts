@@ -15,6 +15,7 @@ import { Settings } from '#platform/config';
 import { Database } from '#platform/database';
 import { invalid, Refusal } from '#platform/errors';
 import { liveAccountOf } from '#platform/ids';
+import { groupBy } from '#platform/units';
 
 export interface LetterToCheck {
   id: string;
@@ -106,11 +107,9 @@ export class LetterChecks {
 
   /** A body that reads the clock is checked as of each letter's `sendAt`. */
   private async layOut(design: LetterDesign, letters: LetterToCheck[]) {
-    const byTime = new Map<number | undefined, LetterToCheck[]>();
-    for (const letter of letters) {
-      const time = readsClock(design) ? letter.sendAt?.getTime() : undefined;
-      if (!byTime.get(time)?.push(letter)) byTime.set(time, [letter]);
-    }
+    const byTime = groupBy(letters, ({ sendAt }) =>
+      readsClock(design) ? sendAt?.getTime() : undefined,
+    );
     const layouts = [];
     for (const some of byTime.values()) {
       const now = likelyPrintTime(some[0]?.sendAt);

@@ -1,3 +1,4 @@
+import { groupBy } from '#platform/units';
 import { runOutsideLane } from './current-lane.js';
 import { FairQueue } from './fair-queue.js';
 
@@ -83,12 +84,7 @@ export class Grouper<Item, Result> {
 
   /** Lanes are parted first, the shortest in front, so that none waits while another's faults are found one by one. */
   private halvesOf(group: Waiting<Item, Result>[]): Waiting<Item, Result>[][] {
-    const byLane = new Map<string | undefined, typeof group>();
-    for (const waiting of group) {
-      const lane = this.rules.laneOf?.(waiting.item);
-      if (!byLane.has(lane)) byLane.set(lane, []);
-      byLane.get(lane)?.push(waiting);
-    }
+    const byLane = groupBy(group, ({ item }) => this.rules.laneOf?.(item));
     const lanes = [...byLane.values()].sort((a, b) => a.length - b.length);
     const parts = lanes.length > 1 ? lanes : group.map((waiting) => [waiting]);
     const middle = parts.length >> 1;
