@@ -151,3 +151,20 @@ test("a caller's steps of a lower rank go first", async () => {
   await Promise.all([1, 1, 0].map((rank) => runInTurn('ranked', () => done.push(rank), rank)));
   expect(done).toEqual([0, 1, 1]);
 });
+
+test("a lane's slice is not used up by the time that another lane takes", () => {
+  const done = [];
+  void runInTurn('uploading', () => done.push('first piece'));
+  void runInTurn('heavy', () => (now += 30));
+  void runInTurn('uploading', () => done.push('second piece'));
+  void runInTurn('heavy', () => done.push('more of the other'));
+  expect(done).toEqual(['first piece', 'second piece']);
+});
+
+test('what a step sets going counts against its slice', () => {
+  const done = [];
+  void runInTurn('parsing', () => done.push('first'));
+  now += 10;
+  void runInTurn('parsing', () => done.push('second'));
+  expect(done).toEqual(['first']);
+});

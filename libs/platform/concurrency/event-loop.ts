@@ -20,8 +20,9 @@ const BUSY_MS = SLICE_MS / 2;
 const REST_PER_BUSY_MS = 1 / 2;
 
 interface Slice {
-  startedAt: number;
-  /** Of the time since then, what the lane's own steps took. */
+  /** From each of the lane's steps until another lane asked, which includes what the steps set going. */
+  spentMs: number;
+  /** Of that, what the steps themselves took. */
   workedMs: number;
   /** The callers that share the slice take turns in it. */
   waiting: FairQueue<() => void>;
@@ -57,7 +58,16 @@ const crowding = new LRUCache<string, true>({ max: 1000, ttl: 2000 });
 /** Whether the caller has lately had more steps than its slice holds, while another had work in hand. */
 export const isCrowding = (caller: string) => crowding.has(laneOf(caller));
 
-const spentOf = ({ startedAt }: Slice) => performance.now() - startedAt;
+let running: Slice | undefined;
+let runningSince = 0;
+
+/** Charges the time so far to the slice that was running. By the clock alone, one lane would use up all others'. */
+function switchTo(slice: Slice | undefined): number {
+  const now = performance.now();
+  if (running) running.spentMs += now - runningSince;
+  running = slice;
+  return (runningSince = now);
+}
 
 /** Node runs a tick only once no promise callback is left, so by then a resumed step has been run. */
 const promisesSettled = () =>
@@ -73,9 +83,9 @@ const promisesSettled = () =>
  */
 export function runInTurn<T>(caller: string, step: () => T | Promise<T>, rank = 0): T | Promise<T> {
   const lane = laneOf(caller);
-  const now = performance.now();
-  const slice = slices.get(lane) ?? openSlice(lane, now);
-  if (now - slice.startedAt >= SLICE_MS)
+  const slice = slices.get(lane) ?? openSlice(lane);
+  const now = switchTo(slice);
+  if (slice.spentMs >= SLICE_MS)
     return new Promise<void>((resolve) => slice.waiting.push(caller, resolve, rank)).then(step);
   // A step may run others of its lane, whose time is part of its own.
   const { workedMs } = slice;
@@ -106,29 +116,29 @@ export async function filterInTurns<Item>(
   return items.filter((_, at) => verdicts[at]);
 }
 
-function openSlice(lane: string, startedAt: number): Slice {
-  const slice = { startedAt, workedMs: 0, waiting: new FairQueue<() => void>() };
+function openSlice(lane: string): Slice {
+  const slice = { spentMs: 0, workedMs: 0, waiting: new FairQueue<() => void>() };
   slices.set(lane, slice);
   void serve(lane, slice);
   return slice;
 }
 
 function restAfter(lane: string, slice: Slice): number {
-  const spent = spentOf(slice);
   const isBusy = slice.workedMs >= BUSY_MS && hasNeighbours(lane);
   if (isBusy && slice.workedMs >= SLICE_MS && slice.waiting.size > 0) crowding.set(lane, true);
   return Math.max(
-    spent > LONG_PASS_MS ? spent * REST_PER_MS : 0,
+    slice.spentMs > LONG_PASS_MS ? slice.spentMs * REST_PER_MS : 0,
     isBusy ? slice.workedMs * REST_PER_BUSY_MS : 0,
   );
 }
 
 async function serve(lane: string, slice: Slice): Promise<void> {
-  // A slice also runs out while other lanes work, and that is no reason to make its lane wait longer.
+  // A slice can run out on work that no lane claims, and that is no reason to make this one wait longer.
   let worked = 0;
   for (;;) {
     const seen = countConnections();
     await nextPass();
+    switchTo(undefined);
     const restMs = restAfter(lane, slice);
     if (restMs > 0) await sleep(restMs);
     if (slice.waiting.size === 0) break;
@@ -136,12 +146,13 @@ async function serve(lane: string, slice: Slice): Promise<void> {
       await letConnectionsIn();
       worked = 0;
     }
-    slice.startedAt = performance.now();
+    const startedAt = switchTo(slice);
+    slice.spentMs = 0;
     do {
       slice.waiting.shift()?.();
       await promisesSettled();
-    } while (slice.waiting.size > 0 && spentOf(slice) < SLICE_MS);
-    slice.workedMs = spentOf(slice);
+    } while (slice.waiting.size > 0 && performance.now() - startedAt < SLICE_MS);
+    slice.spentMs = slice.workedMs = switchTo(undefined) - startedAt;
     worked += slice.workedMs;
   }
   slices.delete(lane);
