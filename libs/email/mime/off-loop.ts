@@ -39,10 +39,10 @@ export function composeFor(accountId: string, message: Message, isAbandoned: () 
     length > MAX_TEXT_ON_LOOP ||
     attachments.reduce((sum, { content }) => sum + content.length, 0) > MAX_FILE_BYTES_ON_LOOP ||
     (text === null && hasMoreTagsThan(html ?? '', MAX_TAGS_ON_LOOP));
-  // Size does not tell all: a backlog of short ones can be slow too.
-  return isLong || isCrowding(accountId)
-    ? composeOnThread(accountId, message, isAbandoned)
-    : runInTurn(accountId, () => composeOrFault(message));
+  const onThread = () => composeOnThread(accountId, message, isAbandoned);
+  if (isLong) return onThread();
+  // Size does not tell all: short ones can be slow too, which shows only while the rest wait their turn.
+  return runInTurn(accountId, () => (isCrowding(accountId) ? onThread() : composeOrFault(message)));
 }
 
 /** Its caller holds a relay's connection, and must be able to give that up before the thread is done. */
