@@ -23,13 +23,20 @@ export type FeedbackOutcome = (typeof FEEDBACK_OUTCOMES)[number];
 const LOCKED_WAIT_MS = 5000;
 const REPORTS_PER_COMMIT = 500;
 
+interface Posted {
+  report: EmailReport;
+  post: string;
+}
+
 /** Takes reports from any source, finds the email that each is about, and commits them in groups. */
 @Injectable()
 export class Feedback {
-  private readonly groups = new Grouper((reports: EmailReport[]) => this.recorder.record(reports), {
-    maxWeight: REPORTS_PER_COMMIT,
-    splitOn: isDataError,
-  });
+  // Whose email a report is about is not known yet, so it is the posts that take turns.
+  private readonly groups = new Grouper(
+    (group: Posted[]) => this.recorder.record(group.map(({ report }) => report)),
+    { maxWeight: REPORTS_PER_COMMIT, laneOf: ({ post }) => post, splitOn: isDataError },
+  );
+  private posts = 0;
 
   constructor(
     private readonly db: Database,
@@ -45,11 +52,14 @@ export class Feedback {
     const references: (Reference | 'forged' | 'unmatched')[] = [];
     for (const report of reports)
       references.push(await runInTurn('feedback', () => this.referenceIn(report)));
+    const post = String(this.posts++);
     return Promise.all(
       references.map(async (reference, index) => {
         const report = reports[index] as Report;
         const outcome =
-          typeof reference === 'string' ? reference : await this.commit(about(reference, report));
+          typeof reference === 'string'
+            ? reference
+            : await this.commit({ report: about(reference, report), post });
         this.count(report.source, outcome);
         return outcome;
       }),
@@ -93,10 +103,10 @@ export class Feedback {
     return (await this.signer.read(localPart)) ?? 'forged';
   }
 
-  private async commit(report: EmailReport): Promise<ReportOutcome> {
+  private async commit(posted: Posted): Promise<ReportOutcome> {
     const deadline = performance.now() + LOCKED_WAIT_MS;
     for (let waitMs = 5; ; waitMs = Math.min(2 * waitMs, 200)) {
-      const outcome = await this.groups.add(report);
+      const outcome = await this.groups.add(posted);
       if (outcome) return outcome;
       if (performance.now() > deadline) throw unavailable('The email is busy. Retry shortly.');
       await sleep(waitMs);
