@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setImmediate as nextPass } from 'node:timers/promises';
+import { log } from '#platform/logging';
 import { acceptManyInEachPass } from './accept-many.js';
 
 /** The connections are all waiting by the time that this process's event loop runs again. */
@@ -29,4 +30,24 @@ test("a burst of connections is accepted in a few passes, as the server's own, u
   await expect(once(connect(port, '127.0.0.1'), 'connect')).rejects.toMatchObject({
     code: 'ECONNREFUSED',
   });
+});
+
+test.each([
+  ['cannot be started', '/no/such/program'],
+  ['ends at once', '/usr/bin/false'],
+])('the server still accepts if the process that makes the copies %s', async (_, program) => {
+  const server = createServer((socket) => socket.end('hello'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const execPath = jest.replaceProperty(process, 'execPath', program);
+  const warn = jest.spyOn(log, 'warn').mockImplementation(() => undefined);
+  try {
+    await acceptManyInEachPass(server);
+    const [greeting] = await once(connect(server.address().port, '127.0.0.1'), 'data');
+    expect(String(greeting)).toBe('hello');
+    expect(warn).toHaveBeenCalledTimes(1);
+  } finally {
+    execPath.restore();
+    warn.mockRestore();
+    server.close();
+  }
 });

@@ -1,10 +1,12 @@
 import { spawn, type SendHandle } from 'node:child_process';
 import { on, once } from 'node:events';
 import type { Server } from 'node:net';
+import { log } from '#platform/logging';
 
 /** With Node's 511, one client's burst of connections makes the system drop those of others. */
 export const BACKLOG = 4096;
 const COPIES = 32;
+const COPYING_MS = 10_000;
 const SEND_BACK = `process.on('message', (copies, handle) => {
   while (copies--) process.send('copy', handle);
 })`;
@@ -21,16 +23,26 @@ async function copiesOf(handle: Handle): Promise<Handle[]> {
   const child = spawn(process.execPath, ['--eval', SEND_BACK], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     env: { ...process.env, NODE_OPTIONS: '' },
+    signal: AbortSignal.timeout(COPYING_MS),
   });
   const copies: Handle[] = [];
-  child.send(COPIES, handle as unknown as SendHandle);
-  for await (const [, copy] of on(child, 'message', { close: ['exit'] })) {
-    if (copies.push(copy as Handle) < COPIES) continue;
-    child.kill();
-    await once(child, 'exit');
-    return copies;
+  try {
+    await once(child, 'spawn');
+    // A failure to send shows as an early end.
+    child.send(COPIES, handle as unknown as SendHandle, () => undefined);
+    for await (const [, copy] of on(child, 'message', { close: ['exit'] })) {
+      if (copies.push(copy as Handle) < COPIES) continue;
+      child.kill();
+      await once(child, 'exit');
+      return copies;
+    }
+    throw new Error('The process that copies it ended early');
+  } catch (err) {
+    // The server works without them, so this is no reason not to start.
+    log.warn({ err }, 'could not copy the listening socket, so bursts of connections will be slow');
+    for (const copy of copies) copy.close();
+    return [];
   }
-  throw new Error('The process that copies the listening socket ended early');
 }
 
 /**
