@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { paceReading, type Hold, type MemoryBudget } from '#platform/concurrency';
+import { paceReading, runInTurn, type Hold, type MemoryBudget } from '#platform/concurrency';
 import { GatheredBytes } from '#platform/units';
 import { LeastRate } from '../http/least-rate.js';
 import { reply } from './replies.js';
@@ -64,7 +64,7 @@ export class Intake {
         if (refusal || !isKept) await paceReading(lane, chunk.length);
         else {
           chunks.push(chunk);
-          if (!(await hasRoom(hold, chunk.length)))
+          if (!(await runInTurn(lane, () => hasRoom(hold, chunk.length))))
             drop(452, 'The server is overloaded. Retry shortly.');
         }
         awaitsClient = true;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, type AddressInfo, type Socket } from 'node:net';
 import { setImmediate as nextPass } from 'node:timers/promises';
+import { connect as connectTls } from 'node:tls';
 import { LimitedServer } from './limited-server.js';
 
 const CLIENTS = 20;
@@ -114,4 +115,62 @@ describe('while strangers keep the line before login long', () => {
       expect(answered - before).toBeLessThan(50);
     },
   );
+});
+
+describe.each([
+  ['after STARTTLS', false],
+  ['from the first byte', true],
+])('TLS %s', (_, secure) => {
+  let server: LimitedServer, port: number;
+  let hellos = 0;
+  beforeEach(async () => {
+    hellos = 0;
+    jest.spyOn(performance, 'now').mockImplementation(() => hellos * COMMAND_MS);
+    const SNICallback = (_name, done) => (hellos++, done(null));
+    const options = { logger: false, disableReverseLookup: true, secure, SNICallback };
+    server = new LimitedServer(options, { maxPerLane: 9, maxKeyless: 99, keylessMs: 60_000 });
+    server.on('error', () => undefined);
+    const listening = server.listen(0, '127.0.0.1');
+    await once(listening, 'listening');
+    ({ port } = listening.address() as AddressInfo);
+  });
+  afterEach(() => new Promise<void>((resolve) => server.close(resolve)));
+
+  async function readyForHello() {
+    const socket = connect(port, '127.0.0.1').on('error', () => undefined);
+    await once(socket, secure ? 'connect' : 'data');
+    for (const command of secure ? [] : ['EHLO a', 'STARTTLS']) {
+      socket.write(`${command}\r\n`);
+      await once(socket, 'data');
+    }
+    return socket;
+  }
+  const sayHello = (socket: Socket) =>
+    connectTls({ socket, servername: 'localhost', rejectUnauthorized: false });
+
+  test('handshakes that come together share one slice of each pass', async () => {
+    const sockets = await Promise.all(Array.from({ length: 40 }, readyForHello));
+    while (server.connections.size < sockets.length) await nextPass();
+    const clients = sockets.map(sayHello);
+    const secured = Promise.all(clients.map((client) => once(client, 'secureConnect')));
+    let mostInOnePass = 0;
+    while (hellos < clients.length) {
+      const before = hellos;
+      await nextPass();
+      mostInOnePass = Math.max(mostInOnePass, hellos - before);
+    }
+    await secured;
+    for (const client of clients) client.destroy();
+    expect(mostInOnePass).toBeLessThanOrEqual(6);
+  });
+
+  test('clients that leave before or while their hello waits leave nothing open', async () => {
+    const sockets = await Promise.all(Array.from({ length: 40 }, readyForHello));
+    while (server.connections.size < sockets.length) await nextPass();
+    const clients = sockets.map((socket, n) => (n % 4 === 0 ? socket : sayHello(socket)));
+    await nextPass();
+    for (const client of clients) client.on('error', () => undefined).destroy();
+    while (server.connections.size > 0) await nextPass();
+    expect(hellos).toBeGreaterThan(0);
+  });
 });

@@ -1,26 +1,20 @@
-import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
-import { FairSemaphore, keylessAt, noteNewConnection, runInTurn } from '#platform/concurrency';
+import { FairSemaphore, noteNewConnection, runInTurn } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
-
-type Connection = SMTPServer['connections'] extends Set<infer Each> ? Each : never;
+import { Door, type Visit } from './door.js';
+import { takeTurns, type Connection } from './take-turns.js';
 
 interface OpenConnection {
   connection: Connection;
+  visit: Visit;
   deadline: NodeJS.Timeout;
   lane?: string;
 }
 
-/** A door for each address, or a login would wait behind thousands of others' at each of its steps. */
-const doorOf = ({ remoteAddress }: SMTPServerSession) => keylessAt(`SMTP from ${remoteAddress}`);
-
-/** While more commands than this wait at those doors, a login rests before it is answered. */
-const LONG_LINE = 20;
-const LOGIN_REST_MS = 50;
-let waitingBeforeLogin = 0;
-
-/** A handshake takes milliseconds, in no turn. So each door begins only two in a pass of the event loop. */
-const handshakes = new FairSemaphore(Infinity, { perLane: 2 });
+/** In a full lane each login closes the oldest connection, which must have time to send first. */
+const FULL_LANE_REST_MS = 50;
 
 export interface ServerLimits {
   /** Open connections of each account. */
@@ -31,47 +25,12 @@ export interface ServerLimits {
   keylessMs: number;
 }
 
-const ENVELOPE_COMMAND = /^(MAIL|RCPT|DATA)/i;
-
-/** The library writes each reply by itself. Those to a pipelined envelope can share one packet. */
-function shareWrite({ _socket: socket }: Connection, command: Buffer): void {
-  if (!ENVELOPE_COMMAND.test(command.toString('latin1', 0, 4))) socket.uncork();
-  else if (!socket.writableCorked) {
-    socket.cork();
-    setImmediate(() => socket.uncork());
-  }
-}
-
-/**
- * Each command waits for its lane's turn on the event loop, and the library reads no further meanwhile.
- * It has no hook for a command such as NOOP, so this wraps the method that every command goes through.
- */
-function answerInTurn(open: OpenConnection): void {
-  const { connection } = open;
-  const answer = connection._onCommand.bind(connection);
-  connection._onCommand = (command, readNext) => {
-    // Strangers share one lane, so each gets one command in a turn, however many it has pipelined.
-    const next = open.lane ? readNext : () => setImmediate(() => readNext?.());
-    const { lane } = open;
-    if (!lane) waitingBeforeLogin++;
-    const caller = lane ?? doorOf(connection.session);
-    const step = () => {
-      if (!lane) waitingBeforeLogin--;
-      if (connection._closed) return;
-      if (open.lane) shareWrite(connection, command);
-      answer(command, next);
-    };
-    if (/^STARTTLS/i.test(command.toString('latin1', 0, 8)))
-      void handshakes.take(caller, () => Promise.all([runInTurn(caller, step), nextPass()]));
-    else void runInTurn(caller, step);
-  };
-}
-
 /** The library's `maxClients` counts everybody together, so idle strangers could take every place. */
 export class LimitedServer extends SMTPServer {
   private readonly open = new Map<string, OpenConnection>();
   private readonly logins = new FairSemaphore(Infinity, { perLane: 1 });
   private readonly limit: ConnectionLimit<Connection>;
+  private readonly doors: LRUCache<string, Door>;
 
   constructor(
     options: SMTPServerOptions,
@@ -88,30 +47,23 @@ export class LimitedServer extends SMTPServer {
       (lane) => (lane === KEYLESS ? limits.maxKeyless : limits.maxPerLane),
       (connection) => connection.send(421, 'Too many connections. Try again.'),
     );
+    this.doors = new LRUCache({ max: limits.maxKeyless, memoMethod: (from) => new Door(from) });
+    // This is the only sight of a connection before it starts.
+    const add = this.connections.add.bind(this.connections);
+    this.connections.add = (connection) => {
+      this.admit(connection);
+      return add(connection);
+    };
   }
 
-  override connect(...given: Parameters<SMTPServer['connect']>): void {
-    super.connect(...given);
-    const connection = [...this.connections].at(-1);
-    if (!connection) return;
-    const dismiss = () => connection.send(421, 'This connection has taken too long');
-    const deadline = setTimeout(dismiss, this.limits.keylessMs).unref();
-    const open = { connection, deadline };
-    this.open.set(connection.session.id, open);
-    answerInTurn(open);
-    this.limit.assign(connection, KEYLESS);
-  }
-
-  /**
-   * Await this before answering a login, good or bad. Until then nobody knows whose a connection is, and
-   * all from one address share a line. Clients that connect for each message wait here instead, by account.
-   */
+  /** Await this before answering a login, good or bad. */
   paceLogin({ id }: SMTPServerSession, lane = KEYLESS): Promise<void> {
     return this.logins.take(lane, async () => {
-      if (!this.open.has(id)) return;
-      // In a full lane each login closes the oldest connection, which must have time to send first.
+      const open = this.open.get(id);
+      if (!open) return;
       const isFull = lane !== KEYLESS && this.limit.isFull(lane);
-      if (isFull || waitingBeforeLogin > LONG_LINE) await sleep(LOGIN_REST_MS);
+      const restMs = Math.max(isFull ? FULL_LANE_REST_MS : 0, open.visit.loginRestMs());
+      if (restMs > 0) await sleep(restMs);
     });
   }
 
@@ -122,6 +74,19 @@ export class LimitedServer extends SMTPServer {
     clearTimeout(open.deadline);
     open.lane = lane;
     this.limit.assign(open.connection, lane);
+  }
+
+  private admit(connection: Connection): void {
+    const dismiss = () => connection.send(421, 'This connection has taken too long');
+    const deadline = setTimeout(dismiss, this.limits.keylessMs).unref();
+    const visit = this.doors.memo(connection.remoteAddress).enter();
+    const open: OpenConnection = { connection, visit, deadline };
+    this.open.set(connection.session.id, open);
+    takeTurns(connection, {
+      run: (step) => (open.lane ? void runInTurn(open.lane, step) : visit.run(step)),
+      isLoggedIn: () => open.lane !== undefined,
+    });
+    this.limit.assign(connection, KEYLESS);
   }
 
   private forget({ id }: SMTPServerSession): void {

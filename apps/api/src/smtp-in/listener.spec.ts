@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
+import { connect as connectTls } from 'node:tls';
 import { createTransport } from 'nodemailer';
 import { SMTPServer } from 'smtp-server';
 import { MemoryBudget } from '#platform/concurrency';
@@ -74,6 +75,18 @@ test('another host can neither log in nor send before STARTTLS, and can after', 
   expect(await say('MAIL FROM:<a@example.test>')).toMatch(/^530/);
   expect(authenticate).not.toHaveBeenCalled();
   expect((await send()).response).toContain('the-id');
+});
+
+test('a command sent in the clear behind STARTTLS is never run', async () => {
+  await start({ certificate: { cert, key } });
+  const { socket, say } = await dialogue();
+  await say('EHLO client');
+  expect(await say(`STARTTLS\r\nAUTH PLAIN ${btoa('\0resend\0key')}`)).toMatch(/^220/);
+  const secured = connectTls({ socket, rejectUnauthorized: false });
+  secured.write('NOOP\r\n');
+  expect(String((await once(secured, 'data'))[0])).toMatch(/^250 OK/);
+  secured.destroy();
+  expect(authenticate).not.toHaveBeenCalled();
 });
 
 test('with no certificate, another host is turned away', async () => {
