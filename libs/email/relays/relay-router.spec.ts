@@ -30,3 +30,16 @@ test.each([
     router.close();
   }
 });
+
+test.each([
+  ['a second of the rate for the only account', true, 40],
+  ['a quarter of that where there are others', false, 10],
+])('one transaction takes %s', async (_, isOnlyAccount, recipients) => {
+  const config = { name: 'main', target: { folder: 'main' }, connections: 1, rate: 40 };
+  const relay = new ManagedRelay(config, {}, 30_000);
+  try {
+    expect(relay.maxRecipients(isOnlyAccount)).toBe(recipients);
+  } finally {
+    relay.close();
+  }
+});
