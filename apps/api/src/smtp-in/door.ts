@@ -1,9 +1,5 @@
 import { keylessAt, runInTurn } from '#platform/concurrency';
-
-/** Connections past this many in a window are a burst. They give way to those that come after it. */
-const ORDINARY_ARRIVALS = 20;
-const WINDOW_MS = 250;
-const RANKS = { ordinary: 0, burst: 1 };
+import { Arrivals } from './arrivals.js';
 
 const REST_MS_PER_WAITING = 0.2;
 const MAX_REST_MS = { ordinary: 25, burst: 200 };
@@ -20,26 +16,23 @@ export interface Visit {
   loginRestMs(): number;
 }
 
-/**
- * The line in which one address's connections wait until they have logged in. Nobody knows yet whose
- * they are, and with a single line a login would wait behind thousands of others' at each of its steps.
- */
+/** A line in which connections wait until they have logged in. The doors take turns on the event loop. */
 export class Door {
   private readonly caller: string;
-  private window = { endsAt: 0, arrivals: 0 };
+  private readonly arrivals = new Arrivals();
   private waiting = 0;
   private longest = { line: 0, at: 0 };
 
-  constructor(address: string) {
-    this.caller = keylessAt(`SMTP from ${address}`);
+  constructor(name: string) {
+    this.caller = keylessAt(`SMTP of ${name}`);
   }
 
-  enter(): Visit {
-    const now = performance.now();
-    if (now >= this.window.endsAt) this.window = { endsAt: now + WINDOW_MS, arrivals: 0 };
-    const kind = ++this.window.arrivals > ORDINARY_ARRIVALS ? 'burst' : 'ordinary';
+  /** A burst gives way to those that come after it, and most of all a burst from one address. */
+  enter(isInBurstOfAddress = false): Visit {
+    const isInBurst = this.arrivals.addAndIsBurst();
+    const kind = isInBurst ? 'burst' : 'ordinary';
     return {
-      run: (step) => this.run(step, RANKS[kind]),
+      run: (step) => this.run(step, Number(isInBurst) + Number(isInBurstOfAddress)),
       loginRestMs: () =>
         Math.min(Math.floor(this.recentLine * REST_MS_PER_WAITING), MAX_REST_MS[kind]),
     };

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
 import { FairSemaphore, noteNewConnection, runInTurn } from '#platform/concurrency';
 import { ConnectionLimit, KEYLESS } from '../http/connection-limit.js';
-import { Door, type Visit } from './door.js';
+import type { Visit } from './door.js';
+import { Doors } from './doors.js';
 import { takeTurns, type Connection } from './take-turns.js';
 
 interface OpenConnection {
@@ -30,7 +30,7 @@ export class LimitedServer extends SMTPServer {
   private readonly open = new Map<string, OpenConnection>();
   private readonly logins = new FairSemaphore(Infinity, { perLane: 1 });
   private readonly limit: ConnectionLimit<Connection>;
-  private readonly doors: LRUCache<string, Door>;
+  private readonly doors = new Doors();
 
   constructor(
     options: SMTPServerOptions,
@@ -47,7 +47,6 @@ export class LimitedServer extends SMTPServer {
       (lane) => (lane === KEYLESS ? limits.maxKeyless : limits.maxPerLane),
       (connection) => connection.send(421, 'Too many connections. Try again.'),
     );
-    this.doors = new LRUCache({ max: limits.maxKeyless, memoMethod: (from) => new Door(from) });
     // This is the only sight of a connection before it starts.
     const add = this.connections.add.bind(this.connections);
     this.connections.add = (connection) => {
@@ -73,13 +72,14 @@ export class LimitedServer extends SMTPServer {
     if (!open) return;
     clearTimeout(open.deadline);
     open.lane = lane;
+    this.doors.noteLogin(open.connection.remoteAddress, lane);
     this.limit.assign(open.connection, lane);
   }
 
   private admit(connection: Connection): void {
     const dismiss = () => connection.send(421, 'This connection has taken too long');
     const deadline = setTimeout(dismiss, this.limits.keylessMs).unref();
-    const visit = this.doors.memo(connection.remoteAddress).enter();
+    const visit = this.doors.enter(connection.remoteAddress);
     const open: OpenConnection = { connection, visit, deadline };
     this.open.set(connection.session.id, open);
     takeTurns(connection, {
@@ -90,9 +90,11 @@ export class LimitedServer extends SMTPServer {
   }
 
   private forget({ id }: SMTPServerSession): void {
-    const { connection, deadline } = this.open.get(id) ?? {};
-    clearTimeout(deadline);
-    if (connection) this.limit.remove(connection);
+    const open = this.open.get(id);
+    if (!open) return;
+    clearTimeout(open.deadline);
+    this.limit.remove(open.connection);
+    if (!open.lane) this.doors.noteLeftWithoutLogin(open.connection.remoteAddress);
     this.open.delete(id);
   }
 }
