@@ -61,3 +61,14 @@ test('only three lanes at a time go past their share, and a fourth keeps its sma
   large[0].release();
   await d;
 });
+
+test('a lane has at most 1,024 readers waiting, however little each has read', async () => {
+  const budget = new MemoryBudget();
+  const holds = Array.from({ length: 4000 }, () => budget.open('a'));
+  const answers = holds.map((hold) => hold.grow(40_000)?.catch(() => hold.release()));
+  await new Promise(setImmediate);
+  const settled = await Promise.all(answers.map((answer) => Promise.race([answer, 'waiting'])));
+  expect(settled.filter((answer) => answer === 'waiting')).toHaveLength(1024);
+  for (const hold of holds) hold.release();
+  await Promise.all(answers);
+});

@@ -7,6 +7,9 @@ export const SMALL_INPUT_BYTES = 32 * KB;
 /** How many lanes may each have one input past their share at a time. */
 const MAX_EXEMPT = 3;
 
+/** Each reader that waits has buffers of its connection's that are not counted. One lane may have half. */
+const MAX_WAITING = 2048;
+
 /** One request's share of a budget. */
 export interface Hold {
   hasWaited: boolean;
@@ -23,6 +26,7 @@ export class MemoryBudget {
   private readonly shares: FairShare;
   private readonly exempt = new Map<string, Hold>();
   private readonly waiting = new Set<() => void>();
+  private readonly waiters = new FairShare({ size: MAX_WAITING });
 
   constructor(
     private readonly size = 48 * MB,
@@ -34,7 +38,7 @@ export class MemoryBudget {
   /** An account and its test mode count as one, or they could keep two of the largest inputs at work. */
   open(caller: string): Hold {
     const lane = liveAccountOf(caller);
-    const { shares, exempt, size } = this;
+    const { shares, waiters, exempt, size } = this;
     let bytes = 0;
     let counted = 0;
     let released = false;
@@ -62,8 +66,8 @@ export class MemoryBudget {
         if (mayRead()) return undefined;
         hold.hasWaited = true;
         // Each waiting reader holds its last chunk, so there is an end to how many may wait.
-        return shares.hasRoom(lane, 5 * size)
-          ? this.waitUntil(mayRead)
+        return shares.hasRoom(lane, 5 * size) && waiters.hasRoom(lane)
+          ? this.waitUntil(lane, mayRead)
           : Promise.reject(overloaded());
       },
       release: () => {
@@ -77,19 +81,25 @@ export class MemoryBudget {
     return hold;
   }
 
-  private waitUntil(isReady: () => boolean): Promise<void> {
+  private waitUntil(lane: string, isReady: () => boolean): Promise<void> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
+      const leave = () => {
         this.waiting.delete(check);
+        this.waiters.giveBack(lane);
+        clearTimeout(timer);
+      };
+      const timer = setTimeout(() => {
+        leave();
         reject(overloaded());
       }, this.waitMs);
       const check = () => {
-        if (!isReady()) return;
-        this.waiting.delete(check);
-        clearTimeout(timer);
+        // Finding room can wake the others, and this one among them.
+        if (!isReady() || !this.waiting.has(check)) return;
+        leave();
         resolve();
       };
       this.waiting.add(check);
+      this.waiters.add(lane, 1);
     });
   }
 
