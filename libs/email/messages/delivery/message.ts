@@ -23,7 +23,9 @@ export async function buildMessage(
   email: LoadedEmail,
   { accountId, recipients, is7BitOnly = false, isAbandoned }: Building,
 ) {
-  const { raw, html, text, attachments } = email.content ?? (await loadContent(sql, email.id));
+  const content = email.content ?? (await loadContent(sql, email.id, isAbandoned));
+  if (!content) return undefined;
+  const { raw, html, text, attachments } = content;
   const envelopeNeedsUtf8 = needsSmtpUtf8(email.envelopeFrom) || recipients.some(needsSmtpUtf8);
   if (raw) return { message: raw, needsUtf8: envelopeNeedsUtf8, is8Bit: !isAscii(raw) };
 

@@ -27,9 +27,18 @@ export async function* readSlices(sql: Sql, kind: keyof typeof SLICES, { id, siz
   }
 }
 
-export async function readWhole(sql: Sql, kind: keyof typeof SLICES, stored: Stored) {
+/** `afterSlice` can throw to stop it. */
+export async function readWhole(
+  sql: Sql,
+  kind: keyof typeof SLICES,
+  stored: Stored,
+  afterSlice?: () => void,
+) {
   const whole = Buffer.alloc(stored.size);
   let at = 0;
-  for await (const slice of readSlices(sql, kind, stored)) at += slice.copy(whole, at);
+  for await (const slice of readSlices(sql, kind, stored)) {
+    at += slice.copy(whole, at);
+    afterSlice?.();
+  }
   return whole;
 }

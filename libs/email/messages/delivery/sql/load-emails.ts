@@ -90,7 +90,20 @@ export const loadReported = (sql: Sql, ids: string[]) =>
     [ids],
   );
 
-export async function loadContent(sql: Sql, id: string): Promise<Content> {
+class Abandoned extends Error {}
+
+/** Undefined if it is abandoned meanwhile. Its caller holds a place that other mail may be waiting for. */
+export function loadContent(sql: Sql, id: string, isAbandoned: () => boolean) {
+  const afterSlice = () => {
+    if (isAbandoned()) throw new Abandoned();
+  };
+  return readContent(sql, id, afterSlice).catch((error: unknown) => {
+    if (error instanceof Abandoned) return undefined;
+    throw error;
+  });
+}
+
+async function readContent(sql: Sql, id: string, afterSlice: () => void): Promise<Content> {
   const [email] = await sql.query<Pick<Content, 'html' | 'text'> & { size: number | null }>(
     'SELECT html, text, octet_length(raw) AS size FROM emails WHERE id = $1',
     [id],
@@ -98,11 +111,16 @@ export async function loadContent(sql: Sql, id: string): Promise<Content> {
   if (!email) throw new Error(`Email ${id} is missing`);
   const { html, text, size } = email;
   if (size)
-    return { html, text, raw: await readWhole(sql, 'message', { id, size }), attachments: [] };
+    return {
+      html,
+      text,
+      raw: await readWhole(sql, 'message', { id, size }, afterSlice),
+      attachments: [],
+    };
 
   const attachments: Attachment[] = [];
   for (const file of await allAttachments(sql, id)) {
-    attachments.push({ ...file, content: await readWhole(sql, 'attachment', file) });
+    attachments.push({ ...file, content: await readWhole(sql, 'attachment', file, afterSlice) });
   }
   return { html, text, raw: null, attachments };
 }
