@@ -86,3 +86,42 @@ test('silence ends a send before the dot, and never after it', async () => {
   smtp.on('dot', () => sleep(1300));
   expect((await send(undefined, 100)).ending).toBe('accepted');
 });
+
+describe('a dead list', () => {
+  const DEAD = 'nobody@example.test';
+  async function startRefusing() {
+    await start();
+    smtp.on('rcpt', ({ address }) => (address === DEAD ? '550 5.1.1 User unknown' : undefined));
+    await Promise.all(times(6, () => send()));
+  }
+  const sendDead = (each) =>
+    Promise.all(
+      times(6, async () => {
+        for (let count = 0; count < each; count++)
+          expect((await send(DEAD)).ending).toBe('refused');
+      }),
+    );
+
+  test('wears out connections, which are replaced without ever being more', async () => {
+    await startRefusing();
+    const refusals = {};
+    let mostOpen = 0;
+    smtp.on('mail', ({ session }) => {
+      refusals[session.id] = (refusals[session.id] ?? 0) + 1;
+      mostOpen = Math.max(mostOpen, smtp.server.connections.size);
+    });
+    await sendDead(15);
+    expect([Math.max(...Object.values(refusals)), mostOpen]).toEqual([3, 6]);
+    expect(relay.isShortOfConnections).toBe(false);
+  });
+
+  test('leaves half of the connections open at a relay that allows no new ones', async () => {
+    await startRefusing();
+    smtp.on('connect', '421 4.7.0 Too many connections in a minute');
+    await sendDead(15);
+    expect([smtp.server.connections.size, relay.isShortOfConnections]).toEqual([3, true]);
+    expect((await send()).ending).toBe('accepted');
+    smtp.reset();
+    await until(() => !relay.isShortOfConnections);
+  });
+});

@@ -12,6 +12,7 @@ const OPTIONS = {
   learning: '',
   paced: '&rate=20',
   daily: '&daily=10',
+  shared: '&daily=30',
   ses: '&provider=ses',
   single: '&connections=1',
 };
@@ -359,6 +360,18 @@ describe('pacing', () => {
       `UPDATE relay_usage SET by_period = (SELECT jsonb_object_agg(key::bigint - 145, value::integer) FROM jsonb_each_text(by_period))`,
     );
     expect(await copies(emails)).toEqual(once(16));
+  });
+
+  test('one account leaves a tenth of `daily` for another that uses the relay', async () => {
+    const [heavy, light] = [await accountOn('shared'), await accountOn('shared')];
+    expect(await copies(await sendBatch(1, undefined, light), light)).toEqual(once(1));
+    const backlog = await sendBatch(60, undefined, heavy);
+    const kept = `SELECT FROM handovers WHERE account_id = $1 AND history::text LIKE '%kept for other accounts%'`;
+    await until(async () => (await stack.sql(kept, [heavy.id])).length === 33);
+    await until(() => relays.shared.messages.length === 28);
+    expect(await copies(await sendBatch(2, undefined, light), light)).toEqual(once(2));
+    expect(relays.shared.messages).toHaveLength(30);
+    for (const { id } of backlog) await heavy.post(`/emails/${id}/cancel`);
   });
 });
 

@@ -1,5 +1,8 @@
+import { LRUCache } from 'lru-cache';
+import { Grouper } from '#platform/concurrency';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
+import { groupBy } from '#platform/units';
 
 const PERIOD_SECONDS = 600;
 const THIS_PERIOD = `floor(extract(epoch FROM now()) / ${PERIOD_SECONDS})::bigint`;
@@ -7,17 +10,30 @@ const THIS_PERIOD = `floor(extract(epoch FROM now()) / ${PERIOD_SECONDS})::bigin
 // The period that is partly over 24 hours old still counts, so that no 24 hours hold too many.
 const LAST_DAY = `jsonb_each_text(usage.by_period) WHERE key::bigint >= ${THIS_PERIOD} - ${86_400 / PERIOD_SECONDS}`;
 const USED = `(SELECT coalesce(sum(value::integer), 0) FROM ${LAST_DAY})`;
-const ROOM = `greatest($2 - ${USED}, 0)`;
+const roomIn = (limit: string) => `greatest(${limit} - ${USED}, 0)`;
 
-const TAKE = `
+const takeWithin = (limit: string) => `
   INSERT INTO relay_usage AS usage
-  VALUES ($1, jsonb_build_object(${THIS_PERIOD}, least($2::integer, $3::integer)), least($2, $3))
+  VALUES ($1, jsonb_build_object(${THIS_PERIOD}, least(${limit}, $3::integer)), least(${limit}, $3))
   ON CONFLICT (relay) DO UPDATE SET
-    granted = least(${ROOM}, $3),
+    granted = least(${roomIn(limit)}, $3),
     by_period = (SELECT coalesce(jsonb_object_agg(key, value::integer), '{}') FROM ${LAST_DAY})
       || jsonb_build_object(${THIS_PERIOD},
-        coalesce((usage.by_period ->> ${THIS_PERIOD}::text)::integer, 0) + least(${ROOM}, $3))
-  RETURNING granted, ${THIS_PERIOD}::text AS period`;
+        coalesce((usage.by_period ->> ${THIS_PERIOD}::text)::integer, 0) + least(${roomIn(limit)}, $3))
+  RETURNING relay AS name, granted, ${THIS_PERIOD}::text AS period`;
+
+// An account's count is a row of its own, named `RELAY ACCOUNT`. A relay's name has no space.
+const OTHERS_HAVE_USED = `EXISTS (SELECT FROM relay_usage usage
+  WHERE starts_with(relay, split_part($1, ' ', 1) || ' ') AND relay <> $1 AND ${USED} > 0)`;
+
+const TAKE = takeWithin('$2::integer');
+// With no others, the relay's own count is the one to run out, so that the relay shows as used up.
+const TAKE_PART = takeWithin(
+  `CASE WHEN $2::integer >= 10 AND ${OTHERS_HAVE_USED} THEN $2 - $2 / 10 ELSE ${2 ** 31 - 1} END`,
+);
+
+/** After this long, an account that had used its part asks again. */
+const PART_SPENT_MS = 10_000;
 
 const GIVE_BACK = `
   UPDATE relay_usage
@@ -27,17 +43,35 @@ const GIVE_BACK = `
 /** How much of its limit each relay that has one has used. */
 export const findDailyUse = (sql: Sql) =>
   sql.query<{ relay: string; used: number }>(
-    `SELECT relay, ${USED} AS used FROM relay_usage usage`,
+    `SELECT relay, ${USED} AS used FROM relay_usage usage WHERE relay NOT LIKE '% %'`,
   );
 
-export interface Allowance {
+interface Ask {
+  name: string;
+  wanted: number;
+}
+
+interface Charge {
+  name: string;
   granted: number;
   period: string;
 }
 
-/** A relay's `daily` option: recipients in any 24 hours, counted in Postgres over all workers. */
+export interface Allowance {
+  granted: number;
+  charges: Charge[];
+}
+
+/**
+ * A relay's `daily` option: recipients in any 24 hours, counted in Postgres over all workers. One account
+ * leaves a tenth of it for any others that have used the relay in that time.
+ */
 export class DailyLimit {
   isSpent = false;
+  private readonly spentParts = new LRUCache<string, true>({ max: 1000, ttl: PART_SPENT_MS });
+  // Each row is one lock, for which a statement from every connection would wait in line.
+  private readonly ofParts = new Grouper((asks: Ask[]) => this.charge(TAKE_PART, asks));
+  private readonly ofRelay = new Grouper((asks: Ask[]) => this.charge(TAKE, asks));
 
   constructor(
     private readonly db: Sql,
@@ -45,24 +79,61 @@ export class DailyLimit {
     readonly recipients: number,
   ) {}
 
-  /** Charged before the send, so that a crash can only waste some of the limit and never pass it. */
-  async take(wanted: number): Promise<Allowance> {
-    const values = [this.relay, this.recipients, wanted];
-    const [allowance] = (await this.db.query<Allowance>(TAKE, values)) as [Allowance];
-    if (allowance.granted === 0) this.isSpent = true;
-    return allowance;
+  isSpentBy(accountId: string): boolean {
+    return this.spentParts.has(accountId);
   }
 
-  giveBackUnused({ granted, period }: Allowance, used: number): void {
-    if (used === granted) return;
-    this.db
-      .query(GIVE_BACK, [this.relay, period, granted - used])
-      .catch((err: unknown) => log.warn({ err }, 'unused daily allowance not given back'));
+  /**
+   * Charged before the send, so that a crash can only waste some of the limit and never pass it.
+   * `accountId` is left out where there is only one account.
+   */
+  async take(wanted: number, accountId?: string): Promise<Allowance> {
+    const charges: Charge[] = [];
+    // The account's part comes first, or its many asks past that would briefly use up the others' tenth.
+    if (accountId) {
+      const part = await this.ofParts.add({ name: `${this.relay} ${accountId}`, wanted });
+      charges.push(part);
+      if (part.granted === 0) {
+        this.spentParts.set(accountId, true);
+        return { granted: 0, charges };
+      }
+    }
+    const ofRelay = await this.ofRelay.add({
+      name: this.relay,
+      wanted: charges[0]?.granted ?? wanted,
+    });
+    if (ofRelay.granted === 0) this.isSpent = true;
+    return { granted: ofRelay.granted, charges: [...charges, ofRelay] };
+  }
+
+  giveBackUnused({ charges }: Allowance, used: number): void {
+    for (const { name, granted, period } of charges.filter(({ granted }) => granted > used)) {
+      this.db
+        .query(GIVE_BACK, [name, period, granted - used])
+        .catch((err: unknown) => log.warn({ err }, 'unused daily allowance not given back'));
+    }
   }
 
   async recheck(): Promise<void> {
     if (!this.isSpent) return;
-    const text = `SELECT FROM relay_usage usage WHERE relay = $1 AND ${ROOM} = 0`;
+    const text = `SELECT FROM relay_usage usage WHERE relay = $1 AND ${roomIn('$2')} = 0`;
     this.isSpent = (await this.db.query(text, [this.relay, this.recipients])).length > 0;
+  }
+
+  /** Of what a row grants, the first to ask get all that they want. */
+  private async charge(statement: string, asks: Ask[]): Promise<Charge[]> {
+    const charges = new Map<Ask, Charge>();
+    const charging = [...groupBy(asks, ({ name }) => name)].map(async ([name, ofRow]) => {
+      const total = ofRow.reduce((sum, { wanted }) => sum + wanted, 0);
+      const values = [name, this.recipients, total];
+      const [left] = (await this.db.query<Charge>(statement, values)) as [Charge];
+      for (const ask of ofRow) {
+        const granted = Math.min(ask.wanted, left.granted);
+        charges.set(ask, { ...left, granted });
+        left.granted -= granted;
+      }
+    });
+    await Promise.all(charging);
+    return asks.map((ask) => charges.get(ask) as Charge);
   }
 }

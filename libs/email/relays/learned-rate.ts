@@ -50,13 +50,15 @@ export class LearnedRate {
     return this.unshared !== undefined || this.guessAt !== undefined;
   }
 
-  noteThrottled(now: number, recipients: number): void {
+  /** `atMost` is for when the throttling shows that the rate can be no higher. */
+  noteThrottled(now: number, recipients: number, atMost = Infinity): void {
     const rate = this.perSecond(now);
     if (rate === Infinity) this.guessAt ??= now + SECOND_MS;
     else if (now - this.known.at >= SECOND_MS) {
       const accepted = this.acceptedSince(now - SECOND_MS);
       const share = accepted / (accepted + this.throttled.since(now - SECOND_MS)) || 0.95;
-      this.unshared = { rate: rate * Math.min(Math.max(share, 0.5), 0.95), isConfirmed: true };
+      const lower = rate * Math.min(Math.max(share, 0.5), 0.95);
+      this.unshared = { rate: Math.min(lower, atMost), isConfirmed: true };
       this.adopt(this.unshared, now);
     }
     this.throttled.add(now, recipients);

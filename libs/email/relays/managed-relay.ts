@@ -7,6 +7,7 @@ import { FolderRelay } from './folder-relay.js';
 import { Holds, type HoldCause, type Prober, type Sender } from './holds.js';
 import { fixedPacer } from './pacer.js';
 import type { Place } from './places.js';
+import { RefusedAccounts } from './refused-accounts.js';
 import type { RelayConfig } from './relay-config.js';
 import type { Relay } from './relay.js';
 import { withoutAddresses } from './replies.js';
@@ -18,6 +19,8 @@ import { Throttling } from './throttling.js';
 export const LARGE_BYTES = 2 * 1024 * 1024;
 const LARGE_AT_ONCE = 2;
 const SHARED_PACE_SECONDS = 1 / 4;
+/** Less, as a learned pace can be twice too high. */
+const SHARED_LEARNED_SECONDS = 1 / 10;
 
 /** The right to one transaction. */
 export interface Connection {
@@ -39,12 +42,13 @@ export class ManagedRelay {
   readonly daily?: DailyLimit;
   readonly holds = new Holds();
   readonly throttling: Throttling;
+  readonly refusedAccounts: RefusedAccounts;
 
   /** A recipient that it lately took from each sender, to hold a refused one up against. */
   readonly lastRecipients = new LRUCache<string, string>({ max: 10_000, ttl: 24 * 3_600_000 });
 
   /** In the order that an email passes those that apply to it. */
-  private readonly queues: Record<'large' | 'throttled' | 'connections', SendQueue>;
+  private readonly queues: Record<'refused' | 'large' | 'throttled' | 'connections', SendQueue>;
   /** Tripped by a relay that falls silent mid-send, which connecting to it would not show. */
   private readonly silence: CircuitBreaker;
   private shunnedAt = 0;
@@ -60,7 +64,9 @@ export class ManagedRelay {
     this.name = name;
     this.relay = 'folder' in target ? new FolderRelay(target.folder) : new SmtpRelay(name, target);
     this.throttling = new Throttling(db, name);
+    this.refusedAccounts = new RefusedAccounts(this.relay);
     this.queues = {
+      refused: new SendQueue(() => Infinity, this.refusedAccounts),
       large: new SendQueue(() => LARGE_AT_ONCE),
       throttled: new SendQueue(() => Infinity, this.throttling),
       connections: new SendQueue(
@@ -73,16 +79,25 @@ export class ManagedRelay {
   }
 
   /** For one transaction. At a pace, other accounts' mail waits for its time both before and after it. */
-  maxRecipients(isOnlyAccount = false): number {
-    const { rate = Infinity, maxRecipients = Infinity } = this.config;
-    const seconds = isOnlyAccount ? 1 : SHARED_PACE_SECONDS;
-    return Math.min(maxRecipients, Math.max(Math.floor(rate * seconds), 1));
+  maxRecipients(sender: Sender, isOnlyAccount = false): number {
+    const { config, throttling } = this;
+    const { rate = Infinity, maxRecipients = Infinity } = config;
+    const learned = throttling.appliesTo(sender) ? throttling.perSecond : Infinity;
+    const most = isOnlyAccount
+      ? rate
+      : Math.min(rate * SHARED_PACE_SECONDS, learned * SHARED_LEARNED_SECONDS);
+    return Math.min(maxRecipients, Math.max(Math.floor(most), 1));
   }
 
   /** Why it can take nobody's mail just now. */
   get outage(): string | undefined {
     if (!this.daily?.isSpent) return this.relay.outage();
     return `its limit of ${this.daily.recipients} recipients in 24 hours is used up`;
+  }
+
+  outageFor({ accountId }: Sender): string | undefined {
+    if (!this.daily?.isSpentBy(accountId)) return this.outage;
+    return `the last tenth of its limit of ${this.daily.recipients} recipients in 24 hours is kept for other accounts`;
   }
 
   get isFrozen(): boolean {
@@ -114,7 +129,7 @@ export class ManagedRelay {
     sender: Sender,
     mail: Omit<Waiter, 'accountId'> & { bytes: number; isOnlyAccount?: boolean },
   ): Promise<Connection | undefined> {
-    const { queues, throttling, daily } = this;
+    const { queues, throttling, refusedAccounts, daily } = this;
     const { rank, to, recipients, bytes } = mail;
     const entered: [SendQueue, Place][] = [];
     const leave = () => entered.splice(0).forEach(([queue, place]) => queue.release(place));
@@ -134,25 +149,34 @@ export class ManagedRelay {
       }
     };
 
+    const isRefused = refusedAccounts.appliesTo(sender);
+    const hasChanged = () => refusedAccounts.appliesTo(sender) !== isRefused;
+    if (isRefused && !(await enter(queues.refused, () => mustLeave() || hasChanged())))
+      return undefined;
     if (bytes > LARGE_BYTES && !(await enter(queues.large))) return undefined;
     const isPaced = throttling.appliesTo(sender);
-    if (isPaced && !(await enter(queues.throttled))) return undefined;
-    // Throttling that begins while it waits for a connection applies to it too.
-    const mustSlowDown = () => throttling.appliesTo(sender) && (!isPaced || throttling.isPausing);
+    const mustSplit = () => recipients > 2 * this.maxRecipients(sender, mail.isOnlyAccount);
+    if (isPaced && !(await enter(queues.throttled, () => mustLeave() || mustSplit())))
+      return undefined;
+    // A pace that begins while it waits for a connection applies to it too.
+    const mustSlowDown = () =>
+      hasChanged() || (throttling.appliesTo(sender) && (!isPaced || throttling.isPausing));
     if (!(await enter(queues.connections, () => mustLeave() || mustSlowDown()))) return undefined;
     if (!daily) return { relay: this, recipients, isTakenBack, beforeMark, release: leave };
 
-    const allowance = await daily.take(recipients).catch((error: unknown) => {
-      leave();
-      throw error;
-    });
+    const allowance = await daily
+      .take(recipients, mail.isOnlyAccount ? undefined : sender.accountId)
+      .catch((error: unknown) => {
+        leave();
+        throw error;
+      });
     const release = (taken: number) => {
       leave();
       daily.giveBackUnused(allowance, taken);
     };
     if (allowance.granted > 0)
       return { relay: this, recipients: allowance.granted, isTakenBack, beforeMark, release };
-    leave();
+    release(0);
     return undefined;
   }
 
@@ -185,6 +209,7 @@ export class ManagedRelay {
   /** True when that ended a hold. A send that began before the hold says nothing about it. */
   noteAccepted(sender: Sender, startedAt: number, recipients: string[]): boolean {
     this.throttling.noteAccepted(sender, startedAt, recipients.length);
+    this.refusedAccounts.noteAccepted(sender);
     this.silence.reset();
     this.lastTookAt = Date.now();
     this.lastRecipients.set(sender.key, recipients.at(-1));

@@ -11,7 +11,7 @@ const HEADROOM = 0.98;
 export interface Pacer {
   /** While this is false, a send needs no booking and costs Postgres nothing. */
   readonly isPacing: boolean;
-  /** Resolves when some recipients may go, and says how many: `least`, or at a high rate up to `most`. */
+  /** Resolves when some recipients may go, and says how many: `least`, or at a high rate up to `most`. 0 means ask again. */
   waitFor(least: number, most: number): Promise<number>;
 }
 

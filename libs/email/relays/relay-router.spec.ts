@@ -38,8 +38,28 @@ test.each([
   const config = { name: 'main', target: { folder: 'main' }, connections: 1, rate: 40 };
   const relay = new ManagedRelay(config, {}, 30_000);
   try {
-    expect(relay.maxRecipients(isOnlyAccount)).toBe(recipients);
+    expect(relay.maxRecipients(mail.sender, isOnlyAccount)).toBe(recipients);
   } finally {
     relay.close();
+  }
+});
+
+test('while a relay is short of connections, only an account that it keeps refusing waits', async () => {
+  const config = { name: 'main', target: { folder: 'main' }, connections: 5 };
+  const relay = new ManagedRelay(config, {}, 30_000);
+  const router = new RelayRouter([relay]);
+  try {
+    for (let count = 0; count < 3; count++) relay.refusedAccounts.noteRefused(mail.sender);
+    relay.relay.isShortOfConnections = true;
+    const admitted = [];
+    const connect = (accountId) =>
+      router.connect({ ...mail, sender: { accountId } }).then(() => admitted.push(accountId));
+    const refused = [connect('a'), connect('a')];
+    await connect('b');
+    expect(admitted).toEqual(['b']);
+    relay.relay.isShortOfConnections = false;
+    await Promise.all(refused);
+  } finally {
+    router.close();
   }
 });

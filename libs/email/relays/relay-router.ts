@@ -77,8 +77,9 @@ export class RelayRouter {
   /** When to come back, for an email that no relay is taking. `leastMs` lets others try first. */
   block(mail: Routable, leastMs = 0): Blocked {
     const waits = this.allowedFor(mail).map((relay) => {
-      const hold = relay.outage === undefined ? relay.holds.of(mail.sender) : undefined;
-      const reason = relay.notTakingMail(relay.outage ?? hold?.reason ?? 'it is busy');
+      const outage = relay.outageFor(mail.sender);
+      const hold = outage === undefined ? relay.holds.of(mail.sender) : undefined;
+      const reason = relay.notTakingMail(outage ?? hold?.reason ?? 'it is busy');
       return {
         reason,
         waitMs: hold ? relay.holds.waitLeftMs({ ...mail, isNew: false }) : OUTAGE_WAIT_MS,
@@ -126,7 +127,7 @@ export class RelayRouter {
 
   private openTo(mail: Routable): ManagedRelay[] {
     return this.allowedFor(mail).filter(
-      (relay) => relay.outage === undefined && relay.holds.waitLeftMs(mail) === 0,
+      (relay) => relay.outageFor(mail.sender) === undefined && relay.holds.waitLeftMs(mail) === 0,
     );
   }
 
@@ -140,11 +141,11 @@ export class RelayRouter {
     const since = performance.now();
     const shouldLeave = () =>
       mail.abandoned() ||
-      relay.outage !== undefined ||
+      relay.outageFor(sender) !== undefined ||
       (relay.holds.of(sender) ?? probed) !== probed ||
       (this.relays.length > 1 && relay.hasStalledSince(since) && this.hasAlternative(mail, relay));
 
-    const recipients = Math.min(to.length, relay.maxRecipients(isOnlyAccount));
+    const recipients = Math.min(to.length, relay.maxRecipients(sender, isOnlyAccount));
     return relay.admit(sender, { rank, to, recipients, bytes, isOnlyAccount, shouldLeave });
   }
 }

@@ -53,6 +53,8 @@ export interface Relay {
   send(outgoing: Outgoing): Promise<Attempt>;
   /** How many connections it was last found to allow. */
   readonly connectionLimit?: number;
+  /** It refuses new connections, and at most half of those that it allowed are left. */
+  readonly isShortOfConnections?: boolean;
   /** Why no connection can be made, until one can. */
   outage(): string | undefined;
   /** How long a send has waited for a reply, with no other answered meanwhile. */

@@ -109,7 +109,7 @@ export class SendQueue {
     if (performance.now() - this.creditedAt > CREDIT_LIFE_MS)
       this.credit = Math.min(this.credit, 0);
     this.credit = this.admit(this.credit);
-    const next = this.front();
+    const next = this.frontThatStays();
     if (next) void this.waitForCredit(this.pacer, next.recipients - this.credit);
   }
 
@@ -129,16 +129,22 @@ export class SendQueue {
 
   /** Gives what is left of `recipients`. */
   private admit(recipients: number): number {
-    for (let next; recipients > 0 && (next = this.front());) {
+    for (let next; recipients > 0 && (next = this.frontThatStays());) {
       this.takeOut(next);
-      if (next.shouldLeave()) next.answer(undefined);
-      else {
-        recipients -= next.recipients;
-        if (this.pacer?.isPacing) this.countPaced(next);
-        next.answer(this.places.take(next, performance.now()));
-      }
+      recipients -= next.recipients;
+      if (this.pacer?.isPacing) this.countPaced(next);
+      next.answer(this.places.take(next, performance.now()));
     }
     return recipients;
+  }
+
+  private frontThatStays(): Waiting | undefined {
+    for (;;) {
+      const next = this.front();
+      if (!next?.shouldLeave()) return next;
+      this.takeOut(next);
+      next.answer(undefined);
+    }
   }
 
   /** Who would get a place now. */

@@ -1,6 +1,7 @@
 import { CircuitBreaker } from '#handover';
 import { messageOf } from '#platform/errors';
 import { log } from '#platform/logging';
+import { OpenSessions } from './open-sessions.js';
 import type { Attempt, Outgoing, Relay } from './relay.js';
 import type { SmtpAddress } from './relay-config.js';
 import { withoutAddresses } from './replies.js';
@@ -9,11 +10,6 @@ import { reasonToStop, SmtpSession, type Silence } from './smtp-session.js';
 const IDLE_MS = 30_000;
 const RETEST_LIMIT_MS = 5000;
 const MAX_PROBE_MS = 10_000;
-/**
- * Relays count errors against a connection. After ten, Postfix delays each reply by a second, and after
- * twenty it hangs up. One refused transaction can be three: MAIL, RCPT and DATA.
- */
-const MAX_REFUSALS_IN_A_ROW = 3;
 
 /** It is logged and shown to every account, and a relay may name the operator's login in it. */
 const reasonOf = (error: unknown) => withoutAddresses(messageOf(error));
@@ -22,17 +18,11 @@ const reasonOf = (error: unknown) => withoutAddresses(messageOf(error));
 const onlyEndsConnection = (attempt: Attempt) =>
   attempt.ending === 'refused' && attempt.step === 'mail' && attempt.reply.startsWith('421');
 
-interface IdleSession {
-  session: SmtpSession;
-  since: number;
-}
-
 /** A pool of connections that knows when the relay itself is the trouble, and when it is back. */
 export class SmtpRelay implements Relay {
   connectionLimit = Infinity;
-  private readonly open = new Set<SmtpSession>();
+  private readonly open = new OpenSessions();
   private readonly opening = new Set<Promise<unknown>>();
-  private idle: IdleSession[] = [];
   private readonly waiting: (() => void)[] = [];
   private retestLimitAt = 0;
   private readonly silences = new Set<Silence>();
@@ -40,7 +30,7 @@ export class SmtpRelay implements Relay {
   private readonly breaker = new CircuitBreaker(MAX_PROBE_MS);
   private probe?: NodeJS.Timeout;
   private readonly ticker = setInterval(() => {
-    this.quitIdle(({ since }) => performance.now() - since > IDLE_MS);
+    this.open.quitIdleFor(IDLE_MS);
     this.retestLimit();
     this.wakeAll();
   }, 1000);
@@ -52,6 +42,10 @@ export class SmtpRelay implements Relay {
 
   outage(): string | undefined {
     return this.breaker.reason;
+  }
+
+  get isShortOfConnections(): boolean {
+    return this.connectionLimit <= this.open.fewestToKeep;
   }
 
   silentMs(): number {
@@ -80,27 +74,32 @@ export class SmtpRelay implements Relay {
   }
 
   closeRefusedConnections(): void {
-    this.quitIdle(({ session }) => session.refusalsInARow > 0);
+    this.open.replaceRefused();
   }
 
   close(): void {
     clearTimeout(this.probe);
     clearInterval(this.ticker);
-    this.quitIdle(() => true);
+    this.open.quitIdleFor(0);
   }
 
   /** A session, or why there is none to be had. */
   private async acquire(outgoing: Outgoing, silence: Silence): Promise<SmtpSession | Attempt> {
     while (this.breaker.reason === undefined) {
-      const session = this.idle.pop()?.session;
+      const isAtLimit = this.open.size >= this.connectionLimit;
+      const session = this.open.takeFresh() ?? (isAtLimit ? this.open.takeWorn() : undefined);
       if (session) return session;
-      if (this.open.size >= this.connectionLimit) {
+      if (this.isReplacingEnough()) {
+        await this.change();
+        continue;
+      }
+      if (isAtLimit) {
         if (outgoing.needsFreeConnection)
           return { ending: 'withheld', reply: 'No connection is free', refused: {} };
-        await new Promise<void>((wake) => this.waiting.push(wake));
+        await this.change();
         // A connection that others are being answered on is worth waiting for.
         silence.since = Math.max(silence.since, this.lastAnswerAt);
-        const stop = this.idle.length === 0 && reasonToStop(outgoing, silence);
+        const stop = !this.open.hasIdle && reasonToStop(outgoing, silence);
         if (stop) return stop;
         continue;
       }
@@ -110,11 +109,23 @@ export class SmtpRelay implements Relay {
         await Promise.any(this.opening).catch(() => undefined);
         // With others open, the relay is up and only limits our connections: share those.
         this.connectionLimit = this.open.size || Infinity;
-        this.retestLimitAt = performance.now() + RETEST_LIMIT_MS;
+        // It may only not have noticed yet that another has closed.
+        this.retestLimitAt = 0;
         if (this.open.size === 0) this.fail(reasonOf(error));
       }
     }
     return { ending: 'unreachable', reply: this.breaker.reason, refused: {} };
+  }
+
+  private change(): Promise<void> {
+    return new Promise((wake) => this.waiting.push(wake));
+  }
+
+  /** The relay counts those that are worn or closing too, and may allow no more than there were. */
+  private isReplacingEnough(): boolean {
+    const { open, opening } = this;
+    const isUnderWay = open.staying < open.size || (open.hasIdle && opening.size > 0);
+    return isUnderWay && open.size + opening.size >= open.mostAtOnce;
   }
 
   private async connect(): Promise<SmtpSession> {
@@ -127,7 +138,10 @@ export class SmtpRelay implements Relay {
       },
     );
     this.opening.add(opening);
-    return opening.finally(() => this.opening.delete(opening));
+    return opening.finally(() => {
+      this.opening.delete(opening);
+      this.wakeAll();
+    });
   }
 
   /** With no email, as a place kept for one would let a slow account take every real connection. */
@@ -145,17 +159,12 @@ export class SmtpRelay implements Relay {
 
   private release(session: SmtpSession): void {
     if (!session.isOpen) return;
-    if (session.refusalsInARow >= MAX_REFUSALS_IN_A_ROW) {
-      session.quit();
-      return;
-    }
-    this.idle.push({ session, since: performance.now() });
+    this.open.giveBack(session);
     this.waiting.shift()?.();
   }
 
   private forget(session: SmtpSession): void {
-    this.open.delete(session);
-    this.idle = this.idle.filter((entry) => entry.session !== session);
+    this.open.forget(session);
     this.wakeAll();
   }
 
@@ -181,11 +190,5 @@ export class SmtpRelay implements Relay {
         (error: unknown) => this.probeLater(reasonOf(error)),
       );
     }, this.breaker.trip(reason)).unref();
-  }
-
-  private quitIdle(isUnwanted: (entry: IdleSession) => boolean): void {
-    const unwanted = this.idle.filter(isUnwanted);
-    this.idle = this.idle.filter((entry) => !unwanted.includes(entry));
-    for (const { session } of unwanted) session.quit();
   }
 }

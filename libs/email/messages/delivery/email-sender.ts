@@ -220,6 +220,8 @@ export class EmailSender {
         mayHaveGone: attempt.ending === 'silent',
       });
     if (attempt.ending === 'stalled') relay.shun();
+    if (attempt.ending === 'refused' || attempt.ending === 'interrupted')
+      relay.refusedAccounts.noteRefused(mail.sender);
     switch (attempt.ending) {
       case 'withheld':
         return { state: 'queued', delayMs: 0, progress: withResults(progress, reading.results) };

@@ -20,7 +20,7 @@ import type { Ruling } from './verdict.js';
 const LET_OTHERS_TRY_MS = 1000;
 const NO_EVIDENCE_DELAY_MS = 5000;
 /** An email that is throttled more often may be the cause, and must not go on slowing the rest. */
-const MAX_THROTTLINGS = 3;
+const MAX_THROTTLINGS = { alone: 3, amongOthers: 20 };
 
 export interface Case {
   email: LoadedEmail;
@@ -57,7 +57,8 @@ export class RefusalJudge {
     const { mail, relay, doubt } = of;
     const { blame, step, reply } = doubt;
     const slowsDown = () =>
-      of.throttlings < MAX_THROTTLINGS &&
+      of.throttlings <
+        MAX_THROTTLINGS[relay.throttling.isOnSeveralAccounts ? 'amongOthers' : 'alone'] &&
       !relay.holds.of(mail.sender) &&
       relay.throttling.slowDown(mail.sender, Object.keys(doubt.results).length, reply);
     if ((blame === 'rate' || relay.throttling.recognizes(reply)) && slowsDown())
