@@ -38,7 +38,7 @@ test.each([
   const config = { name: 'main', target: { folder: 'main' }, connections: 1, rate: 40 };
   const relay = new ManagedRelay(config, {}, 30_000);
   try {
-    expect(relay.maxRecipients(mail.sender, isOnlyAccount)).toBe(recipients);
+    expect(relay.lines.maxRecipients(mail.sender, isOnlyAccount)).toBe(recipients);
   } finally {
     relay.close();
   }

@@ -145,7 +145,7 @@ export class RelayRouter {
       (relay.holds.of(sender) ?? probed) !== probed ||
       (this.relays.length > 1 && relay.hasStalledSince(since) && this.hasAlternative(mail, relay));
 
-    const recipients = Math.min(to.length, relay.maxRecipients(sender, isOnlyAccount));
+    const recipients = Math.min(to.length, relay.lines.maxRecipients(sender, isOnlyAccount));
     return relay.admit(sender, { rank, to, recipients, bytes, isOnlyAccount, shouldLeave });
   }
 }

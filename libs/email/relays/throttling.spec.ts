@@ -51,8 +51,8 @@ test("a learned pace splits a throttled account's emails, unless it is the only 
   await throttleAfter(50);
   const other = { accountId: 'other', key: 'other' };
   expect([
-    relay.maxRecipients(heavy),
-    relay.maxRecipients(other),
-    relay.maxRecipients(heavy, true),
+    relay.lines.maxRecipients(heavy),
+    relay.lines.maxRecipients(other),
+    relay.lines.maxRecipients(heavy, true),
   ]).toEqual([4, Infinity, Infinity]);
 });
