@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FairSemaphore } from '#platform/concurrency';
 import { basicAuth, exchange, isLocal } from '../http.js';
 
 /** Lob allows 150 requests in 5 seconds. */
@@ -45,6 +46,7 @@ export class LobApi {
   readonly identity: string;
   private readonly base: URL;
   private readonly authorization: string;
+  private readonly turns = new FairSemaphore(1);
   private nextTurn = 0;
 
   constructor(url: URL) {
@@ -54,18 +56,23 @@ export class LobApi {
     this.identity = createHash('sha256').update(`${url.username}@${url.host}`).digest('hex');
   }
 
-  create(resource: LobResource, form: FormData, key: string): Promise<LobLetter> {
-    return this.call(new URL(resource, this.base), { 'idempotency-key': key }, form);
+  create(batchId: string, resource: LobResource, form: FormData, key: string): Promise<LobLetter> {
+    return this.call(batchId, new URL(resource, this.base), { 'idempotency-key': key }, form);
   }
 
   /** Every letter or postcard whose metadata has this value. */
-  async find(resource: LobResource, name: string, value: string): Promise<LobLetter[]> {
+  async find(
+    batchId: string,
+    resource: LobResource,
+    name: string,
+    value: string,
+  ): Promise<LobLetter[]> {
     const url = new URL(resource, this.base);
     url.searchParams.set(`metadata[${name}]`, value);
     url.searchParams.set('limit', String(PAGE_SIZE));
     const found: LobLetter[] = [];
     for (;;) {
-      const page = await this.call<LobPage>(url);
+      const page = await this.call<LobPage>(batchId, url);
       found.push(...page.data);
       // Only the cursor is taken from the link, so the key never goes to a host that a reply names.
       const after = page.next_url && new URL(page.next_url).searchParams.get('after');
@@ -74,11 +81,21 @@ export class LobApi {
     }
   }
 
-  private async call<Reply>(url: URL, headers = {}, form?: FormData): Promise<Reply> {
+  private async waitForGap(): Promise<void> {
     const now = performance.now();
     const turn = Math.max(now, this.nextTurn);
     this.nextTurn = turn + REQUEST_GAP_MS;
     await sleep(turn - now);
+  }
+
+  /** Batches take turns, so that a single letter does not wait for all that a campaign has ready. */
+  private async call<Reply>(
+    batchId: string,
+    url: URL,
+    headers = {},
+    form?: FormData,
+  ): Promise<Reply> {
+    await this.turns.take(batchId, () => this.waitForGap());
 
     const { status, body } = await exchange(url, {
       method: form ? 'POST' : 'GET',

@@ -1,5 +1,6 @@
 import { isPostcard, type Rendered } from '#paper/rendering';
 import { messageOf } from '#platform/errors';
+import { MB } from '#platform/units';
 import type { Answer, Carrier, Fate, Letter, Parcel, Review } from '../carrier.js';
 import { NoReply } from '../http.js';
 import { keyOf, letterForm, postcardForm } from './letter-form.js';
@@ -12,6 +13,11 @@ interface Evidence {
   since?: number;
   /** The letters of which Lob refused every request. Any other may be there. */
   refused?: string[];
+}
+
+interface LetterRequest {
+  letter: Letter;
+  form: FormData;
 }
 
 const NEEDS_A_PERSON = [
@@ -36,6 +42,9 @@ const FAULTS_OF_CONTENT = [
 ];
 /** How long to search for a letter that cannot be sent again, before leaving it to a person. */
 const SEARCH_MS = 3_600_000;
+
+/** A letter is in memory several times over while it is posted, so only this much of a parcel is made at once. */
+const BYTES_AT_ONCE = 4 * MB;
 
 /** The answer for a parcel is the first of these that any of its letters got. */
 const MOST_PRESSING: Answer['verdict'][] = [
@@ -76,7 +85,12 @@ export class LobCarrier implements Carrier<Evidence> {
     const fates: Fate[] = [];
     const missing: Letter[] = [];
     for (const letter of parcel.letters) {
-      const [found] = await this.api.find(resourceOf(parcel), 'sendonce_letter', keyOf(letter));
+      const [found] = await this.api.find(
+        parcel.batchId,
+        resourceOf(parcel),
+        'sendonce_letter',
+        keyOf(letter),
+      );
       if (found) fates.push(fateOf(letter.id, found));
       else missing.push(letter);
     }
@@ -97,7 +111,7 @@ export class LobCarrier implements Carrier<Evidence> {
     // A batch has one design, so any of its references shows whether it holds postcards.
     const [first] = taken.keys();
     const resource = first?.startsWith('psc_') ? 'postcards' : 'letters';
-    const listed = await this.api.find(resource, 'sendonce_batch', batchId);
+    const listed = await this.api.find(batchId, resource, 'sendonce_batch', batchId);
     const byReference = new Map(listed.map((letter) => [letter.id, letter]));
     const review: Review = { failures: [], pending: false };
     for (const [reference, id] of taken) {
@@ -122,35 +136,41 @@ export class LobCarrier implements Carrier<Evidence> {
       return answers.push(answer);
     };
 
-    const prepare = preparerOf(parcel);
-    const rendered = await Promise.all(
-      letters.map(async (letter) => {
-        const { form, faults, pageCount } = await prepare(letter);
-        const objection = lobLimits(parcel.design, letter, pageCount);
-        if (!form) noteRefusal(letter, failed(letter, faults[0]?.reason ?? 'It cannot print'));
-        else if (objection) answers.push(failed(letter, objection));
-        else return [{ letter, form }];
-        return [];
-      }),
-    );
-    const requests = rendered.flat();
-    if (requests.length === 0) return answers;
+    const create = async ({ letter, form }: LetterRequest) => {
+      try {
+        const created = await this.api.create(
+          parcel.batchId,
+          resourceOf(parcel),
+          form,
+          keyOf(letter),
+        );
+        answers.push({ verdict: 'taken', fates: [fateOf(letter.id, created)] });
+      } catch (error) {
+        const isFinal = error instanceof LobRefusal && FAULTS_OF_CONTENT.includes(error.code);
+        if (isFinal) answers.push(failed(letter, error.message));
+        else noteRefusal(letter, answerTo(error, letter));
+      }
+    };
+    const ready: LetterRequest[] = [];
+    let posted = 0;
+    const postReady = async () => {
+      if (posted === 0) await parcel.mark(evidence);
+      posted += ready.length;
+      await Promise.all(ready.splice(0).map(create));
+    };
 
-    await parcel.mark(evidence);
-    await Promise.all(
-      requests.map(async ({ letter, form }) => {
-        try {
-          const created = await this.api.create(resourceOf(parcel), form, keyOf(letter));
-          answers.push({ verdict: 'taken', fates: [fateOf(letter.id, created)] });
-        } catch (error) {
-          const isFinal = error instanceof LobRefusal && FAULTS_OF_CONTENT.includes(error.code);
-          if (isFinal) answers.push(failed(letter, error.message));
-          else noteRefusal(letter, answerTo(error, letter));
-        }
-      }),
-    );
+    const prepare = preparerOf(parcel);
+    for (const letter of letters) {
+      const { form, faults, pageCount } = await prepare(letter);
+      const objection = lobLimits(parcel.design, letter, pageCount);
+      if (!form) noteRefusal(letter, failed(letter, faults[0]?.reason ?? 'It cannot print'));
+      else if (objection) answers.push(failed(letter, objection));
+      else ready.push({ letter, form });
+      if (bytesOf(ready) >= BYTES_AT_ONCE) await postReady();
+    }
+    if (ready.length > 0) await postReady();
     // If the parcel is asked about, these must not be taken for letters that may have gone.
-    if (refused.length > 0)
+    if (posted > 0 && refused.length > 0)
       await parcel.mark({ ...evidence, refused: [...(evidence.refused ?? []), ...refused] });
     return answers;
   }
@@ -158,6 +178,11 @@ export class LobCarrier implements Carrier<Evidence> {
 
 const resourceOf = ({ design }: Parcel): LobResource =>
   isPostcard(design.paper) ? 'postcards' : 'letters';
+
+const bytesOf = (requests: LetterRequest[]) =>
+  requests
+    .flatMap(({ form }) => [...form.values()])
+    .reduce((sum, value) => sum + (value instanceof Blob ? value.size : 0), 0);
 
 /** Renders a letter into its request. `form` is null if it cannot print. */
 function preparerOf(parcel: Parcel) {
