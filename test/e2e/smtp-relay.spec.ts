@@ -20,7 +20,7 @@ afterEach(async () => {
   await smtp.stop();
 });
 
-const send = (to = 'reader@example.test', maxSilenceMs = 60_000) =>
+const send = (to = 'reader@example.test', maxSilenceMs = 60_000, more = {}) =>
   relay.send({
     from: 'shop@example.test',
     to: [to],
@@ -29,6 +29,7 @@ const send = (to = 'reader@example.test', maxSilenceMs = 60_000) =>
     beforeDot: () => Promise.resolve(),
     abandoned: () => false,
     maxSilenceMs: () => maxSilenceMs,
+    ...more,
   });
 
 test('a relay that allows two connections gets all the mail over those', async () => {
@@ -113,6 +114,26 @@ describe('a dead list', () => {
     await sendDead(15);
     expect([Math.max(...Object.values(refusals)), mostOpen]).toEqual([3, 6]);
     expect(relay.isShortOfConnections).toBe(false);
+  });
+
+  test('in one email wears out its connection at once', async () => {
+    await start();
+    smtp.on('rcpt', '550 5.1.1 User unknown');
+    await send(DEAD, undefined, { to: times(10, (n) => `${n}${DEAD}`) });
+    smtp.reset();
+    await send();
+    expect(smtp.seen.auth).toBe(2);
+  });
+
+  test("opens connections of its own, and leaves others' sound ones", async () => {
+    await startRefusing();
+    await sendDead(3);
+    await send();
+    await until(() => smtp.server.connections.size < 6);
+    for (let count = 0; count < 9; count++) await send(DEAD, undefined, { isLikelyRefused: true });
+    await send();
+    const [before, after] = smtp.messages.slice(-2).map(({ session }) => session.id);
+    expect(after).toBe(before);
   });
 
   test('leaves half of the connections open at a relay that allows no new ones', async () => {

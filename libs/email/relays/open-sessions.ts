@@ -2,9 +2,9 @@ import type { SmtpSession } from './smtp-session.js';
 
 /**
  * Relays count errors against a connection. After ten, Postfix delays each reply by a second, and after
- * twenty it hangs up. One refused transaction can be three: MAIL, RCPT and DATA.
+ * twenty it hangs up. This is three refused emails to one person each.
  */
-export const MAX_REFUSALS_IN_A_ROW = 3;
+const MAX_ERRORS_IN_A_ROW = 6;
 /** How long the most that were open at once is remembered. */
 const PEAK_MS = 600_000;
 
@@ -64,20 +64,27 @@ export class OpenSessions {
     return this.takeAt(this.idle.findLastIndex(({ isWorn }) => !isWorn));
   }
 
+  /** One that has met a refusal since its last message, and is not worn yet. */
+  takeRefused(): SmtpSession | undefined {
+    return this.takeAt(
+      this.idle.findLastIndex(({ isWorn, session }) => !isWorn && session.errorsInARow > 0),
+    );
+  }
+
   /** The one that has rested longest, so that further errors are spread over them all. */
   takeWorn(): SmtpSession | undefined {
     return this.takeAt(this.idle.findIndex(({ isWorn }) => isWorn));
   }
 
   giveBack(session: SmtpSession): void {
-    const isWorn = session.refusalsInARow >= MAX_REFUSALS_IN_A_ROW;
+    const isWorn = session.errorsInARow >= MAX_ERRORS_IN_A_ROW;
     this.idle.push({ session, since: performance.now(), isWorn });
     if (isWorn) this.quitWorn();
   }
 
   /** Has each idle one whose last transaction was refused replaced. */
   replaceRefused(): void {
-    for (const entry of this.idle) entry.isWorn ||= entry.session.refusalsInARow > 0;
+    for (const entry of this.idle) entry.isWorn ||= entry.session.errorsInARow > 0;
     this.quitWorn();
   }
 

@@ -1,34 +1,46 @@
 import { LRUCache } from 'lru-cache';
 import type { Sender } from './holds.js';
-import { MAX_REFUSALS_IN_A_ROW } from './open-sessions.js';
 import { pause, type Pacer } from './pacer.js';
-import type { Relay } from './relay.js';
+import type { Attempt, Relay } from './relay.js';
 
+const IN_A_ROW = 10;
 const GAP_MS = 2000;
 
 /**
- * Slows the accounts whose mail a relay keeps refusing, while it allows no new connections. A dead
- * list would otherwise make it hang up on those that are left, which everyone's mail needs.
+ * The accounts whose mail a relay keeps refusing. Such mail wears out connections or makes the relay hang
+ * up, and a relay may be slow to open new ones, or allow only so many in a minute.
  */
 export class RefusedAccounts implements Pacer {
-  private readonly inARow = new LRUCache<string, number>({ max: 1000, ttl: 60_000 });
+  readonly isPacing = true;
+  private readonly sinceAccepted = new LRUCache<string, { refusals: number; hangUps: number }>({
+    max: 1000,
+    ttl: 60_000,
+  });
 
   constructor(private readonly relay: Relay) {}
 
-  get isPacing(): boolean {
-    return this.relay.isShortOfConnections ?? false;
+  has({ accountId }: Sender): boolean {
+    return (this.sinceAccepted.get(accountId)?.refusals ?? 0) >= IN_A_ROW;
   }
 
-  appliesTo({ accountId }: Sender): boolean {
-    return this.isPacing && (this.inARow.get(accountId) ?? 0) >= MAX_REFUSALS_IN_A_ROW;
+  mustSlowDown(sender: Sender): boolean {
+    const { refusals = 0, hangUps = 0 } = this.sinceAccepted.get(sender.accountId) ?? {};
+    return (this.relay.isShortOfConnections ? refusals : hangUps) >= IN_A_ROW;
   }
 
-  noteRefused({ accountId }: Sender): void {
-    this.inARow.set(accountId, (this.inARow.get(accountId) ?? 0) + 1);
+  noteRefused(
+    { accountId }: Sender,
+    { hasLostConnection = false }: Pick<Attempt, 'hasLostConnection'>,
+  ): void {
+    const { refusals = 0, hangUps = 0 } = this.sinceAccepted.get(accountId) ?? {};
+    this.sinceAccepted.set(accountId, {
+      refusals: refusals + 1,
+      hangUps: hangUps + Number(hasLostConnection),
+    });
   }
 
   noteAccepted({ accountId }: Sender): void {
-    this.inARow.delete(accountId);
+    this.sinceAccepted.delete(accountId);
   }
 
   async waitFor(least: number): Promise<number> {

@@ -37,7 +37,10 @@ interface LinedRelay {
 /** The lines in which email waits for one relay. */
 export class RelayLines {
   /** In the order that an email passes those that apply to it. */
-  private readonly queues: Record<'refused' | 'large' | 'throttled' | 'connections', SendQueue>;
+  private readonly queues: Record<
+    'slowed' | 'large' | 'throttled' | 'refused' | 'connections',
+    SendQueue
+  >;
 
   constructor(
     private readonly of: LinedRelay,
@@ -45,9 +48,10 @@ export class RelayLines {
   ) {
     const { name, connections, rate = Infinity } = of.config;
     this.queues = {
-      refused: new SendQueue(() => Infinity, of.refusedAccounts),
+      slowed: new SendQueue(() => Infinity, of.refusedAccounts),
       large: new SendQueue(() => LARGE_AT_ONCE),
       throttled: new SendQueue(() => Infinity, of.throttling),
+      refused: new SendQueue(() => Math.ceil(connections / 2)),
       connections: new SendQueue(
         () => Math.min(connections, of.relay.connectionLimit ?? Infinity),
         rate < Infinity ? fixedPacer(db, name, rate) : undefined,
@@ -69,7 +73,7 @@ export class RelayLines {
   /** Waits for the pace and a connection. Undefined when the email must choose its relay again. */
   async enter(sender: Sender, mail: WaitingMail): Promise<Turn | undefined> {
     const { queues } = this;
-    const { throttling, refusedAccounts } = this.of;
+    const { relay, throttling, refusedAccounts } = this.of;
     const { rank, to, recipients, bytes, isOnlyAccount } = mail;
     const entered: [SendQueue, Place][] = [];
     const release = () => entered.splice(0).forEach(([queue, place]) => queue.release(place));
@@ -90,17 +94,23 @@ export class RelayLines {
       }
     };
 
-    const isRefused = refusedAccounts.appliesTo(sender);
-    const hasRefusalChanged = () => refusedAccounts.appliesTo(sender) !== isRefused;
-    if (isRefused && !(await pass(queues.refused, hasRefusalChanged))) return undefined;
+    const slowsDown = () =>
+      refusedAccounts.mustSlowDown(sender) && (!isOnlyAccount || !!relay.isShortOfConnections);
+    const isSlowed = slowsDown();
+    if (isSlowed && !(await pass(queues.slowed, () => !slowsDown()))) return undefined;
     if (bytes > LARGE_BYTES && !(await pass(queues.large))) return undefined;
     const isPaced = throttling.appliesTo(sender);
     const mustSplit = () => recipients > 2 * this.maxRecipients(sender, isOnlyAccount);
     if (isPaced && !(await pass(queues.throttled, mustSplit))) return undefined;
-    // A pace that begins while it waits for a connection applies to it too.
-    const mustSlowDown = () =>
-      hasRefusalChanged() || (throttling.appliesTo(sender) && (!isPaced || throttling.isPausing));
-    if (!(await pass(queues.connections, mustSlowDown))) return undefined;
+    const meetsRefusals = () => !isOnlyAccount && refusedAccounts.has(sender);
+    const isRefused = meetsRefusals();
+    // A line that begins to apply while it waits further on applies to it too.
+    const hasSkippedLine = () =>
+      (!isSlowed && slowsDown()) ||
+      (!isRefused && meetsRefusals()) ||
+      (throttling.appliesTo(sender) && (!isPaced || throttling.isPausing));
+    if (isRefused && !(await pass(queues.refused, hasSkippedLine))) return undefined;
+    if (!(await pass(queues.connections, hasSkippedLine))) return undefined;
     return { isTakenBack, beforeMark, release };
   }
 

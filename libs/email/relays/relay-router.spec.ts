@@ -49,7 +49,7 @@ test('while a relay is short of connections, only an account that it keeps refus
   const relay = new ManagedRelay(config, {}, 30_000);
   const router = new RelayRouter([relay]);
   try {
-    for (let count = 0; count < 3; count++) relay.refusedAccounts.noteRefused(mail.sender);
+    for (let count = 0; count < 10; count++) relay.refusedAccounts.noteRefused(mail.sender, {});
     relay.relay.isShortOfConnections = true;
     const admitted = [];
     const connect = (accountId) =>
@@ -63,3 +63,26 @@ test('while a relay is short of connections, only an account that it keeps refus
     router.close();
   }
 });
+
+test.each([
+  ['refused', false, 3],
+  ['hung up on', true, 0],
+])(
+  'an account that is %s ten times in a row leaves connections to others',
+  async (_, hasLostConnection, atOnce) => {
+    const config = { name: 'main', target: { folder: 'main' }, connections: 6 };
+    const relay = new ManagedRelay(config, {}, 30_000);
+    const router = new RelayRouter([relay]);
+    try {
+      for (let count = 0; count < 10; count++)
+        relay.refusedAccounts.noteRefused(mail.sender, { hasLostConnection });
+      let admitted = 0;
+      for (let count = 0; count < 6; count++) void router.connect(mail).then(() => admitted++);
+      await router.connect({ ...mail, sender: { accountId: 'b' } });
+      await new Promise(setImmediate);
+      expect(admitted).toBe(atOnce);
+    } finally {
+      router.close();
+    }
+  },
+);

@@ -13,6 +13,8 @@ export interface Outgoing {
   has7BitForm?: boolean;
   /** If the relay allows no more connections, it is withheld, to wait its turn with other mail and not here. */
   needsFreeConnection?: boolean;
+  /** It would wear out a sound connection, so it opens one of its own if there is room. */
+  isLikelyRefused?: boolean;
   /** Awaited when only the irreversible step is left. If it rejects, that step is not taken. */
   beforeDot(accepted: string[], refused: Refusals): Promise<void>;
   /** Polled until the dot; true gives up while that is still safe. */
@@ -46,7 +48,7 @@ export type Ending =
   /** The dot went out and no clear answer came. */
   | { ending: 'silent' };
 
-export type Attempt = Ending & { reply: string; refused: Refusals };
+export type Attempt = Ending & { reply: string; refused: Refusals; hasLostConnection?: boolean };
 
 export interface Relay {
   /** Callers keep to the relay's number of connections. */

@@ -63,6 +63,7 @@ export class SmtpRelay implements Relay {
         if (!(session instanceof SmtpSession)) return session;
         silence.since = performance.now();
         const attempt = await session.send(outgoing, silence);
+        attempt.hasLostConnection = !session.isOpen;
         this.release(session);
         if (attempt.ending === 'accepted' || attempt.ending === 'refused')
           this.lastAnswerAt = performance.now();
@@ -87,7 +88,7 @@ export class SmtpRelay implements Relay {
   private async acquire(outgoing: Outgoing, silence: Silence): Promise<SmtpSession | Attempt> {
     while (this.breaker.reason === undefined) {
       const isAtLimit = this.open.size >= this.connectionLimit;
-      const session = this.open.takeFresh() ?? (isAtLimit ? this.open.takeWorn() : undefined);
+      const session = this.takeIdle(outgoing, isAtLimit);
       if (session) return session;
       if (this.isReplacingEnough()) {
         await this.change();
@@ -115,6 +116,13 @@ export class SmtpRelay implements Relay {
       }
     }
     return { ending: 'unreachable', reply: this.breaker.reason, refused: {} };
+  }
+
+  private takeIdle({ isLikelyRefused }: Outgoing, isAtLimit: boolean): SmtpSession | undefined {
+    const { open, opening } = this;
+    if (isAtLimit) return open.takeFresh() ?? open.takeWorn();
+    const hasRoom = open.size + opening.size < open.mostAtOnce;
+    return isLikelyRefused && hasRoom ? open.takeRefused() : open.takeFresh();
   }
 
   private change(): Promise<void> {

@@ -51,8 +51,8 @@ function askForDsn(envelope: Partial<SMTPConnectionEnvelope>, to: string[], envi
 export class SmtpSession {
   /** It has carried a message. Some relays allow only so many for each connection. */
   isUsed = false;
-  /** Transactions refused since it last carried a message. */
-  refusalsInARow = 0;
+  /** About how many error replies it has had since it last carried a message. */
+  errorsInARow = 0;
   private offersUtf8 = false;
   private offers8Bit = false;
   private needsReset = false;
@@ -191,11 +191,12 @@ export class SmtpSession {
         if (error) {
           const [ending, reply] = this.read(error, phase === 'dot');
           const isSpent = phase === 'body' || reply.startsWith('421') || isAboutLogin(reply);
-          this.refusalsInARow++;
+          // One for each refused recipient, and one for the DATA that was sent behind them.
+          this.errorsInARow += Math.max(envelope.rejectedErrors?.length ?? 0, 1) + 1;
           end(ending, reply, ['refused', 'unsupported'].includes(ending.ending) && !isSpent);
         } else if (phase === 'dot') {
           this.isUsed = true;
-          this.refusalsInARow = 0;
+          this.errorsInARow = 0;
           const relayMessageId = relayMessageIdIn(info.response);
           end({ ending: 'accepted', relayMessageId }, info.response, true);
         } else

@@ -155,6 +155,7 @@ export class EmailSender {
     if (typeof built !== 'object') return built;
     const attempt = await relay.relay.send({
       needsFreeConnection: true,
+      isLikelyRefused: !mail.isOnlyAccount && relay.refusedAccounts.has(mail.sender),
       message: built.message,
       needsUtf8: built.needsUtf8,
       is8Bit: built.is8Bit,
@@ -220,8 +221,6 @@ export class EmailSender {
         mayHaveGone: attempt.ending === 'silent',
       });
     if (attempt.ending === 'stalled') relay.shun();
-    if (attempt.ending === 'refused' || attempt.ending === 'interrupted')
-      relay.refusedAccounts.noteRefused(mail.sender);
     switch (attempt.ending) {
       case 'withheld':
         return { state: 'queued', delayMs: 0, progress: withResults(progress, reading.results) };
@@ -257,6 +256,9 @@ export class EmailSender {
       default: {
         const { doubt } = reading;
         const ruling = doubt && (await rule(doubt));
+        // Throttling has a pace of its own.
+        if (attempt.ending !== 'accepted' && ruling?.kind !== 'slower')
+          relay.refusedAccounts.noteRefused(mail.sender, attempt);
         const deferredBy = ruling?.kind === 'deferred' ? relay.name : undefined;
         const before = deferredBy === progress.deferredBy ? progress : { ...progress, deferredBy };
         return afterAttempt(email, before, to, reading, reply, ruling);
