@@ -173,5 +173,8 @@ export interface Channel<Progress = unknown, Mark = unknown> {
   /** For Bull Board's Retry: queues failed rows again, unless they have moved past that attempt. */
   retryFailed?(rows: RowAtAttempt[]): Promise<unknown>;
 
+  /** While this is true, the account's queued rows are left for later or for other workers. */
+  isResting?(accountId: string): boolean;
+
   health?(): ChannelHealth;
 }

@@ -179,6 +179,28 @@ describe('the folder', () => {
     expect(await eventsOf(big)).toEqual([]);
   });
 
+  test("one account's long back-off holds its own new batches, and not another's", async () => {
+    const failing = new PaperClient(await stack.account());
+    const other = new PaperClient(await stack.account());
+    const rowOf = async ({ id }) =>
+      (await stack.sql('SELECT state, attempt FROM handovers WHERE lane = $1', [id]))[0];
+    // A folder counts as unmounted only once it has been printed to.
+    await other.finished(await other.campaign(people(1)));
+    const share = join(stack.folder, 'share');
+    renameSync(stack.printFolder, share);
+    const first = await failing.campaign(people(1));
+    // The wait after a sixth try is 16 s.
+    const hasFailedOften = ({ state, attempt }) => state === 'queued' && attempt >= 6;
+    await until(async () => hasFailedOften(await rowOf(first)), { timeout: 40_000 });
+    renameSync(share, stack.printFolder);
+
+    const second = await failing.campaign(people(1));
+    expect((await other.finished(await other.campaign(people(1)))).status).toBe('completed');
+    expect(await rowOf(second)).toEqual({ state: 'queued', attempt: 0 });
+    for (const campaign of [first, second])
+      expect((await failing.finished(campaign)).status).toBe('completed');
+  }, 120_000);
+
   test('unmounted, it holds a campaign and says why', async () => {
     const share = join(stack.folder, 'share');
     renameSync(stack.printFolder, share);

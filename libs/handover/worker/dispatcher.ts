@@ -58,9 +58,10 @@ export class Dispatcher implements Holder {
   handOverIfDue(place: Place, ids: string[]): Promise<HeldLease[]> {
     return this.track(async () => {
       await this.heldRows.reserve({ ...place, rows: ids.length });
-      const leases = await this.claims
-        .add(ids)
-        .finally(() => this.heldRows.remove(place, ids.length));
+      const claiming = this.channel.isResting?.(place.accountId)
+        ? Promise.resolve([])
+        : this.claims.add(ids);
+      const leases = await claiming.finally(() => this.heldRows.remove(place, ids.length));
       await this.handOver(leases);
       return leases;
     });

@@ -46,7 +46,8 @@ export class Recovery {
     this.overdue = new Map();
     for (const { accountId, lanes } of page) {
       const overdue = lanes.filter(({ overdue }) => overdue).map(({ lane }) => lane);
-      if (overdue.length > 0) this.overdue.set(accountId, overdue);
+      if (overdue.length > 0 && !channel.isResting?.(accountId))
+        this.overdue.set(accountId, overdue);
     }
     const shares = heldRows.share(this.overdue);
     const hasMoreAccounts = this.moveCursors(page, shares);

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { CircuitBreaker, type Channel, type ChannelSpec, type Outcome } from '#handover';
+import type { Channel, ChannelSpec, Outcome } from '#handover';
 import {
   BatchRun,
   findBatchFailures,
@@ -31,6 +31,7 @@ import type { Announcer } from '../announcer.js';
 import type { QrLinks } from '../qr/qr-links.js';
 import { recordEvent } from '../sql/campaign-events.js';
 import { lockCampaigns } from '../sql/lock-campaign.js';
+import { BackOff, MAX_DELAY_MS } from './back-off.js';
 import { beginPrinting } from './sql/begin-printing.js';
 
 /** How long a carrier may take to reject a letter that it took. */
@@ -38,8 +39,6 @@ const REVIEW_MS = 3_600_000;
 
 /** How long a carrier has to say what became of a parcel whose campaign is canceled. */
 const PATIENCE_AFTER_CANCEL_MS = 3_600_000;
-
-const MAX_DELAY_MS = 30_000;
 
 /** Waiting as long again as the batch has already waited doubles the delay each time. */
 const askAgainAfter = (waitedMs: number) => Math.min(Math.max(waitedMs, 0), MAX_DELAY_MS);
@@ -70,7 +69,7 @@ interface BatchOutcome {
 /** Hands batches to one carrier. */
 export class PrintChannel implements Channel<Settled[], Mark> {
   readonly capacity: Channel['capacity'];
-  private readonly breaker = new CircuitBreaker(MAX_DELAY_MS);
+  private readonly backOff = new BackOff();
   /** By frozen design. */
   private readonly stops = new LRUCache<string, RunResult>({ max: 1000, ttl: STOP_MEMORY_MS });
   private lastTookAt?: number;
@@ -89,13 +88,13 @@ export class PrintChannel implements Channel<Settled[], Mark> {
   }
 
   health() {
-    const { isWaiting: stopped, reason } = this.breaker;
-    // The wait being over does not show that the carrier is back. Only taking a batch does.
-    const refusing = stopped
-      ? { trouble: reason }
-      : { notice: reason && `The last try failed: ${reason}` };
-    const { lastTookAt, services } = this;
-    return { stopped, peers: [{ name: services.carrier.name, lastTookAt, ...refusing }] };
+    const { lastTookAt, services, backOff } = this;
+    const peer = { name: services.carrier.name, lastTookAt, ...backOff.health };
+    return { stopped: backOff.isStopped, peers: [peer] };
+  }
+
+  isResting(accountId: string): boolean {
+    return this.backOff.isResting(accountId);
   }
 
   prepare() {
@@ -196,7 +195,10 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     const as = (outcome: Outcome<Settled[]>) => ({ detail, ...outcome });
     if (verdict === 'interrupted') return as({ state: 'queued', delayMs: 0 });
     if (verdict === 'not_taken') {
-      return as({ state: 'queued', delayMs: this.breaker.trip(detail ?? verdict) });
+      return as({
+        state: 'queued',
+        delayMs: this.backOff.noteFailure(lease.accountId, detail ?? verdict),
+      });
     }
     // A campaign fails, and one retry sends it all. Nobody would retry each single letter, so they wait.
     if (verdict === 'stopped' && !campaignId) {
@@ -205,7 +207,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
     }
     if (verdict === 'unclear') {
       // One batch that keeps getting no answer must not hold up all the others.
-      if (!lease.priorMark) this.breaker.trip(detail ?? verdict);
+      if (!lease.priorMark) this.backOff.noteFailure(lease.accountId, detail ?? verdict);
       return as({ state: 'handing_over', delayMs: askAgainAfter(ageOf(run.mark)) });
     }
     if (verdict === 'unknown') {
@@ -218,7 +220,7 @@ export class PrintChannel implements Channel<Settled[], Mark> {
       return as({ state: 'unknown' });
     }
     if (verdict === 'taken') {
-      this.breaker.reset();
+      this.backOff.noteTaken(lease.accountId);
       // A batch with nothing left to print is taken without the carrier being asked.
       if (run.mark) this.lastTookAt = Date.now();
     }
