@@ -51,7 +51,7 @@ describe('Lob', () => {
     const render = (letters, options) => calls.push(options) && parcel.render(letters);
     await send({ ...parcel, render });
     expect(calls).toEqual(
-      ['back', 'back', 'back', 'front'].map((side) => ({ addresses: 'blank', side })),
+      ['back', 'front', 'back', 'back'].map((side) => ({ addresses: 'blank', side })),
     );
   });
 

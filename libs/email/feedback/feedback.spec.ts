@@ -9,18 +9,21 @@ const reportOn = (emailId: string) => ({
 
 test("a post of one report does not wait for all of a long post's commits", async () => {
   const commits: string[][] = [];
+  const read = new Set();
   let single;
   const record = async (reports) => {
     commits.push(reports.map(({ emailId }) => emailId));
     single ??= feedback.take([reportOn('single')]);
-    await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+    // The first commit lasts until the single report is in line.
+    do await new Promise(setImmediate);
+    while (!read.has('single'));
     return reports.map(() => 'recorded');
   };
-  const signer = { read: async (emailId) => ({ emailId, round: 1 }) };
+  const signer = { read: async (emailId) => read.add(emailId) && { emailId, round: 1 } };
   const feedback = new Feedback({}, {}, signer, { record }, { add: () => undefined });
 
   await feedback.take(Array.from({ length: 10_000 }, () => reportOn('of many')));
   await single;
   expect(commits).toHaveLength(21);
-  expect(commits.findIndex((ids) => ids.includes('single'))).toBeLessThan(10);
+  expect(commits.findIndex((ids) => ids.includes('single'))).toBeLessThanOrEqual(2);
 });
