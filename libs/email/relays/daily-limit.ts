@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { Grouper } from '#platform/concurrency';
 import type { Sql } from '#platform/database';
 import { log } from '#platform/logging';
-import { groupBy } from '#platform/units';
+import { groupBy, sumOf } from '#platform/units';
 import { FIND_SPENT, GIVE_BACK, TAKE, TAKE_PART } from './sql/daily-use.js';
 
 /** After this long, an account that had used its part asks again. */
@@ -85,7 +85,7 @@ export class DailyLimit {
   private async charge(statement: string, asks: Ask[]): Promise<Charge[]> {
     const charges = new Map<Ask, Charge>();
     const charging = [...groupBy(asks, ({ name }) => name)].map(async ([name, ofRow]) => {
-      const total = ofRow.reduce((sum, { wanted }) => sum + wanted, 0);
+      const total = sumOf(ofRow, ({ wanted }) => wanted);
       const values = [name, this.recipients, total];
       const [left] = (await this.db.query<Charge>(statement, values)) as [Charge];
       for (const ask of ofRow) {

@@ -1,3 +1,5 @@
+import { groupBy } from '#platform/units';
+
 /** A send that has had its place for less time than this keeps it, whoever is waiting. */
 export const SLOW_MS = 500;
 /** For this long after a place was taken back, the account or domain that lost it cannot have it again. */
@@ -102,9 +104,7 @@ export class Places {
           state === 'waiting_to_mark' ||
           (state === 'sending' && index > 0 && now - since > SLOW_MS),
       );
-    const byAccount = new Map<string, Place[]>();
-    for (const place of held)
-      byAccount.set(place.accountId, [...(byAccount.get(place.accountId) ?? []), place]);
+    const byAccount = groupBy(held, ({ accountId }) => accountId);
     const promised = new Map<string, number>();
     let monopolies = held.length >= this.count ? domainsOfAll(held) : [];
     if (!yielding(held)) return;

@@ -1,6 +1,6 @@
 import { isPostcard, type Rendered } from '#paper/rendering';
 import { messageOf } from '#platform/errors';
-import { MB } from '#platform/units';
+import { MB, sumOf } from '#platform/units';
 import type { Answer, Carrier, Fate, Letter, Parcel, Review } from '../carrier.js';
 import { NoReply } from '../http.js';
 import { keyOf, letterForm, postcardForm } from './letter-form.js';
@@ -180,9 +180,10 @@ const resourceOf = ({ design }: Parcel): LobResource =>
   isPostcard(design.paper) ? 'postcards' : 'letters';
 
 const bytesOf = (requests: LetterRequest[]) =>
-  requests
-    .flatMap(({ form }) => [...form.values()])
-    .reduce((sum, value) => sum + (value instanceof Blob ? value.size : 0), 0);
+  sumOf(
+    requests.flatMap(({ form }) => [...form.values()]),
+    (value) => (value instanceof Blob ? value.size : 0),
+  );
 
 /** Renders a letter into its request. `form` is null if it cannot print. */
 function preparerOf(parcel: Parcel) {
